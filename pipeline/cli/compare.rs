@@ -1,0 +1,10 @@
+//! `spvsweep compare`.
+
+use super::{Exit, Globals};
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: &Globals) -> anyhow::Result<Exit> {
+    anyhow::bail!("`compare` is not built yet")
+}

@@ -1,0 +1,10 @@
+//! `spvsweep merge`.
+
+use super::{Exit, Globals};
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: &Globals) -> anyhow::Result<Exit> {
+    anyhow::bail!("`merge` is not built yet")
+}

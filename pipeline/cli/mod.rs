@@ -1,0 +1,94 @@
+//! The command line. It is public for the binary's sake only.
+
+mod compare;
+mod extract;
+mod gate;
+mod merge;
+mod query;
+mod report;
+mod repro;
+mod runs;
+mod show;
+mod structurizers;
+mod sweep;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Runs SPIR-V structurizers over shader dumps, stores each function's outcome, and compares runs.
+#[derive(Parser)]
+#[command(name = "spvsweep", version)]
+struct Cli {
+    #[command(flatten)]
+    globals: Globals,
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// The options that every command takes.
+#[derive(clap::Args)]
+struct Globals {
+    /// The store of runs
+    #[arg(long, global = true, value_name = "FILE", default_value = "spvsweep.db")]
+    db: PathBuf,
+    /// Gate policy and tool presets [default: spvsweep.toml, if there is one]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Globals {
+    /// The configuration file to read: the one named, else the default one if it exists.
+    fn config_file(&self) -> Option<PathBuf> {
+        let default = PathBuf::from("spvsweep.toml");
+        self.config.clone().or_else(|| default.exists().then_some(default))
+    }
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Sweep(sweep::Args),
+    Structurizers(structurizers::Args),
+    Runs(runs::Args),
+    Compare(compare::Args),
+    Gate(gate::Args),
+    Query(query::Args),
+    Report(report::Args),
+    Show(show::Args),
+    Extract(extract::Args),
+    Repro(repro::Args),
+    Merge(merge::Args),
+}
+
+/// How a command ended. An error ends it as `Error`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Regression = 1,
+    Error = 2,
+    NoVerdict = 3,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Cli { globals, command } = Cli::parse();
+    let ended = match command {
+        Command::Sweep(args) => sweep::run(args, &globals),
+        Command::Structurizers(args) => structurizers::run(args, &globals),
+        Command::Runs(args) => runs::run(args, &globals),
+        Command::Compare(args) => compare::run(args, &globals),
+        Command::Gate(args) => gate::run(args, &globals),
+        Command::Query(args) => query::run(args, &globals),
+        Command::Report(args) => report::run(args, &globals),
+        Command::Show(args) => show::run(args, &globals),
+        Command::Extract(args) => extract::run(args, &globals),
+        Command::Repro(args) => repro::run(args, &globals),
+        Command::Merge(args) => merge::run(args, &globals),
+    };
+    let exit = ended.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}

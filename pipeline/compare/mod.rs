@@ -1,0 +1,1 @@
+//! Changes between runs, and the release gate.

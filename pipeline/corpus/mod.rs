@@ -1,0 +1,1 @@
+//! Finds modules in folders and containers, by content.

@@ -1,0 +1,1 @@
+//! Other projects' structurizers, as child processes.

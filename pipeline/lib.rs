@@ -1,0 +1,24 @@
+//! Runs SPIR-V control-flow structurizers over shader dumps and stores an outcome per function.
+
+// Each module imports only from those above it.
+mod interrupt;
+
+pub mod outcome;
+
+pub mod spirv;
+
+mod corpus;
+
+mod skeleton;
+
+mod external;
+
+pub mod store;
+
+pub mod sweep;
+
+mod compare;
+mod report;
+
+#[doc(hidden)]
+pub mod cli;

@@ -1,0 +1,1 @@
+//! Output: tables, named SQL reports and the HTML page.

@@ -1,0 +1,1 @@
+//! The parallel run over a dump.
