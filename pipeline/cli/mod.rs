@@ -17,6 +17,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::report::output;
+
 /// Runs SPIR-V structurizers over shader dumps, stores each function's outcome, and compares runs.
 #[derive(Parser)]
 #[command(name = "spvsweep", version)]
@@ -87,7 +89,7 @@ pub fn main() -> ExitCode {
         Command::Merge(args) => merge::run(args, &globals),
     };
     let exit = ended.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        output::note(format_args!("error: {error:#}"));
         Exit::Error
     });
     ExitCode::from(exit as u8)

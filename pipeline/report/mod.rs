@@ -1,1 +1,5 @@
 //! Output: tables, named SQL reports and the HTML page.
+
+pub(crate) mod escape;
+pub(crate) mod output;
+pub(crate) mod table;
