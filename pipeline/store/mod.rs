@@ -1,1 +1,124 @@
-//! The SQLite store of runs and outcomes.
+//! The SQLite file that holds runs and their outcomes.
+//!
+//! The schema is in `schema/`. The views `runs`, `results`, `sources` and `skipped` are stable, and
+//! any SQLite client can read them.
+
+/// The text of a statement in `sql/`.
+macro_rules! sql {
+    ($name:literal) => {
+        include_str!(concat!("sql/", $name, ".sql"))
+    };
+}
+
+mod open;
+mod runs;
+mod sources;
+mod totals;
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::Connection;
+
+pub(crate) use runs::{Run, SweepId};
+pub use runs::{RunId, Shard};
+pub(crate) use sources::Source;
+pub(crate) use totals::Totals;
+
+/// The `outcome.function` of an outcome of the whole module, which the views show as NULL.
+pub(crate) const WHOLE_MODULE: i64 = -1;
+
+/// Why a store could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no such file, or nothing was ever written to it.
+    #[error("there is no store at {}: `spvsweep sweep` makes one, and --db names another", .0.display())]
+    Missing(PathBuf),
+    /// The file belongs to some other program.
+    #[error("{} is not a spvsweep store, and was left untouched", .0.display())]
+    Foreign(PathBuf),
+    /// A later release wrote the file.
+    #[error(
+        "{} was written by a newer spvsweep (schema {version}; this one knows up to {}), and was \
+         left untouched",
+        path.display(),
+        open::SCHEMA_VERSION
+    )]
+    Newer {
+        /// The store.
+        path: PathBuf,
+        /// Its schema version.
+        version: i64,
+    },
+    /// No run has this id or label.
+    #[error("{} has no run `{name}`; `spvsweep runs` lists them", path.display())]
+    NoSuchRun {
+        /// The store.
+        path: PathBuf,
+        /// The id or label.
+        name: String,
+    },
+    /// SQLite or the file system refused.
+    #[error("store {}: {cause}", path.display())]
+    Access {
+        /// The store.
+        path: PathBuf,
+        /// What went wrong, in words.
+        cause: String,
+    },
+}
+
+/// An open store.
+pub(crate) struct Store {
+    connection: Connection,
+    path: PathBuf,
+    // Declared after the connection, because it must run once that is closed.
+    _tidy: Option<open::TidyUp>,
+}
+
+impl Store {
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Names this store in an error of SQLite's.
+    pub(crate) fn error(&self, error: rusqlite::Error) -> Error {
+        Error::sqlite(&self.path, &error)
+    }
+
+    /// Every row of a query.
+    fn rows<T>(
+        &self,
+        sql: &str,
+        parameters: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, Error> {
+        let statement = self.connection.prepare_cached(sql);
+        let rows = statement.and_then(|mut query| query.query_map(parameters, read)?.collect());
+        rows.map_err(|error| self.error(error))
+    }
+}
+
+impl Error {
+    fn sqlite(path: &Path, error: &rusqlite::Error) -> Self {
+        use rusqlite::ErrorCode::{DiskFull, NotADatabase, SystemIoFailure};
+        let cause = match error.sqlite_error_code() {
+            Some(NotADatabase) => return Self::Foreign(path.to_owned()),
+            Some(DiskFull) => "the disk is full; what was committed is intact".to_owned(),
+            Some(SystemIoFailure) => format!(
+                "{error} (is the disk full, or a quota or file size limit reached?); what was \
+                 committed is intact"
+            ),
+            _ => error.to_string(),
+        };
+        Self::Access { path: path.to_owned(), cause }
+    }
+
+    fn io(path: &Path, error: &std::io::Error) -> Self {
+        Self::Access { path: path.to_owned(), cause: error.to_string() }
+    }
+}

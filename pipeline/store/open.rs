@@ -1,0 +1,213 @@
+//! Opens a store: tells ours from other files, and brings its schema up to date.
+
+use std::fmt::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+
+use super::{Error, Store};
+use crate::interrupt;
+
+/// Each script takes the schema from the version before it to its own. A released one never changes.
+const MIGRATIONS: &[&str] = &[include_str!("../../schema/0001_runs_and_outcomes.sql")];
+pub(super) const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;
+
+const APPLICATION_ID: i64 = i32::from_be_bytes(*b"SPVS") as i64;
+const SMALLEST_DATABASE: u64 = 512;
+
+/// How often a connection that waits for another's lock tries again.
+pub(super) const LOCK_POLL: Duration = Duration::from_millis(2);
+/// How many more tries a wait gets once the user has asked to stop.
+const TRIES_WHEN_STOPPING: i32 = 200;
+
+impl Store {
+    /// Opens an existing store, through a connection that cannot write.
+    pub(crate) fn open_read_only(path: &Path) -> Result<Self, Error> {
+        if !inspect(path)? {
+            return Err(Error::Missing(path.to_owned()));
+        }
+        let tidy = TidyUp(path.to_owned());
+        let (connection, header) = connect_to_read(path).map_err(|e| Error::sqlite(path, &e))?;
+        match header.schema_version(path)? {
+            0 => Err(Error::Missing(path.to_owned())),
+            SCHEMA_VERSION => Ok(Self { connection, path: path.to_owned(), _tidy: Some(tidy) }),
+            _older => Self::open_for_writing(path).and_then(|_| Self::open_read_only(path)),
+        }
+    }
+
+    /// Opens a store to write to, which is made if there is none.
+    pub(crate) fn open_for_writing(path: &Path) -> Result<Self, Error> {
+        inspect(path)?;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder).map_err(|error| Error::io(path, &error))?;
+        }
+        let connection = connect(path, "mode=rwc").map_err(|e| Error::sqlite(path, &e))?;
+        let store = Self { connection, path: path.to_owned(), _tidy: None };
+        let version = store.schema_version()?;
+        store.configure_for_writing().map_err(|error| store.error(error))?;
+        if version < SCHEMA_VERSION {
+            store.migrate()?;
+        }
+        Ok(store)
+    }
+
+    /// Runs `change` in one transaction, which waits for any other writer.
+    pub(super) fn write<T>(&self, change: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let begun = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate);
+        let transaction = begun.map_err(|error| self.error(error))?;
+        let value = change()?;
+        transaction.commit().map_err(|error| self.error(error))?;
+        Ok(value)
+    }
+
+    fn schema_version(&self) -> Result<i64, Error> {
+        Header::read(&self.connection).map_err(|e| self.error(e))?.schema_version(&self.path)
+    }
+
+    fn configure_for_writing(&self) -> rusqlite::Result<()> {
+        // SQLite does not wait for the lock that changing the journal mode needs.
+        let mut tries = 0;
+        loop {
+            match self.connection.execute_batch(sql!("configure_writer")) {
+                Err(error) if is(&error, ErrorCode::DatabaseBusy) && wait_for_lock(tries) => {}
+                ended => return ended,
+            }
+            tries += 1;
+        }
+    }
+
+    fn migrate(&self) -> Result<(), Error> {
+        self.write(|| {
+            // Read again under the lock: another process may have got here first.
+            let pending = &MIGRATIONS[self.schema_version()? as usize..];
+            let apply = || {
+                pending.iter().try_for_each(|script| self.connection.execute_batch(script))?;
+                self.connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+                self.connection.pragma_update(None, "user_version", SCHEMA_VERSION)
+            };
+            apply().map_err(|error| self.error(error))
+        })
+    }
+}
+
+/// What a SQLite file says of itself.
+struct Header {
+    application_id: i64,
+    user_version: i64,
+    has_tables: bool,
+}
+
+impl Header {
+    fn read(connection: &Connection) -> rusqlite::Result<Self> {
+        connection.query_row(sql!("header"), [], |row| {
+            let (application_id, user_version, has_tables) = row.try_into()?;
+            Ok(Self { application_id, user_version, has_tables })
+        })
+    }
+
+    /// The version of our schema, or 0 for a blank file.
+    fn schema_version(&self, path: &Path) -> Result<i64, Error> {
+        match (self.application_id, self.user_version) {
+            (0, 0) if !self.has_tables => Ok(0),
+            (APPLICATION_ID, version @ 1..=SCHEMA_VERSION) => Ok(version),
+            (APPLICATION_ID, version @ 1..) => Err(Error::Newer { path: path.to_owned(), version }),
+            _ => Err(Error::Foreign(path.to_owned())),
+        }
+    }
+}
+
+/// Whether the file exists. Refuses one that is plainly not ours before an ordinary connection
+/// could replay its journal or put files beside it.
+fn inspect(path: &Path) -> Result<bool, Error> {
+    let metadata = match fs::metadata(path) {
+        Ok(metadata) => metadata,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        Err(error) => return Err(Error::io(path, &error)),
+    };
+    if !metadata.is_file() || (1..SMALLEST_DATABASE).contains(&metadata.len()) {
+        return Err(Error::Foreign(path.to_owned()));
+    }
+    // Through SQLite, since closing a descriptor of our own would drop this process's locks.
+    match connect(path, "mode=ro&immutable=1").and_then(|connection| Header::read(&connection)) {
+        Ok(header) => header.schema_version(path).map(|_| true),
+        Err(error) if is(&error, ErrorCode::NotADatabase) => Err(Error::Foreign(path.to_owned())),
+        // This look takes no lock, so it may have met a write in progress.
+        Err(_) => Ok(true),
+    }
+}
+
+fn connect_to_read(path: &Path) -> rusqlite::Result<(Connection, Header)> {
+    let attempt = |parameters| {
+        let connection = connect(path, parameters)?;
+        Header::read(&connection).map(|header| (connection, header))
+    };
+    match attempt("mode=ro") {
+        // A reader needs a log beside the store. Where it can make none and finds none, nobody is
+        // writing.
+        Err(error)
+            if (is(&error, ErrorCode::ReadOnly) || is(&error, ErrorCode::CannotOpen))
+                && !beside(path, "-wal").exists() =>
+        {
+            attempt("mode=ro&immutable=1")
+        }
+        ended => ended,
+    }
+}
+
+fn connect(path: &Path, parameters: &str) -> rusqlite::Result<Connection> {
+    let access = if parameters.starts_with("mode=ro") {
+        OpenFlags::SQLITE_OPEN_READ_ONLY
+    } else {
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE
+    };
+    let flags = access | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut connection = Connection::open_with_flags(uri(path, parameters), flags)?;
+    connection.busy_handler(Some(wait_for_lock))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    Ok(connection)
+}
+
+/// A URI in which no path is special, not even `:memory:`.
+pub(super) fn uri(path: &Path, parameters: &str) -> String {
+    let mut uri = String::from(if path.is_absolute() { "file://" } else { "file:./" });
+    for &byte in path.as_os_str().as_bytes() {
+        match byte {
+            b'/' | b'.' | b'-' | b'_' => uri.push(byte.into()),
+            _ if byte.is_ascii_alphanumeric() => uri.push(byte.into()),
+            _ => write!(uri, "%{byte:02x}").expect("a String takes any text"),
+        }
+    }
+    format!("{uri}?{parameters}")
+}
+
+/// Waits for as long as another writer takes, unless the user wants to stop.
+fn wait_for_lock(tries: i32) -> bool {
+    thread::sleep(LOCK_POLL);
+    tries < TRIES_WHEN_STOPPING || !interrupt::requested()
+}
+
+fn is(error: &rusqlite::Error, code: ErrorCode) -> bool {
+    error.sqlite_error_code() == Some(code)
+}
+
+/// The file whose name is the store's with a suffix, next to the real file if `path` is a link.
+pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()).into_os_string();
+    name.push(suffix);
+    name.into()
+}
+
+/// Removes the empty log that a read-only connection leaves beside the store.
+pub(super) struct TidyUp(PathBuf);
+
+impl Drop for TidyUp {
+    fn drop(&mut self) {
+        // SQLite deletes the log when the last connection closes, if that one may write.
+        if fs::metadata(beside(&self.0, "-wal")).is_ok_and(|log| log.len() == 0) {
+            let _ = connect(&self.0, "mode=rw").and_then(|connection| Header::read(&connection));
+        }
+    }
+}

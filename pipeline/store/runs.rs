@@ -1,0 +1,139 @@
+//! Runs: what is known of each, and how commands name them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use rusqlite::Row;
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, Type, ValueRef};
+
+use super::{Error, Store};
+
+/// A run's number in its store: the `run_id` of the views.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunId(pub i64);
+
+/// One reading of the inputs, which several runs may share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SweepId(pub(crate) i64);
+
+macro_rules! row_id {
+    ($($id:ident),*) => {$(
+        impl ToSql for $id {
+            fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
+                self.0.to_sql(assign)
+            }
+        }
+
+        impl FromSql for $id {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                value.as_i64().map(Self)
+            }
+        }
+
+        impl fmt::Display for $id {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+row_id!(RunId, SweepId);
+
+/// A fixed share of the modules, chosen by digest. It prints and parses as `I/N`, with I from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    pub(crate) index: u32,
+    pub(crate) count: u32,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').map(|(index, count)| (index.parse(), count.parse()));
+        match numbers {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
+                Ok(Self { index, count })
+            }
+            _ => Err("a shard is I/N with I from 1 to N, such as 3/16"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// One structurizer over one set of inputs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Run {
+    pub(crate) id: RunId,
+    /// The key of its rows in the tables `copy` and `skip`.
+    pub(crate) sweep: SweepId,
+    pub(crate) label: String,
+    /// As typed after `-s`, without the label.
+    pub(crate) structurizer: String,
+    /// `None` for a built-in, and for a tool that tells no version.
+    pub(crate) tool_version: Option<String>,
+    pub(crate) spvsweep_version: String,
+    pub(crate) started_at: Timestamp,
+    pub(crate) finished_at: Option<Timestamp>,
+    /// The swept paths, as typed.
+    pub(crate) inputs: Vec<String>,
+    pub(crate) shard: Option<Shard>,
+    pub(crate) carved: bool,
+    pub(crate) whole_modules: bool,
+}
+
+impl Run {
+    pub(crate) fn is_finished(&self) -> bool {
+        self.finished_at.is_some()
+    }
+
+    fn read(row: &Row) -> rusqlite::Result<Self> {
+        let time = |text: String| text.parse::<Timestamp>().map_err(malformed);
+        let shard = Option::zip(row.get("shard_index")?, row.get("shard_count")?);
+        Ok(Self {
+            id: row.get("id")?,
+            sweep: row.get("sweep")?,
+            label: row.get("label")?,
+            structurizer: row.get("structurizer")?,
+            tool_version: row.get("tool_version")?,
+            spvsweep_version: row.get("spvsweep_version")?,
+            started_at: time(row.get("started_at")?)?,
+            finished_at: row.get::<_, Option<String>>("finished_at")?.map(time).transpose()?,
+            inputs: serde_json::from_str(&row.get::<_, String>("inputs")?).map_err(malformed)?,
+            shard: shard.map(|(index, count)| Shard { index, count }),
+            carved: row.get("carved")?,
+            whole_modules: row.get("whole_modules")?,
+        })
+    }
+}
+
+/// The error for stored text that does not parse.
+pub(super) fn malformed(error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(0, Type::Text, Box::new(error))
+}
+
+impl Store {
+    /// Every run, oldest first.
+    pub(crate) fn runs(&self) -> Result<Vec<Run>, Error> {
+        self.rows(sql!("runs"), [], Run::read)
+    }
+
+    /// The run with this id, or the latest with this label, finished or not.
+    pub(crate) fn run(&self, name: &str) -> Result<Run, Error> {
+        let named = |run: &Run| {
+            if is_id(name) { name.parse() == Ok(run.id.0) } else { run.label == name }
+        };
+        let missing = || Error::NoSuchRun { path: self.path.clone(), name: name.to_owned() };
+        self.runs()?.into_iter().rfind(named).ok_or_else(missing)
+    }
+}
+
+fn is_id(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_digit())
+}

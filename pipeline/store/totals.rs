@@ -1,0 +1,44 @@
+//! A run's outcomes in sum.
+
+use std::cmp::Reverse;
+
+use super::runs::malformed;
+use super::{Error, Run, Store};
+use crate::outcome::{Category, Status};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Totals {
+    pub(crate) functions: u64,
+    pub(crate) passed: u64,
+    /// How many functions have each status and category, the commonest first.
+    pub(crate) kinds: Vec<(Status, Option<Category>, u64)>,
+    /// The sums of `block_splits`, `superfluous_branches`, `empty_splits` and `escaping_values`.
+    /// `None` where no function has the figure.
+    pub(crate) figures: [Option<u64>; 4],
+}
+
+impl Store {
+    /// Quick for a finished run. An unfinished one's outcomes are counted.
+    pub(crate) fn totals(&self, run: &Run) -> Result<Totals, Error> {
+        let sql = if run.is_finished() { sql!("tally_stored") } else { sql!("tally_counted") };
+        let mut totals = Totals::default();
+        self.rows(sql, [run.id], |row| {
+            let status: Status = row.get::<_, String>(0)?.parse().map_err(malformed)?;
+            let category = row.get::<_, Option<String>>(1)?.as_deref().map(Category::named);
+            let functions = row.get::<_, i64>(2)?.unsigned_abs();
+            totals.functions += functions;
+            totals.passed += if status.passes() { functions } else { 0 };
+            totals.kinds.push((status, category, functions));
+            for (total, column) in totals.figures.iter_mut().zip(3..) {
+                if let Some(sum) = row.get::<_, Option<i64>>(column)? {
+                    *total.get_or_insert(0) += sum.unsigned_abs();
+                }
+            }
+            Ok(())
+        })?;
+        totals.kinds.sort_by_key(|(status, category, functions)| {
+            (Reverse(*functions), category.clone(), *status as u8)
+        });
+        Ok(totals)
+    }
+}
