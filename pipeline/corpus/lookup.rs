@@ -1,0 +1,124 @@
+//! Modules in memory, for the commands that look at a few.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::place::SEPARATOR;
+use super::{Digest, Found, Options, Sink, Skipped, read, walk};
+
+/// One copy of a module.
+#[derive(Clone, Debug)]
+pub(crate) struct Loaded {
+    pub(crate) path: PathBuf,
+    pub(crate) member: Option<String>,
+    pub(crate) words: Vec<u32>,
+}
+
+/// Everything at or below a path, sorted by path and member.
+#[derive(Debug, Default)]
+pub(crate) struct Contents {
+    pub(crate) modules: Vec<Loaded>,
+    pub(crate) skipped: Vec<Skipped>,
+}
+
+/// Why a stored module is not where the store says.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FindError {
+    #[error("{0}: {1}")]
+    Unreadable(String, String),
+    #[error("{0} is gone: the file has changed since the sweep")]
+    Gone(String),
+    #[error("{0} has changed since the sweep: its digest is now {1}")]
+    Changed(String, Digest),
+}
+
+/// Reads every module of a file or folder into memory.
+pub(crate) fn load(path: &Path, options: &Options) -> Contents {
+    let mut contents = Contents::default();
+    for input in walk(path) {
+        match input {
+            Ok(input) => {
+                let sink = Collect { path: &input.path, contents: Mutex::new(&mut contents) };
+                read(&input, options, &sink).expect("this sink never stops");
+            }
+            Err(skipped) => contents.skipped.push(skipped),
+        }
+    }
+    contents.modules.sort_by(|a, b| (&a.path, &a.member).cmp(&(&b.path, &b.member)));
+    contents.skipped.sort_by_key(|skip| (skip.path.clone(), skip.member.clone(), skip.reason));
+    contents
+}
+
+/// Reads the module that a sweep found at `path` and `member`, and checks that it is unchanged.
+pub(crate) fn find(
+    path: &Path,
+    member: Option<&str>,
+    digest: Digest,
+) -> Result<Vec<u32>, FindError> {
+    let name = match member {
+        Some(member) => format!("{}{SEPARATOR}{member}", path.display()),
+        None => path.display().to_string(),
+    };
+    let input = match walk(path).next() {
+        Some(Ok(input)) if input.path == path => input,
+        Some(Err(skipped)) => return Err(FindError::Unreadable(name, skipped.detail)),
+        _ => return Err(FindError::Gone(name)),
+    };
+    let innermost = member.and_then(|member| member.rsplit(SEPARATOR).next());
+    let options = Options { carve: innermost.is_some_and(|name| name.starts_with('@')) };
+    let sink = Search { member, words: OnceLock::new(), obstacle: OnceLock::new() };
+    // The search stops the read as soon as it has the module.
+    let _ = read(&input, &options, &sink);
+    match (sink.words.into_inner(), sink.obstacle.into_inner()) {
+        (Some(words), _) if Digest::of(&words) == digest => Ok(words),
+        (Some(words), _) => Err(FindError::Changed(name, Digest::of(&words))),
+        (None, Some(obstacle)) => Err(FindError::Unreadable(name, obstacle)),
+        (None, None) => Err(FindError::Gone(name)),
+    }
+}
+
+struct Collect<'a> {
+    path: &'a Path,
+    contents: Mutex<&'a mut Contents>,
+}
+
+impl Sink for Collect<'_> {
+    fn module(&self, found: Found<'_>) {
+        let member = found.member.map(str::to_owned);
+        let loaded = Loaded { path: self.path.into(), member, words: found.words.into() };
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner).modules.push(loaded);
+    }
+
+    fn skipped(&self, skipped: Skipped) {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner).skipped.push(skipped);
+    }
+}
+
+struct Search<'a> {
+    member: Option<&'a str>,
+    words: OnceLock<Vec<u32>>,
+    obstacle: OnceLock<String>,
+}
+
+impl Sink for Search<'_> {
+    fn module(&self, found: Found<'_>) {
+        if found.member == self.member {
+            self.words.get_or_init(|| found.words.into());
+        }
+    }
+
+    fn skipped(&self, skipped: Skipped) {
+        if skipped.member.is_none_or(|member| self.wants(&member)) {
+            self.obstacle.get_or_init(|| skipped.detail);
+        }
+    }
+
+    fn wants(&self, member: &str) -> bool {
+        let rest = self.member.and_then(|sought| sought.strip_prefix(member));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATOR))
+    }
+
+    fn stopped(&self) -> bool {
+        self.words.get().is_some()
+    }
+}

@@ -1,0 +1,127 @@
+//! The account of what gave no module.
+
+use std::cmp::Reverse;
+use std::fmt;
+use std::path::PathBuf;
+
+use strum::{EnumString, IntoStaticStr};
+
+/// A file, or a part of one, that gave no module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Skipped {
+    pub(crate) path: PathBuf,
+    pub(crate) member: Option<String>,
+    pub(crate) reason: Reason,
+    pub(crate) detail: String,
+}
+
+/// Why something was skipped. Stores hold these names, so a name never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Reason {
+    Unreadable,
+    LinkCycle,
+    SpecialFile,
+    Empty,
+    Damaged,
+    Truncated,
+    DuplicateRecord,
+    AssemblyError,
+    HexTextError,
+    TooLarge,
+    TooDeep,
+    UnsupportedContainer,
+    #[strum(serialize = "direct3d")]
+    Direct3d,
+    SmolV,
+    GitLfsPointer,
+    FossilizeMetadata,
+    FossilizeSideFile,
+    ForeignCache,
+    Executable,
+    OtherBinary,
+    NothingEmbedded,
+    OtherText,
+}
+
+impl Reason {
+    /// The kebab-case name, as in the `skipped` view.
+    pub(crate) fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// What to call `count` of these in a sentence.
+    fn label(self, count: u64) -> &'static str {
+        let (one, many) = match self {
+            Self::Unreadable => ("unreadable path", "unreadable paths"),
+            Self::LinkCycle => ("link cycle", "link cycles"),
+            Self::SpecialFile => ("special file", "special files"),
+            Self::Empty => ("empty file", "empty files"),
+            Self::Damaged => ("damaged part", "damaged parts"),
+            Self::Truncated => ("cut-off end", "cut-off ends"),
+            Self::DuplicateRecord => ("repeated Fossilize record", "repeated Fossilize records"),
+            Self::AssemblyError => ("assembly error", "assembly errors"),
+            Self::HexTextError => ("hex text error", "hex text errors"),
+            Self::TooLarge => ("over a size limit", "over a size limit"),
+            Self::TooDeep => ("container nested too deep", "containers nested too deep"),
+            Self::UnsupportedContainer => ("unsupported container", "unsupported containers"),
+            Self::Direct3d => ("Direct3D bytecode", "Direct3D bytecode"),
+            Self::SmolV => ("SMOL-V module", "SMOL-V modules"),
+            Self::GitLfsPointer => ("Git LFS pointer", "Git LFS pointers"),
+            Self::FossilizeMetadata => {
+                ("Fossilize file without shaders", "Fossilize files without shaders")
+            }
+            Self::FossilizeSideFile => ("Fossilize side file", "Fossilize side files"),
+            Self::ForeignCache => ("Mesa or Proton cache", "Mesa or Proton caches"),
+            Self::Executable => ("executable or library", "executables or libraries"),
+            Self::OtherBinary => ("other binary file", "other binary files"),
+            Self::NothingEmbedded => ("file with nothing to carve", "files with nothing to carve"),
+            Self::OtherText => ("other text file", "other text files"),
+        };
+        if count == 1 { one } else { many }
+    }
+
+    /// What a user can do to get at the shaders.
+    pub(crate) fn advice(self) -> Option<&'static str> {
+        Some(match self {
+            Self::SmolV => {
+                "SMOL-V is not decoded: capture the running game with Fossilize and sweep that"
+            }
+            Self::GitLfsPointer => "`git lfs pull` fetches the files behind Git LFS pointers",
+            Self::Executable | Self::OtherBinary => {
+                "`sweep --carve` looks for modules embedded in executables, libraries and packs"
+            }
+            Self::UnsupportedContainer => {
+                "unpack unsupported containers with their own tool, or repack them as zip or tar"
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The lines that end a sweep, from a count per reason: the totals, then advice. None if nothing
+/// was skipped.
+pub(crate) fn skip_summary(counts: impl IntoIterator<Item = (Reason, u64)>) -> Vec<String> {
+    let mut counts: Vec<_> = counts.into_iter().filter(|&(_, count)| count > 0).collect();
+    if counts.is_empty() {
+        return Vec::new();
+    }
+    counts.sort_by_key(|&(reason, count)| (Reverse(count), reason));
+    let total: u64 = counts.iter().map(|(_, count)| count).sum();
+    let parts: Vec<_> =
+        counts.iter().map(|&(reason, count)| format!("{count} {}", reason.label(count))).collect();
+    let mut lines = vec![format!("skipped {total}: {}", parts.join(", "))];
+    for advice in counts.iter().filter_map(|(reason, _)| reason.advice()) {
+        let line = format!("  hint: {advice}");
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines
+}

@@ -1,0 +1,101 @@
+//! The files below a swept path.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::place::Place;
+use super::{Reason, Skipped};
+
+/// A regular file to read.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    /// The swept path as it was given, joined with `relative`.
+    pub(crate) path: PathBuf,
+    /// The path below the swept folder, or the file's name if it was swept by itself.
+    pub(crate) relative: PathBuf,
+    pub(crate) stamp: Stamp,
+    pub(super) place: Place,
+}
+
+/// Differs once a file has been written to or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Stamp {
+    pub(crate) size: u64,
+    pub(crate) modified_ns: i64,
+    /// The status change time, which also moves when a tool restores the modification time.
+    pub(crate) changed_ns: i64,
+    pub(crate) inode: u64,
+}
+
+impl Stamp {
+    fn of(file: &Metadata) -> Self {
+        let ns = |seconds: i64, ns: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(ns);
+        Self {
+            size: file.len(),
+            modified_ns: ns(file.mtime(), file.mtime_nsec()),
+            changed_ns: ns(file.ctime(), file.ctime_nsec()),
+            inode: file.ino(),
+        }
+    }
+}
+
+/// Lists a file, or the files below a folder, lazily and sorted by name. Follows links.
+pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<Input, Skipped>> + Send + use<> {
+    let mut walker = Walker { root: root.to_owned(), swept: Place::swept(&name_of(root)) };
+    // Siblings share their folder's bytes, so whole paths sort as names do, without parsing.
+    WalkDir::new(root)
+        .follow_links(true)
+        .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
+        .into_iter()
+        .filter_map(move |entry| match entry {
+            Ok(entry) if entry.file_type().is_dir() => None,
+            Ok(entry) => Some(walker.input(entry)),
+            Err(error) => Some(Err(walker.failure(&error))),
+        })
+}
+
+struct Walker {
+    root: PathBuf,
+    swept: Place,
+}
+
+impl Walker {
+    fn input(&mut self, entry: DirEntry) -> Result<Input, Skipped> {
+        let metadata = entry.metadata().map_err(|error| self.failure(&error))?;
+        if !metadata.is_file() {
+            let detail = "a pipe, socket or device, not a regular file".to_owned();
+            let path = entry.into_path();
+            return Err(Skipped { path, member: None, reason: Reason::SpecialFile, detail });
+        }
+        let (relative, place) = match entry.path().strip_prefix(&self.root) {
+            Ok(below) if entry.depth() > 0 => (below, self.swept.file(&below.to_string_lossy())),
+            _ => (Path::new(entry.file_name()), self.swept.clone()),
+        };
+        let relative = relative.to_owned();
+        Ok(Input { path: entry.into_path(), relative, stamp: Stamp::of(&metadata), place })
+    }
+
+    fn failure(&self, error: &walkdir::Error) -> Skipped {
+        let (reason, detail) = match (error.loop_ancestor(), error.io_error()) {
+            (Some(ancestor), _) => {
+                (Reason::LinkCycle, format!("leads back to {}", ancestor.display()))
+            }
+            (_, Some(cause)) if cause.raw_os_error() == Some(libc::ELOOP) => {
+                (Reason::LinkCycle, cause.to_string())
+            }
+            (_, Some(cause)) => (Reason::Unreadable, cause.to_string()),
+            (None, None) => (Reason::Unreadable, error.to_string()),
+        };
+        Skipped { path: error.path().unwrap_or(&self.root).into(), member: None, reason, detail }
+    }
+}
+
+/// The last component, looked up for paths such as `.` that have none.
+fn name_of(path: &Path) -> String {
+    let name = path.file_name().map(ToOwned::to_owned);
+    let name = name.or_else(|| path.canonicalize().ok()?.file_name().map(ToOwned::to_owned));
+    name.as_deref().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
