@@ -1,6 +1,6 @@
 //! The files below a swept path.
 
-use std::fs::Metadata;
+use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -64,11 +64,13 @@ struct Walker {
 
 impl Walker {
     fn input(&mut self, entry: DirEntry) -> Result<Input, Skipped> {
-        let metadata = entry.metadata().map_err(|error| self.failure(&error))?;
+        let skip =
+            |reason, detail| Skipped { path: entry.path().into(), member: None, reason, detail };
+        let metadata = fs::metadata(entry.path())
+            .map_err(|error| skip(Reason::Unreadable, error.to_string()))?;
         if !metadata.is_file() {
             let detail = "a pipe, socket or device, not a regular file".to_owned();
-            let path = entry.into_path();
-            return Err(Skipped { path, member: None, reason: Reason::SpecialFile, detail });
+            return Err(skip(Reason::SpecialFile, detail));
         }
         let (relative, place) = match entry.path().strip_prefix(&self.root) {
             Ok(below) if entry.depth() > 0 => (below, self.swept.file(&below.to_string_lossy())),
