@@ -1,6 +1,7 @@
 //! Runs SPIR-V control-flow structurizers over shader dumps and stores an outcome per function.
 
 // Each module imports only from those above it.
+mod index;
 mod interrupt;
 
 pub mod outcome;

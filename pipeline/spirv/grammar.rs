@@ -1,0 +1,168 @@
+//! rspirv's grammar, indexed by opcode and boiled down to what the reader asks of each instruction.
+
+use std::sync::LazyLock;
+
+use rspirv::dr::Operand;
+use rspirv::grammar::{self, INSTRUCTION_TABLE, OperandKind, OperandQuantifier, reflect};
+use rspirv::spirv::{self, Op};
+
+/// What an instruction means to the block that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Operation,
+    Extended,
+    Variable,
+    Phi,
+    Line,
+    Label,
+    Merge,
+    Terminator,
+    Function,
+    Parameter,
+    FunctionEnd,
+    /// Belongs outside functions.
+    Declaration,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub(super) role: Role,
+    /// The word that holds the result id, or 0. A result in word 2 has its type in word 1.
+    pub(super) result: u8,
+    pub(super) min_words: u8,
+    /// Whether the words past `ids_end` are all literals, and need no decoding.
+    pub(super) literal_tail: bool,
+    /// The words between the result and this one are ids.
+    pub(super) ids_end: u16,
+}
+
+const UNKNOWN: Layout =
+    Layout { role: Role::Unknown, result: 0, min_words: 1, literal_tail: false, ids_end: 1 };
+
+pub(super) struct Layouts(Vec<Layout>);
+
+impl Layouts {
+    #[inline]
+    pub(super) fn of(&self, opcode: u16) -> Layout {
+        self.0.get(usize::from(opcode)).copied().unwrap_or(UNKNOWN)
+    }
+}
+
+static ENTRIES: LazyLock<Vec<Option<&grammar::Instruction>>> = LazyLock::new(|| {
+    let highest = INSTRUCTION_TABLE.iter().map(|entry| entry.opcode as usize).max();
+    let mut entries = vec![None; highest.unwrap_or(0) + 1];
+    for entry in INSTRUCTION_TABLE.iter() {
+        entries[entry.opcode as usize].get_or_insert(entry);
+    }
+    entries
+});
+
+pub(super) fn entry(opcode: u16) -> Option<&'static grammar::Instruction<'static>> {
+    *ENTRIES.get(usize::from(opcode))?
+}
+
+pub(super) fn layouts() -> &'static Layouts {
+    static LAYOUTS: LazyLock<Layouts> = LazyLock::new(|| {
+        Layouts(ENTRIES.iter().map(|entry| entry.map_or(UNKNOWN, layout)).collect())
+    });
+    &LAYOUTS
+}
+
+pub(super) fn is_id(kind: OperandKind) -> bool {
+    matches!(kind, OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics)
+}
+
+fn layout(entry: &grammar::Instruction) -> Layout {
+    let all = entry.operands;
+    let result = all.iter().position(|operand| operand.kind == OperandKind::IdResult);
+    let result = result.map_or(0, |index| index + 1);
+    let (ids, tail) =
+        all[result..].split_at(all[result..].iter().take_while(|it| is_id(it.kind)).count());
+    let endless = ids.iter().any(|id| id.quantifier == OperandQuantifier::ZeroOrMore);
+    let required = all.iter().filter(|operand| operand.quantifier == OperandQuantifier::One);
+    Layout {
+        role: role(entry.opcode),
+        result: result as u8,
+        min_words: 1 + required.count() as u8,
+        literal_tail: !tail.is_empty()
+            && tail.iter().all(|operand| operand.kind == OperandKind::LiteralInteger),
+        ids_end: if endless { u16::MAX } else { (1 + result + ids.len()) as u16 },
+    }
+}
+
+fn role(op: Op) -> Role {
+    match op {
+        Op::ExtInst | Op::ExtInstWithForwardRefsKHR => Role::Extended,
+        Op::Variable | Op::UntypedVariableKHR => Role::Variable,
+        Op::Phi => Role::Phi,
+        Op::Line | Op::NoLine => Role::Line,
+        Op::Label => Role::Label,
+        Op::SelectionMerge | Op::LoopMerge => Role::Merge,
+        Op::Function => Role::Function,
+        Op::FunctionParameter => Role::Parameter,
+        Op::FunctionEnd => Role::FunctionEnd,
+        Op::Capability
+        | Op::Extension
+        | Op::ExtInstImport
+        | Op::MemoryModel
+        | Op::EntryPoint
+        | Op::ExecutionMode
+        | Op::ExecutionModeId => Role::Declaration,
+        _ if reflect::is_block_terminator(op) => Role::Terminator,
+        _ if op.is_type() || op.is_constant() || op.is_annotation() || op.is_debug() => {
+            Role::Declaration
+        }
+        _ => Role::Operation,
+    }
+}
+
+/// The masks whose bits can bring operands of their own.
+const MASKS_WITH_PARAMETERS: [OperandKind; 5] = [
+    OperandKind::MemoryAccess,
+    OperandKind::ImageOperands,
+    OperandKind::LoopControl,
+    OperandKind::TensorAddressingOperands,
+    OperandKind::TensorOperands,
+];
+
+/// The operands that each bit of a mask brings, or `None` for a bit that the grammar lacks.
+pub(super) type BitParameters = [Option<Vec<grammar::LogicalOperand>>; 32];
+
+pub(super) fn bit_parameters(kind: OperandKind) -> Option<&'static BitParameters> {
+    static PARAMETERS: LazyLock<[BitParameters; 5]> = LazyLock::new(|| {
+        MASKS_WITH_PARAMETERS.map(|kind| {
+            std::array::from_fn(|bit| Some(enumerant(kind, 1 << bit)?.additional_operands()))
+        })
+    });
+    Some(&PARAMETERS[MASKS_WITH_PARAMETERS.iter().position(|&mask| mask == kind)?])
+}
+
+/// The value of an enumeration or mask, if the grammar has it.
+pub(super) fn enumerant(kind: OperandKind, word: u32) -> Option<Operand> {
+    macro_rules! decode {
+        (masks: $($mask:ident)*; values: $($value:ident)*) => {
+            match kind {
+                $(OperandKind::$mask => spirv::$mask::from_bits(word).map(Operand::$mask),)*
+                $(OperandKind::$value => spirv::$value::from_u32(word).map(Operand::$value),)*
+                _ => None,
+            }
+        };
+    }
+    decode! {
+        masks: ImageOperands FPFastMathMode SelectionControl LoopControl FunctionControl
+            MemorySemantics MemoryAccess KernelProfilingInfo RayFlags FragmentShadingRate
+            RawAccessChainOperands CooperativeMatrixOperands CooperativeMatrixReduce
+            TensorAddressingOperands MatrixMultiplyAccumulateOperands TensorOperands;
+        values: SourceLanguage ExecutionModel AddressingModel MemoryModel ExecutionMode
+            StorageClass Dim SamplerAddressingMode SamplerFilterMode ImageFormat ImageChannelOrder
+            ImageChannelDataType FPRoundingMode FPDenormMode QuantizationModes FPOperationMode
+            OverflowModes LinkageType AccessQualifier HostAccessQualifier
+            FunctionParameterAttribute Decoration BuiltIn Scope GroupOperation KernelEnqueueFlags
+            Capability RayQueryIntersection RayQueryCommittedIntersectionType
+            RayQueryCandidateIntersectionType PackedVectorFormat CooperativeMatrixLayout
+            CooperativeMatrixUse TensorClampMode InitializationModeQualifier LoadCacheControl
+            StoreCacheControl NamedMaximumNumberOfRegisters FPEncoding
+            CooperativeVectorMatrixLayout ComponentType
+    }
+}
