@@ -10,6 +10,14 @@ pub mod spirv;
 
 mod corpus;
 
+pub mod flow;
+
+pub mod tree;
+
+mod verify;
+
+pub mod structurize;
+
 mod skeleton;
 
 mod external;

@@ -1,0 +1,56 @@
+//! The natural loops of a reducible graph, found by collapsing each into its header, inner first.
+
+use super::dominators::Dominators;
+use super::{Graph, order};
+use crate::index::{Sets, Table};
+use crate::spirv::Block;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Anchor {
+    /// The immediate dominator, which lies in no loop that the block is outside of.
+    Under(Block),
+    /// The header of the outermost loop that holds the immediate dominator and not the block.
+    AfterLoop(Block),
+}
+
+pub(super) struct Loops {
+    pub(super) heads_loop: Table<Block, bool>,
+    pub(super) anchors: Table<Block, Anchor>,
+}
+
+impl Loops {
+    pub(super) fn new(graph: &Graph, dominators: &Dominators) -> Self {
+        let predecessors = order::reversed(graph, dominators.order());
+        let mut heads_loop = Table::filled(graph.len(), false);
+        let mut anchors = Table::filled(graph.len(), Anchor::Under(Block::ENTRY));
+        let mut collapsed = Sets::new(graph.len());
+        let mut claimed = Table::filled(graph.len(), false);
+        let (mut work, mut members) = (Vec::new(), Vec::new());
+        for &header in dominators.order().iter().rev() {
+            if header == Block::ENTRY {
+                // The function takes what no loop has claimed.
+                work.extend(dominators.order());
+            } else {
+                work.extend(
+                    predecessors[header].iter().filter(|&&it| dominators.retreats(it, header)),
+                );
+            }
+            let has_back_edge = header != Block::ENTRY && !work.is_empty();
+            while let Some(block) = work.pop() {
+                let member = collapsed.root(block);
+                if member != header && !std::mem::replace(&mut claimed[member], true) {
+                    members.push(member);
+                    work.extend(&predecessors[member]);
+                }
+            }
+            for &member in &members {
+                let above = collapsed.root(dominators.parent(member));
+                anchors[member] =
+                    if heads_loop[above] { Anchor::AfterLoop(above) } else { Anchor::Under(above) };
+            }
+            members.drain(..).for_each(|member| collapsed.attach(member, header));
+            heads_loop[header] = has_back_edge;
+        }
+        Self { heads_loop, anchors }
+    }
+}

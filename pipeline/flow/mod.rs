@@ -1,0 +1,19 @@
+//! Graph, dominators, constructs, and SPIR-V's control-flow rules.
+
+mod constructs;
+mod dominators;
+mod function;
+mod irreducible;
+mod loops;
+mod order;
+mod rules;
+mod shape;
+
+pub use function::Function;
+pub(crate) use shape::{Follower, Shape};
+
+use crate::index::Lists;
+use crate::spirv::Block;
+
+/// Each block's successors. The entry is [`Block::ENTRY`].
+type Graph = Lists<Block, Block>;
