@@ -1,0 +1,69 @@
+//! What the encoder must know of a skeleton's values before it writes the first.
+
+use super::shape::{Exit, Kind, Operand, Skeleton, Value};
+use crate::index::Table;
+use crate::spirv::Block;
+
+/// For each value that may become a switch's selector, the number of targets to choose from.
+pub(super) fn selector_ranges(skeleton: &Skeleton) -> Table<Value, Option<u32>> {
+    let mut phi_inputs = Table::filled(skeleton.kinds.len(), [].as_slice());
+    let mut pending = Vec::new();
+    for node in skeleton.nodes.values() {
+        node.phis.iter().for_each(|phi| phi_inputs[phi.value] = &phi.inputs);
+        if let Exit::Switch(Operand::Value(selector), targets) = &node.exit {
+            pending.push((targets.len() as u32, *selector));
+        }
+    }
+    // The widest switch comes first, and settles every value that reaches it.
+    pending.sort_unstable();
+    let mut ranges = Table::filled(skeleton.kinds.len(), None);
+    while let Some((range, value)) = pending.pop() {
+        if ranges[value].is_none() {
+            ranges[value] = Some(range);
+            for &(input, _) in phi_inputs[value] {
+                if let Operand::Value(input) = input {
+                    pending.push((range, input));
+                }
+            }
+        }
+    }
+    ranges
+}
+
+/// Whether some path may read each variable before it is written.
+pub(super) fn needs_initializer(skeleton: &Skeleton) -> Table<Value, bool> {
+    /// Once the search has followed this many edges per block, the remaining variables get an
+    /// initializer unasked, which is always safe.
+    const BUDGET_PER_BLOCK: usize = 4096;
+
+    let (values, blocks) = (skeleton.kinds.len(), skeleton.nodes.len());
+    let mut readers: Table<Value, Vec<Block>> = Table::filled(values, Vec::new());
+    let mut writers = readers.clone();
+    for block in skeleton.nodes.keys() {
+        skeleton.nodes[block].reads.iter().for_each(|&value| readers[value].push(block));
+        skeleton.nodes[block].writes.iter().for_each(|&value| writers[value].push(block));
+    }
+
+    let predecessors = skeleton.predecessors();
+    let mut budget = BUDGET_PER_BLOCK * blocks.min(4096);
+    let mut closed_for = Table::filled(blocks, None);
+    let mut is_read_first = |variable: Value| {
+        writers[variable].iter().for_each(|&block| closed_for[block] = Some(variable));
+        // Blocks at whose start the variable's value may still be read.
+        let mut live = std::mem::take(&mut readers[variable]);
+        while let Some(block) = live.pop() {
+            budget = budget.saturating_sub(predecessors[block].len());
+            if block == Block::ENTRY || budget == 0 {
+                return true;
+            }
+            for &before in &predecessors[block] {
+                if closed_for[before].replace(variable) != Some(variable) {
+                    live.push(before);
+                }
+            }
+        }
+        false
+    };
+    let needs = |value| skeleton.kinds[value] == Kind::Variable && is_read_first(value);
+    skeleton.kinds.keys().map(needs).collect::<Vec<_>>().into()
+}

@@ -1,0 +1,117 @@
+use super::*;
+use crate::spirv::asm::assemble;
+
+const GLOBALS: &str = r#"
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Fragment %main "main"
+    OpDecorate %words ArrayStride 4
+    %void = OpTypeVoid
+    %bool = OpTypeBool
+    %uint = OpTypeInt 32 0
+    %float = OpTypeFloat 32
+    %pair = OpTypeVector %uint 2
+    %fn = OpTypeFunction %void
+    %words = OpTypeRuntimeArray %uint
+    %Buffer = OpTypeStruct %words
+    %to_buffer = OpTypePointer StorageBuffer %Buffer
+    %to_word = OpTypePointer StorageBuffer %uint
+    %to_local = OpTypePointer Function %uint
+    %buffer = OpVariable %to_buffer StorageBuffer
+    %zero = OpConstant %uint 0
+    %one = OpConstant %uint 1
+    %two = OpConstant %uint 2
+    %half = OpConstant %uint 2147483648
+    %special = OpSpecConstant %uint 1
+    %main = OpFunction %void None %fn
+    %entry = OpLabel
+    %local = OpVariable %to_local Function
+    %hash = OpAccessChain %to_word %buffer %zero %zero
+    %x = OpLoad %uint %hash
+    %low = OpULessThan %bool %x %half
+"#;
+const DOUBLES: &str = "%y = OpIAdd %uint %x %x; OpStore %hash %y; OpReturn";
+const SPINS: &str = "OpBranch %spin; %spin = OpLabel; OpBranch %spin";
+
+fn module(body: &str) -> Vec<u32> {
+    assemble(&format!("{GLOBALS}{}\nOpFunctionEnd", body.replace(';', "\n"))).unwrap()
+}
+
+/// Half of all inputs double the hash, and the others run `rest`.
+fn doubles_or(rest: &str) -> String {
+    format!("OpBranchConditional %low %a %b; %a = OpLabel; {DOUBLES}; %b = OpLabel; {rest}")
+}
+
+fn verdict(original: &str, output: &str) -> String {
+    match compare(&module(original), &module(output)) {
+        Behaviour::Same => "same".into(),
+        Behaviour::Different(difference) => difference.what,
+        Behaviour::Unchecked(_) => "unchecked".into(),
+    }
+}
+
+#[test]
+fn other_code_with_the_same_effect_is_the_same() {
+    let through_a_vector = "%v = OpCompositeConstruct %pair %one %x; %w = OpIAdd %pair %v %v;
+        %y = OpCompositeExtract %uint %w 1; OpStore %local %y; %z = OpLoad %uint %local;
+        OpStore %hash %z; OpReturn";
+    assert_eq!(verdict(DOUBLES, through_a_vector), "same");
+    assert_eq!(verdict(DOUBLES, "%y = OpIMul %uint %x %two; OpStore %hash %y; OpReturn"), "same");
+}
+
+#[test]
+fn each_kind_of_difference_is_found() {
+    let against = |rest| verdict(DOUBLES, &doubles_or(rest));
+    assert!(against("OpReturn").contains("in word 0"));
+    assert!(against("%u = OpLoad %uint %local; OpStore %hash %u; OpReturn").contains("in word 0"));
+    assert!(against("OpKill").starts_with("the output is killed"));
+    assert!(against("OpUnreachable").starts_with("the output reaches OpUnreachable"));
+    assert!(against(SPINS).starts_with("the output still runs"));
+}
+
+#[test]
+fn inputs_on_which_the_original_does_not_end_are_discarded() {
+    assert_eq!(verdict(&doubles_or(SPINS), &doubles_or("OpKill")), "same");
+    assert_eq!(verdict(&doubles_or("OpUnreachable"), &doubles_or("OpKill")), "same");
+    assert_eq!(verdict(SPINS, DOUBLES), "unchecked");
+}
+
+#[test]
+fn what_is_not_understood_is_never_a_difference() {
+    for rest in [
+        "%f = OpConvertUToF %float %x; OpReturn",
+        "OpStore %hash %special; OpReturn",
+        "%q = OpUDiv %uint %x %zero; OpStore %hash %q; OpReturn",
+        "%p = OpAccessChain %to_word %buffer %zero %half; OpStore %p %x; OpReturn",
+        "%r = OpFunctionCall %void %main; OpReturn",
+        "OpDemoteToHelperInvocation; OpReturn",
+    ] {
+        let output = format!("OpBranch %b; %b = OpLabel; {rest}");
+        assert_eq!(verdict(DOUBLES, &output), "unchecked", "{rest}");
+    }
+}
+
+#[test]
+fn the_phis_of_a_block_take_their_values_at_once() {
+    let swaps = "OpBranch %head; %head = OpLabel;
+        %a = OpPhi %uint %x %entry %b %head; %b = OpPhi %uint %one %entry %a %head;
+        %i = OpPhi %uint %zero %entry %one %head; %again = OpIEqual %bool %i %zero;
+        OpBranchConditional %again %head %exit; %exit = OpLabel; OpStore %hash %b; OpReturn";
+    assert_eq!(verdict("OpReturn", swaps), "same");
+}
+
+#[test]
+fn damaged_words_cause_no_panic() {
+    let original = module(&doubles_or("OpKill"));
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut differing = 0;
+    for _ in 0..400 {
+        let mut damaged = original.clone();
+        for _ in 0..2 {
+            let word = &mut damaged[random.usize(..original.len())];
+            *word = *word & 0xffff_0000 | random.u32(..40);
+        }
+        differing += u32::from(matches!(compare(&original, &damaged), Behaviour::Different(_)));
+    }
+    assert!(differing > 0);
+}

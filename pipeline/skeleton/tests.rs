@@ -1,0 +1,142 @@
+use std::convert::Infallible;
+use std::fs;
+
+use super::*;
+use crate::flow::Function;
+use crate::outcome::{Category, Status};
+use crate::spirv::{Module, asm, text};
+use crate::structurize::{Version, judge};
+
+fn with_function<T>(words: &[u32], look: impl FnOnce(&Function) -> T) -> T {
+    let module = Module::parse(words).unwrap();
+    look(&Function::analyse(&module, &module.bodies()[0]).unwrap())
+}
+
+fn skeleton(words: &[u32]) -> Skeleton {
+    with_function(words, Skeleton::of).unwrap()
+}
+
+fn kind(version: Version, function: &Function) -> (Status, Option<Category>) {
+    let outcome = judge(&version, function);
+    (outcome.status, outcome.failure.map(|failure| failure.category))
+}
+
+fn kinds(words: &[u32]) -> Vec<(Status, Option<Category>)> {
+    with_function(words, |function| Version::ALL.iter().map(|&it| kind(it, function)).collect())
+}
+
+/// Each structured case, by file name.
+fn cases() -> Vec<(String, Vec<u32>)> {
+    let folder = |name| fs::read_dir(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR")));
+    let files = ["valid", "versions"].into_iter().flat_map(|name| folder(name).unwrap());
+    let files = files.map(|file| file.unwrap().path());
+    let cases =
+        files.filter(|path| path.extension().is_some_and(|it| it == "spvasm")).map(|path| {
+            (path.display().to_string(), asm::assemble(&fs::read_to_string(path).unwrap()).unwrap())
+        });
+    let cases = cases.filter(|(_, words)| with_function(words, |it| it.is_structured()));
+    let cases: Vec<_> = cases.collect();
+    assert!(cases.len() >= 70);
+    cases
+}
+
+fn shader(body: &str) -> Vec<u32> {
+    let globals = r#"OpCapability Shader; OpMemoryModel Logical GLSL450;
+        OpEntryPoint GLCompute %main "main"; OpName %main "secret";
+        %void = OpTypeVoid; %bool = OpTypeBool; %float = OpTypeFloat 32; %fn = OpTypeFunction %void;
+        %to_private = OpTypePointer Private %float; %to_local = OpTypePointer Function %float;
+        %global = OpVariable %to_private Private; %pi = OpConstant %float 3.14;
+        %option = OpSpecConstantTrue %bool; %main = OpFunction %void None %fn; %entry = OpLabel;"#;
+    asm::assemble(&format!("{globals}{body}; OpFunctionEnd").replace(';', "\n")).unwrap()
+}
+
+fn listing(words: &[u32]) -> String {
+    text::module(&Module::parse(&skeleton(words).encode()).unwrap())
+}
+
+#[test]
+fn each_version_gives_a_skeleton_the_outcome_of_its_function() {
+    for (name, words) in cases() {
+        let encoded = skeleton(&words).encode();
+        assert_eq!(kinds(&encoded), kinds(&words), "{name}");
+        let blocks = |words| with_function(words, |function| function.block_count());
+        assert_eq!(blocks(&encoded), blocks(&words), "{name}");
+    }
+}
+
+#[test]
+fn each_skeleton_can_be_checked() {
+    for (name, words) in cases() {
+        let encoded = skeleton(&words).encode();
+        assert_eq!(compare(&encoded, &encoded), Behaviour::Same, "{name}");
+    }
+}
+
+#[test]
+fn functions_that_differ_only_in_their_arithmetic_have_one_skeleton() {
+    let with = |arithmetic| {
+        shader(&format!(
+            "%x = OpLoad %float %global; {arithmetic}; OpBranch %next;
+            %next = OpLabel; %z = OpFAdd %float %x %y; OpStore %global %z; OpReturn"
+        ))
+    };
+    let (one, other) = (with("%y = OpFMul %float %x %pi"), with("%y = OpCopyObject %float %pi"));
+    assert_eq!(skeleton(&one).encode(), skeleton(&other).encode());
+    let listing = listing(&one);
+    assert!(!listing.contains("secret") && !listing.contains("Float"), "{listing}");
+}
+
+#[test]
+fn a_header_that_branches_on_a_specialization_constant_keeps_its_outcomes() {
+    let first = "%x = OpLoad %float %global; %c = OpFOrdLessThan %bool %x %pi;";
+    let rest = "OpSelectionMerge %end None; OpBranchConditional %option %b %end;
+        %b = OpLabel; OpBranch %end; %end = OpLabel; OpStore %global %p; OpReturn";
+    let as_merge_block = shader(&format!(
+        "{first} %p = OpCopyObject %float %x; OpSelectionMerge %head None;
+        OpBranchConditional %c %a %head; %a = OpLabel; OpBranch %head; %head = OpLabel; {rest}"
+    ));
+    let with_phi = shader(&format!(
+        "{first} OpBranch %head; %head = OpLabel; %p = OpPhi %float %x %entry; {rest}"
+    ));
+    for words in [as_merge_block, with_phi] {
+        assert_eq!(kinds(&skeleton(&words).encode()), kinds(&words));
+    }
+}
+
+#[test]
+fn a_variable_is_initialized_only_if_it_may_be_read_first() {
+    let is_initialized = |in_entry| {
+        let listing = listing(&shader(&format!(
+            "%v = OpVariable %to_local Function; {in_entry}; OpSelectionMerge %end None;
+            OpBranchConditional %option %arm %end; %arm = OpLabel; OpStore %v %pi; OpBranch %end;
+            %end = OpLabel; %x = OpLoad %float %v; OpStore %global %x; OpReturn"
+        )));
+        let variable =
+            listing.lines().find(|it| it.contains("OpVariable") && it.contains("Function"));
+        !variable.unwrap().ends_with("Function")
+    };
+    assert!(is_initialized(""));
+    assert!(!is_initialized("OpStore %v %pi"));
+}
+
+#[test]
+fn shrinking_keeps_each_failure_and_leaves_few_blocks() {
+    let mut shrunk = 0;
+    for (name, words) in cases() {
+        for version in [Version::Sink, Version::SplitSwitch] {
+            let wanted = with_function(&words, |function| kind(version, function));
+            if !wanted.0.passes() {
+                let fails = |it: &Function| Ok::<_, Infallible>(kind(version, it) == wanted);
+                let Ok(small) = shrink(skeleton(&words), fails);
+                assert_eq!(
+                    with_function(&small.encode(), |it| kind(version, it)),
+                    wanted,
+                    "{name}"
+                );
+                assert!(small.block_count() <= 7, "{name}: {small:#?}");
+                shrunk += 1;
+            }
+        }
+    }
+    assert!(shrunk > 20);
+}
