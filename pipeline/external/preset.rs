@@ -1,0 +1,258 @@
+//! Presets: how to run a tool and read its messages, as data.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::{fmt, fs};
+
+use regex::Regex;
+use serde::de::{self, Deserializer};
+use serde::{Deserialize, Serialize};
+
+use super::Error;
+use super::program::locate;
+use super::template::{Slot, Template};
+use crate::outcome::Status;
+use crate::structurize::Version;
+
+const BUILT_IN: &str = include_str!("presets.toml");
+const COMMAND_PREFIX: &str = "cmd:";
+
+/// The built-in presets and the user's own, by name.
+pub(crate) struct Presets(BTreeMap<String, Preset>);
+
+/// One line of `spvsweep structurizers`.
+pub(crate) struct Listing {
+    pub(crate) name: String,
+    pub(crate) summary: String,
+    /// Where the default program is, if it is installed.
+    pub(crate) program: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Preset {
+    #[serde(default, skip_serializing)]
+    summary: String,
+    /// Where a program lives may differ between machines, so the digest takes its bytes instead.
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing)]
+    pub(super) program: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing)]
+    pub(super) helper: Vec<String>,
+    pub(super) version: Option<Template>,
+    pub(super) run: Template,
+    pub(super) write_back: Option<Template>,
+    #[serde(default)]
+    pub(super) env: BTreeMap<String, String>,
+    pub(super) message: Option<Pattern>,
+    #[serde(default)]
+    pub(super) rules: Vec<Rule>,
+    pub(super) figures: Option<FigureSource>,
+}
+
+/// Gives the messages that match a category, and perhaps another status.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rule {
+    #[serde(rename = "match")]
+    pub(super) pattern: Pattern,
+    pub(super) category: String,
+    pub(super) status: Option<RuleStatus>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum RuleStatus {
+    Failed,
+    Unsupported,
+    Crashed,
+}
+
+impl From<RuleStatus> for Status {
+    fn from(status: RuleStatus) -> Self {
+        match status {
+            RuleStatus::Failed => Self::Failed,
+            RuleStatus::Unsupported => Self::Unsupported,
+            RuleStatus::Crashed => Self::Crashed,
+        }
+    }
+}
+
+/// A form of `{mid}` from which figures can be counted.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum FigureSource {
+    Mlir,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
+pub(super) struct Pattern(pub(super) Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Regex::new(&text).map(Self)
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().to_owned()
+    }
+}
+
+impl Presets {
+    /// The built-in presets, with those of `config` added to them or put in their place.
+    pub(crate) fn load(config: Option<&Path>) -> Result<Self, Error> {
+        let mut presets = parse(BUILT_IN).expect("the built-in presets are valid");
+        if let Some(path) = config {
+            let text = fs::read_to_string(path).map_err(|error| error.to_string());
+            let own = text.and_then(|text| parse(&text));
+            presets.extend(own.map_err(|reason| Error::Config { path: path.into(), reason })?);
+        }
+        Ok(Self(presets))
+    }
+
+    /// Whether `spec` is `cmd:COMMAND`, a preset's name, or `NAME:PROGRAM`.
+    pub(crate) fn knows(&self, spec: &str) -> bool {
+        spec.starts_with(COMMAND_PREFIX) || self.0.contains_key(split(spec).0)
+    }
+
+    pub(crate) fn list(&self) -> Vec<Listing> {
+        let listing = |(name, preset): (&String, &Preset)| Listing {
+            name: name.clone(),
+            summary: preset.summary.clone(),
+            program: locate(&preset.program_names(&preset.run)).ok(),
+        };
+        self.0.iter().map(listing).collect()
+    }
+
+    /// The preset that `spec` stands for.
+    pub(super) fn resolve(&self, spec: &str) -> Result<Preset, String> {
+        if let Some(command) = spec.strip_prefix(COMMAND_PREFIX) {
+            return Preset::of_command(command);
+        }
+        let (name, program) = split(spec);
+        let Some(mut preset) = self.0.get(name).cloned() else {
+            let names: Vec<&str> = self.0.keys().map(String::as_str).collect();
+            return Err(format!("no such preset; there are {}", names.join(", ")));
+        };
+        match program {
+            Some("") => return Err("the program after the colon is missing".into()),
+            Some(_) if !preset.run.mentions(Slot::Program) => {
+                return Err("the preset's `run` has no {program} to replace".into());
+            }
+            Some(program) => preset.program = vec![program.to_owned()],
+            None => {}
+        }
+        Ok(preset)
+    }
+}
+
+impl Preset {
+    fn of_command(command: &str) -> Result<Self, String> {
+        let preset = Self {
+            summary: String::new(),
+            program: Vec::new(),
+            helper: Vec::new(),
+            version: None,
+            run: command.parse()?,
+            write_back: None,
+            env: BTreeMap::new(),
+            message: None,
+            rules: Vec::new(),
+            figures: None,
+        };
+        preset.check().map(|()| preset)
+    }
+
+    pub(super) fn commands(&self) -> impl Iterator<Item = &Template> {
+        [Some(&self.run), self.write_back.as_ref(), self.version.as_ref()].into_iter().flatten()
+    }
+
+    /// The names under which to look for the program that `command` starts.
+    pub(super) fn program_names(&self, command: &Template) -> Vec<String> {
+        match command.program() {
+            word if word == Slot::Program.text() => self.program.clone(),
+            word if word == Slot::Helper.text() => self.helper.clone(),
+            word => vec![word.to_owned()],
+        }
+    }
+
+    pub(super) fn writes_spirv(&self) -> bool {
+        self.write_back.as_ref().unwrap_or(&self.run).mentions(Slot::Out)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let mentioned = |slot| self.commands().any(|command| command.mentions(slot));
+        let problem = if !self.run.mentions(Slot::In) {
+            "the command has no {in}, which stands for the module to read"
+        } else if mentioned(Slot::Program) && self.program.is_empty() {
+            "{program} is used, and no `program` is set"
+        } else if mentioned(Slot::Helper) && self.helper.is_empty() {
+            "{helper} is used, and no `helper` is set"
+        } else if self.write_back.is_some() && !self.writes_spirv() {
+            "`write-back` has no {out}, which stands for the SPIR-V to write"
+        } else if self.figures.is_some() && !self.run.mentions(Slot::Mid) {
+            "`figures` are counted in {mid}, which `run` does not write"
+        } else {
+            return Ok(());
+        };
+        Err(problem.to_owned())
+    }
+}
+
+fn split(spec: &str) -> (&str, Option<&str>) {
+    spec.split_once(':').map_or((spec, None), |(name, program)| (name, Some(program)))
+}
+
+fn parse(text: &str) -> Result<BTreeMap<String, Preset>, String> {
+    /// The other keys of the file are the gate's.
+    #[derive(Deserialize)]
+    struct File {
+        #[serde(default)]
+        presets: BTreeMap<String, Preset>,
+    }
+
+    let File { presets } = toml::from_str(text).map_err(|error| error.to_string())?;
+    for (name, preset) in &presets {
+        let checked = check_name(name).and_then(|()| preset.check());
+        checked.map_err(|problem| format!("[presets.{name}]: {problem}"))?;
+    }
+    Ok(presets)
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    if ["all", "cmd"].contains(&name) || Version::from_str(name).is_ok() {
+        Err("the name is taken by a built-in structurizer".into())
+    } else if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !name.chars().all(plain) {
+        Err("a name is a letter, then letters, digits, `-`, `_` or `.`".into())
+    } else {
+        Ok(())
+    }
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    struct Names;
+
+    impl<'de> de::Visitor<'de> for Names {
+        type Value = Vec<String>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a program's name, or a list of names to try")
+        }
+
+        fn visit_str<E>(self, name: &str) -> Result<Self::Value, E> {
+            Ok(vec![name.to_owned()])
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, names: A) -> Result<Self::Value, A::Error> {
+            Vec::deserialize(de::value::SeqAccessDeserializer::new(names))
+        }
+    }
+
+    deserializer.deserialize_any(Names)
+}

@@ -1,0 +1,219 @@
+//! Runs one child process under limits, and leaves nothing of it behind.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{mem, thread};
+
+use super::Options;
+use super::workspace::Workspace;
+use crate::interrupt;
+
+/// The largest file that a tool may write.
+const MAX_FILE_BYTES: u64 = 1 << 30;
+/// How much is kept from each end of each output stream.
+const KEPT_BYTES: usize = 32 << 10;
+/// The longest that a request to stop goes unnoticed. Output and exit wake the wait at once.
+const INTERRUPT_LATENCY: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum End {
+    Exited(ExitStatus),
+    TimedOut,
+    Interrupted,
+}
+
+#[derive(Debug)]
+pub(super) struct Finished {
+    pub(super) end: End,
+    pub(super) stdout: String,
+    pub(super) stderr: String,
+}
+
+impl Finished {
+    pub(super) fn succeeded(&self) -> bool {
+        matches!(self.end, End::Exited(status) if status.success())
+    }
+}
+
+/// Runs `command` in a process group of its own, and kills the whole group afterwards.
+pub(super) fn run(
+    mut command: Command,
+    options: &Options,
+    workspace: &Workspace,
+) -> io::Result<Finished> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    confine(&mut command, options.memory);
+    let (exited, exit_signal) = io::pipe()?;
+    let mut child = command.spawn()?;
+    let group = child.id();
+    workspace.watch(group);
+
+    let mut streams = Capture::of(&mut child);
+    let cut_short = thread::scope(|scope| {
+        let waiter = thread::Builder::new().spawn_scoped(scope, move || {
+            await_exit(group);
+            drop(exit_signal);
+        });
+        let cut_short = waiter.and_then(|_| pump(&mut streams, &exited, options.timeout));
+        kill_group(group);
+        // In case the leader has moved to another group.
+        let _ = child.kill();
+        cut_short
+    });
+    // Until the leader is reaped, no other process can be given the group's number.
+    workspace.forget(group);
+    let status = child.wait()?;
+
+    // Whoever signalled this process may have signalled the child too, which is then no crash.
+    let end = match cut_short? {
+        _ if interrupt::requested() => End::Interrupted,
+        Some(end) => end,
+        None => End::Exited(status),
+    };
+    let [stdout, stderr] = streams.map(Capture::into_text);
+    Ok(Finished { end, stdout, stderr })
+}
+
+/// Makes the child lower its own limits before it executes the program.
+fn confine(command: &mut Command, memory: Option<u64>) {
+    // RLIMIT_DATA counts writable memory only, so runtimes that reserve address space still start.
+    let limits = [
+        (libc::RLIMIT_CORE, Some(0)),
+        (libc::RLIMIT_FSIZE, Some(MAX_FILE_BYTES)),
+        (libc::RLIMIT_DATA, memory),
+    ];
+    let lower_limits = move || {
+        for (resource, cap) in limits {
+            let Some(cap) = cap else { continue };
+            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+            // SAFETY: `limit` is a valid `rlimit` for both calls.
+            unsafe {
+                if libc::getrlimit(resource, &mut limit) == 0 {
+                    limit.rlim_cur = limit.rlim_cur.min(cap as libc::rlim_t);
+                    limit.rlim_max = limit.rlim_cur;
+                    libc::setrlimit(resource, &limit);
+                }
+            }
+        }
+        // Covers the moment before the workspace's warden knows of the child.
+        #[cfg(target_os = "linux")]
+        // SAFETY: the call takes no pointer.
+        unsafe {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+        }
+        Ok(())
+    };
+    // SAFETY: the closure only makes system calls; it neither allocates nor locks.
+    unsafe { command.pre_exec(lower_limits) };
+}
+
+/// Blocks until the child has ended, without reaping it.
+fn await_exit(child: u32) {
+    loop {
+        // SAFETY: `siginfo_t` is plain data, and `waitid` only writes to it.
+        let result = unsafe {
+            let mut info: libc::siginfo_t = mem::zeroed();
+            libc::waitid(libc::P_PID, child, &mut info, libc::WEXITED | libc::WNOWAIT)
+        };
+        if result == 0 || io::Error::last_os_error().kind() != io::ErrorKind::Interrupted {
+            return;
+        }
+    }
+}
+
+fn kill_group(group: u32) {
+    // SAFETY: the call takes no pointer, and the unreaped leader keeps the number ours.
+    unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
+}
+
+/// Reads the child's output until `exited` closes (`None`) or the child has to be stopped.
+fn pump(
+    streams: &mut [Capture; 2],
+    exited: &io::PipeReader,
+    timeout: Duration,
+) -> io::Result<Option<End>> {
+    let started = Instant::now();
+    loop {
+        let left = timeout.saturating_sub(started.elapsed());
+        let fds = [streams[0].fd(), streams[1].fd(), exited.as_raw_fd()];
+        let [stdout, stderr, has_exited] = readable(fds, left.min(INTERRUPT_LATENCY))?;
+        for (stream, ready) in streams.iter_mut().zip([stdout, stderr]) {
+            if ready {
+                stream.read_once()?;
+            }
+        }
+        if has_exited {
+            streams.iter_mut().try_for_each(Capture::drain)?;
+            return Ok(None);
+        } else if interrupt::requested() {
+            return Ok(Some(End::Interrupted));
+        } else if left.is_zero() {
+            return Ok(Some(End::TimedOut));
+        }
+    }
+}
+
+/// Which descriptors can be read without blocking, after waiting at most `wait` for one.
+fn readable<const N: usize>(fds: [libc::c_int; N], wait: Duration) -> io::Result<[bool; N]> {
+    let mut polled = fds.map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
+    let millis = wait.as_micros().div_ceil(1000) as libc::c_int;
+    // SAFETY: `polled` holds `N` entries. Those with a negative descriptor are ignored.
+    if unsafe { libc::poll(polled.as_mut_ptr(), N as libc::nfds_t, millis) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(polled.map(|entry| entry.revents != 0))
+}
+
+/// The beginning and the end of what a child wrote to one pipe.
+struct Capture {
+    pipe: Option<File>,
+    kept: Vec<u8>,
+}
+
+impl Capture {
+    fn of(child: &mut Child) -> [Self; 2] {
+        let pipes =
+            [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
+        pipes.map(|pipe| Self { pipe: pipe.map(File::from), kept: Vec::new() })
+    }
+
+    fn fd(&self) -> libc::c_int {
+        self.pipe.as_ref().map_or(-1, File::as_raw_fd)
+    }
+
+    fn read_once(&mut self) -> io::Result<()> {
+        let Some(pipe) = &mut self.pipe else { return Ok(()) };
+        let mut chunk = [0; KEPT_BYTES];
+        match pipe.read(&mut chunk)? {
+            0 => self.pipe = None,
+            length => self.kept.extend_from_slice(&chunk[..length]),
+        }
+        if self.kept.len() > 2 * KEPT_BYTES {
+            self.kept.drain(KEPT_BYTES..self.kept.len() - KEPT_BYTES);
+        }
+        Ok(())
+    }
+
+    /// Takes what the pipe holds now. A grandchild may keep it open, and even keep writing.
+    fn drain(&mut self) -> io::Result<()> {
+        const LARGEST_PIPE_BYTES: usize = 1 << 20;
+        for _ in 0..LARGEST_PIPE_BYTES / KEPT_BYTES {
+            if readable([self.fd()], Duration::ZERO)? == [false] {
+                break;
+            }
+            self.read_once()?;
+        }
+        Ok(())
+    }
+
+    fn into_text(self) -> String {
+        String::from_utf8_lossy(&self.kept).into_owned()
+    }
+}
