@@ -85,7 +85,7 @@ fn pick_message(preset: &Preset, output: &str) -> String {
     let own = preset.message.iter().map(|pattern| &pattern.0);
     let found = own.chain([&*PANIC, &*ASSERTION, &*ERROR]).find_map(|pattern| {
         let groups = pattern.captures(output)?;
-        groups.get(1).or(groups.get(0)).map(|group| group.as_str())
+        groups.iter().skip(1).flatten().next().or(groups.get(0)).map(|group| group.as_str())
     });
     let first_line = || output.lines().find(|line| !line.trim().is_empty());
     one_line(found.or_else(first_line).unwrap_or_default())

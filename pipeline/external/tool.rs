@@ -131,7 +131,7 @@ impl Tool {
     }
 
     fn probe(&self) -> Result<(), Error> {
-        let words = skeleton::one_block();
+        let words = Skeleton::one_block().encode();
         let module = Module::parse(&words).expect("the probe is a module");
         let mut tried = attempt(&self.driver, &module)?;
         if is_abrupt(&tried.outcome) {

@@ -10,24 +10,11 @@ use crate::index::Table;
 use crate::spirv::{Block, Merge};
 
 impl Skeleton {
-    /// A module whose first function is the skeleton, and whose second, the entry point, calls it.
+    /// A module whose first function is the skeleton. If that takes or returns values, a second
+    /// function calls it, and is the entry point.
     pub(crate) fn encode(&self) -> Vec<u32> {
         Encoder::new(self).module().expect("each instruction is written inside a block")
     }
-}
-
-/// The least that a tool must be able to take: one block, which changes the hash.
-pub(crate) fn one_block() -> Vec<u32> {
-    let write = |mut writer: Writer| -> Built<Vec<u32>> {
-        let main = writer.begin_function(writer.void, &[])?;
-        writer.builder.begin_block(None)?;
-        let input = writer.numbered(None);
-        writer.trace(input)?;
-        writer.builder.ret()?;
-        writer.builder.end_function()?;
-        Ok(writer.finish(main, false))
-    };
-    write(Writer::new()).expect("each instruction is written inside a block")
 }
 
 struct Encoder<'a> {
@@ -75,7 +62,9 @@ impl<'a> Encoder<'a> {
         skeleton.nodes.keys().try_for_each(|block| self.block(block))?;
         self.writer.builder.end_function()?;
 
-        let main = self.main(function, result)?;
+        // A needless call changes verdicts: SPIRV-Cross examines a callee's dead stores, and throws.
+        let needs_caller = !skeleton.parameters.is_empty() || skeleton.returns.is_some();
+        let main = if needs_caller { self.main(function, result)? } else { function };
         let kills = skeleton.nodes.values().any(|node| node.exit == Exit::Kill);
         Ok(self.writer.finish(main, kills))
     }

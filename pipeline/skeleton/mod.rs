@@ -14,7 +14,6 @@ mod shrink;
 mod usage;
 mod writer;
 
-pub(crate) use encode::one_block;
 pub(crate) use extract::removed_features;
 pub(crate) use interpreter::{Behaviour, Difference, compare};
 pub(crate) use shape::Skeleton;

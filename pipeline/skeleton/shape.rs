@@ -104,6 +104,13 @@ pub(crate) struct Skeleton {
 }
 
 impl Skeleton {
+    /// The least that a tool must be able to take: one block, with a side effect.
+    pub(crate) fn one_block() -> Self {
+        let node = Node { traces: true, exit: Exit::Return(Operand::Numbered), ..Node::default() };
+        let (kinds, nodes) = (Vec::new().into(), vec![node].into());
+        Self { kinds, parameters: Vec::new(), returns: None, nodes }
+    }
+
     pub(crate) fn block_count(&self) -> usize {
         self.nodes.len()
     }
