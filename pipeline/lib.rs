@@ -18,6 +18,8 @@ mod verify;
 
 pub mod structurize;
 
+mod emit;
+
 mod skeleton;
 
 mod external;

@@ -19,13 +19,13 @@ struct Node {
     size: u32,
 }
 
-pub(super) struct Dominators {
+pub(crate) struct Dominators {
     nodes: Table<Block, Node>,
     order: Vec<Block>,
 }
 
 impl Dominators {
-    pub(super) fn new(graph: &Graph) -> Self {
+    pub(crate) fn new(graph: &Graph) -> Self {
         let mut vertices = Vec::with_capacity(graph.len());
         let mut numbers = Table::filled(graph.len(), NONE);
         let mut order = Vec::with_capacity(graph.len());
@@ -68,7 +68,7 @@ impl Dominators {
 
     /// False if either block is unreachable.
     #[inline]
-    pub(super) fn dominates(&self, dominator: Block, block: Block) -> bool {
+    pub(crate) fn dominates(&self, dominator: Block, block: Block) -> bool {
         let Node { first, size, .. } = self.nodes[dominator];
         self.nodes[block].first.wrapping_sub(first) < size
     }

@@ -179,8 +179,13 @@ impl<'a> Function<'a> {
     }
 
     /// Whether the block lies in a declared continue construct, at any depth.
-    pub(crate) fn is_in_continuing(&self, block: Block) -> bool {
-        self.constructs.as_ref().is_some_and(|it| it.members[block].inside.within_continuing)
+    pub(crate) fn is_within_continuing(&self, block: Block) -> bool {
+        self.constructs.as_ref().is_some_and(|it| it.members[block].around.within_continuing)
+    }
+
+    /// Whether the block lies in the continue construct of the innermost loop around it.
+    pub(crate) fn is_in_innermost_continuing(&self, block: Block) -> bool {
+        self.constructs.as_ref().is_some_and(|it| it.members[block].around.continuing)
     }
 
     /// Whether the block is reachable once headers also lead to the blocks that they name.
@@ -200,8 +205,13 @@ impl<'a> Function<'a> {
         })
     }
 
+    /// Whether moving a selection header's branch to a new block would protect nothing.
+    pub(crate) fn split_is_superfluous(&self, header: Block) -> bool {
+        !self.is_merge_block(header) && !self.leaks_from_header(header)
+    }
+
     /// Whether a reachable block outside the header's construct uses one of its values or phis.
-    pub(crate) fn leaks_from_header(&self, header: Block) -> bool {
+    fn leaks_from_header(&self, header: Block) -> bool {
         self.leaking_headers.get_or_init(|| {
             let mut leaks = Table::filled(self.block_count(), false);
             for block in self.blocks().filter(|&block| self.is_reachable(block)) {

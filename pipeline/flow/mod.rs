@@ -9,6 +9,7 @@ mod order;
 mod rules;
 mod shape;
 
+pub(crate) use dominators::Dominators;
 pub use function::Function;
 pub(crate) use shape::{Follower, Shape};
 
@@ -16,4 +17,4 @@ use crate::index::Lists;
 use crate::spirv::Block;
 
 /// Each block's successors. The entry is [`Block::ENTRY`].
-type Graph = Lists<Block, Block>;
+pub(crate) type Graph = Lists<Block, Block>;

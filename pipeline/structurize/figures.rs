@@ -6,9 +6,7 @@ use crate::verify::Findings;
 
 pub(super) fn count(function: &Function, findings: &Findings) -> Figures {
     let splits = findings.split_headers.iter().copied();
-    let superfluous = splits
-        .clone()
-        .filter(|&header| !function.is_merge_block(header) && !function.leaks_from_header(header));
+    let superfluous = splits.clone().filter(|&header| function.split_is_superfluous(header));
     let empty = superfluous.clone().map(|header| function.data(header));
     let empty = empty.filter(|header| !header.has_operations && header.phis == 0);
     Figures {
