@@ -4,11 +4,23 @@
 //! through a file's containers in order, so names, games and limits never depend on timing.
 //! Decoding the modules, and the sink's own work, spread over the current rayon pool.
 
+mod archive;
+mod batch;
+mod binary;
+mod carve;
+mod compression;
 mod digest;
 mod file;
+mod form;
+mod fossilize;
+mod hex;
+mod limits;
 mod lookup;
+mod output;
 mod place;
 mod skip;
+mod stream;
+mod text;
 mod walk;
 
 pub(crate) use digest::Digest;

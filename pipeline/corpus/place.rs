@@ -1,5 +1,6 @@
 //! Where in a file something lies, and which game it belongs to.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Stands between a container's member and a member of that member.
@@ -65,6 +66,28 @@ impl Place {
     }
 }
 
+/// Makes the names within one container unique: a repeat of `a` becomes `a#2`.
+#[derive(Default)]
+pub(super) struct Names {
+    /// Keyed by a digest, since an archive can hold millions of long names.
+    uses: HashMap<[u8; 12], u32>,
+}
+
+impl Names {
+    pub(super) fn unique(&mut self, name: &str) -> String {
+        let mut name = name.replace(SEPARATOR, "%21");
+        loop {
+            let digest = blake3::hash(name.as_bytes());
+            let uses = self.uses.entry(std::array::from_fn(|i| digest.as_bytes()[i])).or_default();
+            *uses += 1;
+            if *uses == 1 {
+                return name;
+            }
+            name = format!("{name}#{uses}");
+        }
+    }
+}
+
 /// `game` for `game.zip`, `game.tar.gz` and Fossilize's `game.<16 hex digits>.<part>.foz`.
 fn stem(name: &str) -> &str {
     fn without(name: &str, suffix: impl Fn(&str) -> bool) -> &str {
@@ -84,7 +107,14 @@ fn stem(name: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use super::stem;
+    use super::{Names, stem};
+
+    #[test]
+    fn names_never_collide() {
+        let mut names = Names::default();
+        let unique = ["a", "a", "a#2", "a", "b!c", "b%21c"].map(|name| names.unique(name));
+        assert_eq!(unique, ["a", "a#2", "a#2#2", "a#3", "b%21c", "b%21c#2"]);
+    }
 
     #[test]
     fn stems_drop_container_suffixes_and_keep_versions() {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt;
+use std::io;
 use std::path::PathBuf;
 
 use strum::{EnumString, IntoStaticStr};
@@ -13,6 +14,28 @@ pub(crate) struct Skipped {
     pub(crate) member: Option<String>,
     pub(crate) reason: Reason,
     pub(crate) detail: String,
+}
+
+/// A reason with its detail, not yet tied to a place.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{detail}")]
+pub(super) struct Problem {
+    pub(super) reason: Reason,
+    pub(super) detail: String,
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        if let Some(problem) = error.get_ref().and_then(|inner| inner.downcast_ref::<Self>()) {
+            return problem.clone();
+        }
+        let reason = match error.kind() {
+            _ if error.raw_os_error().is_some() => Reason::Unreadable,
+            io::ErrorKind::UnexpectedEof => Reason::Truncated,
+            _ => Reason::Damaged,
+        };
+        reason.because(error.to_string())
+    }
 }
 
 /// Why something was skipped. Stores hold these names, so a name never changes.
@@ -37,6 +60,7 @@ pub(crate) enum Reason {
     GitLfsPointer,
     FossilizeMetadata,
     FossilizeSideFile,
+    FossilizeVersion,
     ForeignCache,
     Executable,
     OtherBinary,
@@ -50,12 +74,16 @@ impl Reason {
         self.into()
     }
 
+    pub(super) fn because(self, detail: impl Into<String>) -> Problem {
+        Problem { reason: self, detail: detail.into() }
+    }
+
     /// What to call `count` of these in a sentence.
     fn label(self, count: u64) -> &'static str {
         let (one, many) = match self {
             Self::Unreadable => ("unreadable path", "unreadable paths"),
             Self::LinkCycle => ("link cycle", "link cycles"),
-            Self::SpecialFile => ("special file", "special files"),
+            Self::SpecialFile => ("link or special file", "links or special files"),
             Self::Empty => ("empty file", "empty files"),
             Self::Damaged => ("damaged part", "damaged parts"),
             Self::Truncated => ("cut-off end", "cut-off ends"),
@@ -72,6 +100,9 @@ impl Reason {
                 ("Fossilize file without shaders", "Fossilize files without shaders")
             }
             Self::FossilizeSideFile => ("Fossilize side file", "Fossilize side files"),
+            Self::FossilizeVersion => {
+                ("Fossilize file of another version", "Fossilize files of other versions")
+            }
             Self::ForeignCache => ("Mesa or Proton cache", "Mesa or Proton caches"),
             Self::Executable => ("executable or library", "executables or libraries"),
             Self::OtherBinary => ("other binary file", "other binary files"),

@@ -1,11 +1,14 @@
 //! The files below a swept path.
 
+use std::collections::HashMap;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::fossilize::{self, RecordName, Tag};
 use super::place::Place;
 use super::{Reason, Skipped};
 
@@ -44,7 +47,11 @@ impl Stamp {
 
 /// Lists a file, or the files below a folder, lazily and sorted by name. Follows links.
 pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<Input, Skipped>> + Send + use<> {
-    let mut walker = Walker { root: root.to_owned(), swept: Place::swept(&name_of(root)) };
+    let mut walker = Walker {
+        root: root.to_owned(),
+        swept: Place::swept(&name_of(root)),
+        applications: HashMap::new(),
+    };
     // Siblings share their folder's bytes, so whole paths sort as names do, without parsing.
     WalkDir::new(root)
         .follow_links(true)
@@ -60,6 +67,8 @@ pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<Input, Skipped>> 
 struct Walker {
     root: PathBuf,
     swept: Place,
+    /// The application of each folder that is a Fossilize database.
+    applications: HashMap<PathBuf, Arc<str>>,
 }
 
 impl Walker {
@@ -77,7 +86,22 @@ impl Walker {
             _ => (Path::new(entry.file_name()), self.swept.clone()),
         };
         let relative = relative.to_owned();
+        let place = match self.application(&entry, metadata.len()) {
+            Some(application) => place.of_game(application),
+            None => place,
+        };
         Ok(Input { path: entry.into_path(), relative, stamp: Stamp::of(&metadata), place })
+    }
+
+    /// A database's application record sorts ahead of its modules.
+    fn application(&mut self, entry: &DirEntry, size: u64) -> Option<Arc<str>> {
+        let record = RecordName::of_file(entry.file_name().to_str()?)?;
+        let folder = entry.path().parent()?;
+        if record.tag == Tag::Application && size <= fossilize::SMALL_RECORD as u64 {
+            let name = fossilize::application_name(&fs::read(entry.path()).ok()?)?;
+            self.applications.entry(folder.to_owned()).or_insert(name);
+        }
+        self.applications.get(folder).cloned()
     }
 
     fn failure(&self, error: &walkdir::Error) -> Skipped {

@@ -1,0 +1,56 @@
+//! Binary modules in either byte order, perhaps padded.
+
+use std::borrow::Cow;
+
+use rspirv::spirv::MAGIC_NUMBER;
+
+use super::Reason;
+use super::output::Output;
+use super::place::Place;
+
+pub(super) const HEADER_WORDS: usize = 5;
+
+pub(super) fn has_magic(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) || bytes.starts_with(&MAGIC_NUMBER.to_be_bytes())
+}
+
+/// Reports bytes that start with the magic number. Aligned ones are not copied.
+pub(super) fn report_bytes(output: Output<'_>, place: &Place, bytes: &[u8]) {
+    let (whole, stray) = bytes.split_at(bytes.len() & !3);
+    let words = bytemuck::try_cast_slice(whole).map_or_else(
+        |_| Cow::Owned(whole.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()),
+        Cow::Borrowed,
+    );
+    if stray.iter().any(|&byte| byte != 0) {
+        let detail = format!("ends inside a word: the last {} of 4 bytes left out", stray.len());
+        output.skip(place, Reason::Truncated.because(detail));
+    }
+    report_words(output, place, &words);
+}
+
+pub(super) fn report_words(output: Output<'_>, place: &Place, words: &[u32]) {
+    match words.first() {
+        Some(&MAGIC_NUMBER) => output.module(place, without_padding(words)),
+        Some(first) if first.swap_bytes() == MAGIC_NUMBER => {
+            let swapped: Vec<_> = words.iter().map(|word| word.swap_bytes()).collect();
+            output.module(place, without_padding(&swapped));
+        }
+        _ => output.skip(place, Reason::Damaged.because("the code lacks SPIR-V's magic number")),
+    }
+}
+
+/// Drops zeros where an instruction should start. A zero that ends an instruction is an operand.
+fn without_padding(words: &[u32]) -> &[u32] {
+    let zeros_from = words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
+    if zeros_from == words.len() {
+        return words;
+    }
+    let mut next = HEADER_WORDS;
+    while next < zeros_from {
+        match words[next] >> 16 {
+            0 => return words,
+            count => next += count as usize,
+        }
+    }
+    words.get(..next).unwrap_or(words)
+}
