@@ -1,10 +1,23 @@
 //! `spvsweep extract`.
 
-use super::{Exit, Globals};
+use std::path::PathBuf;
 
+use super::{Exit, Globals, save_module, target};
+use crate::report::output;
+
+/// Copy a stored module out of whatever held it, and check its digest
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// The module's digest, or its first hex digits
+    digest: String,
+    /// Where to write it, as little-endian SPIR-V
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
 
-pub(super) fn run(_: Args, _: &Globals) -> anyhow::Result<Exit> {
-    anyhow::bail!("`extract` is not built yet")
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let module = target::stored(&args.digest, globals)?;
+    save_module(&args.output, &module.words)?;
+    output::note(format_args!("extracted {} from {}", module.digest, module.place));
+    Ok(Exit::Done)
 }

@@ -1,5 +1,6 @@
 //! The command line. It is public for the binary's sake only.
 
+mod baseline;
 mod compare;
 mod extract;
 mod gate;
@@ -9,12 +10,16 @@ mod report;
 mod repro;
 mod runs;
 mod show;
+mod sides;
 mod structurizers;
 mod sweep;
+mod target;
 
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::{Context, ensure};
 use clap::{Parser, Subcommand};
 
 use crate::report::output;
@@ -55,6 +60,7 @@ enum Command {
     Runs(runs::Args),
     Compare(compare::Args),
     Gate(gate::Args),
+    Baseline(baseline::Args),
     Query(query::Args),
     Report(report::Args),
     Show(show::Args),
@@ -72,6 +78,18 @@ enum Exit {
     NoVerdict = 3,
 }
 
+/// Writes the file that an option such as `-o` names, and names it in an error.
+fn save(file: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    output::save(file, write).with_context(|| format!("cannot write {}", file.display()))
+}
+
+/// Writes binary SPIR-V, in the byte order that its digest is taken in.
+fn save_module(file: &Path, words: &[u32]) -> anyhow::Result<()> {
+    let to_terminal = file == Path::new("-") && io::stdout().is_terminal();
+    ensure!(!to_terminal, "binary SPIR-V does not belong on a terminal: name a file with -o");
+    save(file, |out| words.iter().try_for_each(|word| out.write_all(&word.to_le_bytes())))
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { globals, command } = Cli::parse();
@@ -81,6 +99,7 @@ pub fn main() -> ExitCode {
         Command::Runs(args) => runs::run(args, &globals),
         Command::Compare(args) => compare::run(args, &globals),
         Command::Gate(args) => gate::run(args, &globals),
+        Command::Baseline(args) => baseline::run(args, &globals),
         Command::Query(args) => query::run(args, &globals),
         Command::Report(args) => report::run(args, &globals),
         Command::Show(args) => show::run(args, &globals),

@@ -1,5 +1,11 @@
 //! Output: tables, named SQL reports and the HTML page.
 
+pub(crate) mod changes;
+mod document;
+pub(crate) mod dump;
 pub(crate) mod escape;
+pub(crate) mod json;
+pub(crate) mod junit;
 pub(crate) mod output;
 pub(crate) mod table;
+pub(crate) mod verdict;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::escape;
@@ -60,6 +60,9 @@ pub(crate) fn save<E: From<io::Error>>(
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fill(&File::create(path)?, write);
     }
+    if is_database(path) {
+        return Err(io::Error::other("it is a SQLite database, and was left untouched").into());
+    }
     let path = fs::canonicalize(path).unwrap_or_else(|_| PathBuf::from(path));
     let folder = path.parent().unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
@@ -69,6 +72,13 @@ pub(crate) fn save<E: From<io::Error>>(
     fill(draft.as_file(), write)?;
     draft.persist(&path).map_err(io::Error::from)?;
     Ok(())
+}
+
+/// One slip between `-o` and `--db` would otherwise replace every stored run.
+fn is_database(path: &Path) -> bool {
+    let mut start = [0; 16];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && &start == b"SQLite format 3\0"
 }
 
 fn fill<E: From<io::Error>>(

@@ -119,6 +119,10 @@ impl Table {
         writer.finish()
     }
 
+    pub(super) fn into_objects(self) -> impl Iterator<Item = Value> {
+        self.rows.into_iter().map(move |row| self.columns.iter().cloned().zip(row).collect())
+    }
+
     pub(crate) fn print(&self, format: Format) -> io::Result<()> {
         super::output::print(|out| self.write(out, format))
     }

@@ -1,0 +1,37 @@
+//! `spvsweep baseline`.
+
+use std::path::PathBuf;
+
+use super::{Exit, Globals, save};
+use crate::compare::{Side, StoredRun, baseline, counted};
+use crate::report::output;
+
+/// Write a run as a sorted text file, to commit and to gate against
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A run's id or label
+    run: String,
+    /// The file to write or refresh
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+}
+
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let run = Side::Run(StoredRun::open(&globals.db, &args.run)?.into());
+    let about = run.provenance();
+    let (text, lines) = baseline::render(&run)?;
+    if let Some(fault) = about.partial.as_deref().or((lines == 0).then_some("is empty")) {
+        output::note(format_args!("no baseline was written: {} {fault}", about.origin));
+        return Ok(Exit::NoVerdict);
+    }
+    let file = args.output.display();
+    if args.output.is_file() && baseline::is_current(&args.output, &text) {
+        output::note(format_args!("{file} is up to date"));
+    } else {
+        save(&args.output, |out| out.write_all(text.as_bytes()))?;
+        if args.output.is_file() {
+            output::note(format_args!("wrote {} to {file}", counted(lines, "outcome")));
+        }
+    }
+    Ok(Exit::Done)
+}

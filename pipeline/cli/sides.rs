@@ -1,0 +1,86 @@
+//! The arguments that name two runs, which `compare`, `gate` and `report` share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+use super::Globals;
+use crate::compare::baseline::{self, Baseline};
+use crate::compare::gate::Policy;
+use crate::compare::{Match, Side, StoredRun};
+use crate::store;
+
+#[derive(clap::Args)]
+pub(super) struct Runs {
+    /// A run's id or label, or a baseline file
+    pub(super) base: String,
+    /// A run's id or label
+    pub(super) candidate: String,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Pairing {
+    /// The store that holds BASE, if it is not --db
+    #[arg(long, value_name = "FILE")]
+    pub(super) base_db: Option<PathBuf>,
+    /// How a function is paired with its counterpart
+    #[arg(long = "match", value_name = "BY", value_enum, default_value_t)]
+    pub(super) matching: Match,
+}
+
+pub(super) struct Sides {
+    pub(super) base: Side,
+    pub(super) candidate: Side,
+}
+
+impl Sides {
+    pub(super) fn open(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<Self> {
+        let candidate = Side::Run(StoredRun::open(&globals.db, &runs.candidate)?.into());
+        let base = match &pairing.base_db {
+            Some(store) => Side::Run(StoredRun::open(store, &runs.base)?.into()),
+            None => run_or_baseline(&runs.base, &globals.db)?,
+        };
+        Ok(Self { base, candidate })
+    }
+
+    pub(super) fn both(&mut self) -> [&mut Side; 2] {
+        [&mut self.base, &mut self.candidate]
+    }
+
+    /// A run always passes against itself, so asking for that verdict is a mistake.
+    pub(super) fn require_two_runs(&self) -> anyhow::Result<()> {
+        if let Some((base, candidate)) = self.base.stored().zip(self.candidate.stored())
+            && base.is(candidate)?
+        {
+            bail!(
+                "the base and the candidate are both run {} (`{}`): a run cannot be judged against \
+                 itself. A label names its latest run, and `spvsweep runs` lists the ids",
+                base.run.id,
+                base.run.label
+            );
+        }
+        Ok(())
+    }
+}
+
+fn run_or_baseline(name: &str, store: &Path) -> anyhow::Result<Side> {
+    let file = Path::new(name);
+    let is_file = file.exists() && !file.is_dir();
+    match (StoredRun::open(store, name), is_file.then(|| Baseline::read(file))) {
+        (Ok(run), None | Some(Err(baseline::Error::Foreign(_)))) => Ok(Side::Run(run.into())),
+        (Ok(run), Some(_)) => {
+            bail!("`{name}` is both a run and a baseline file: write {} or ./{name}", run.run.id)
+        }
+        (Err(store::Error::NoSuchRun { .. }), Some(baseline)) => {
+            Ok(Side::Baseline(baseline?.into()))
+        }
+        (Err(error @ store::Error::NoSuchRun { .. }), None) => {
+            Err(error).with_context(|| format!("the base `{name}` is neither a file nor a run"))
+        }
+        (Err(error), _) => Err(error.into()),
+    }
+}
+
+pub(super) fn policy(globals: &Globals) -> anyhow::Result<Policy> {
+    Ok(globals.config_file().map(|file| Policy::read(&file)).transpose()?.unwrap_or_default())
+}

@@ -1,0 +1,171 @@
+//! The arguments that name one module, and functions of it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, bail, ensure};
+
+use super::Globals;
+use crate::corpus::{self, Digest, Found, Sink, Skipped};
+use crate::report::{dump, escape};
+use crate::spirv::{Body, Id, Module};
+use crate::store::Store;
+
+/// How many choices an error lists.
+const LISTED: usize = 10;
+
+#[derive(clap::Args)]
+pub(super) struct Target {
+    /// A file, or the first hex digits of a stored module's digest
+    target: PathBuf,
+    /// Only this function: its name, or its id as 12 or %12
+    #[arg(long, value_name = "NAME|ID")]
+    pub(super) function: Option<String>,
+    /// Which module of a file that holds several: the first hex digits of its digest
+    #[arg(long, value_name = "DIGEST")]
+    module: Option<String>,
+}
+
+/// The module that a target names.
+pub(super) struct Resolved {
+    pub(super) words: Vec<u32>,
+    pub(super) digest: Digest,
+    /// Its file and member, unescaped.
+    pub(super) place: String,
+}
+
+impl Target {
+    pub(super) fn resolve(&self, globals: &Globals) -> anyhow::Result<Resolved> {
+        let (path, name) = (&self.target, self.target.to_string_lossy());
+        if is_digest_prefix(&name) && !path.is_file() {
+            ensure!(
+                self.module.is_none(),
+                "--module picks from a file, and there is no file `{name}`"
+            );
+            let stored = stored(&name, globals);
+            return stored
+                .with_context(|| format!("`{name}` is no file, so it was taken as a digest"));
+        }
+        path.metadata().with_context(|| format!("cannot read {name}"))?;
+        from_file(path, &self.module.as_deref().unwrap_or_default().to_ascii_lowercase())
+    }
+
+    /// The functions that `--function` names, or all of them. At least one.
+    pub(super) fn bodies<'m>(&self, module: &'m Module) -> anyhow::Result<Vec<&'m Body>> {
+        let all = || module.bodies().iter();
+        ensure!(all().next().is_some(), "the module has no function with a body");
+        let Some(wanted) = self.function.as_deref() else { return Ok(all().collect()) };
+        let id = wanted.strip_prefix('%').unwrap_or(wanted).parse().map(Id);
+        let matching = |fits: &dyn Fn(&str) -> bool| -> Vec<&Body> {
+            all().filter(|body| module.name(body.id()).is_some_and(|name| fits(&name))).collect()
+        };
+        let readings = [
+            all().filter(|body| Ok(body.id()) == id).collect(),
+            matching(&|name| name == wanted),
+            // glslang appends the parameter types: `shade(vf3;f1;`.
+            matching(&|name| name.split('(').next() == Some(wanted)),
+        ];
+        readings.into_iter().find(|bodies| !bodies.is_empty()).with_context(|| {
+            let names = all().map(|body| {
+                format!("{} {}", body.id(), module.name(body.id()).unwrap_or_default())
+            });
+            format!("the module has no function `{wanted}`. It has:{}", list(names))
+        })
+    }
+}
+
+fn is_digest_prefix(text: &str) -> bool {
+    (1..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The one stored module whose digest starts with `prefix`, read from its dump.
+pub(super) fn stored(prefix: &str, globals: &Globals) -> anyhow::Result<Resolved> {
+    ensure!(is_digest_prefix(prefix), "`{prefix}` is not the start of a digest, which is in hex");
+    let store = Store::open_read_only(&globals.db)?;
+    let digest: Digest = match store.digests_with_prefix(prefix, LISTED as u32 + 1)?.as_slice() {
+        [] => bail!("{} has no module whose digest starts with {prefix}", globals.db.display()),
+        [digest] => digest.parse()?,
+        several => bail!("several digests start with {prefix}:{}", list(several.iter().cloned())),
+    };
+    let (words, source) = dump::reread(&store, digest, None)?;
+    Ok(Resolved { words, digest, place: place(&source.path, source.member.as_deref()) })
+}
+
+fn from_file(path: &Path, prefix: &str) -> anyhow::Result<Resolved> {
+    let picked = Mutex::default();
+    for input in corpus::walk(path) {
+        match input {
+            Ok(input) => {
+                let sink = Picker { path: &input.path, prefix, picked: &picked };
+                if corpus::read(&input, &corpus::Options::default(), &sink).is_err() {
+                    break;
+                }
+            }
+            Err(skipped) => Picker { path, prefix, picked: &picked }.skipped(skipped),
+        }
+    }
+    let Picked { mut modules, obstacle } =
+        picked.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let path = path.display();
+    if modules.len() > 1 {
+        let choices =
+            modules.values().map(|module| format!("{:.12} {}", module.digest, module.place));
+        bail!("{path} holds several modules; pick one with --module DIGEST:{}", list(choices));
+    }
+    modules.pop_first().map(|(_, module)| module).with_context(|| match obstacle {
+        _ if !prefix.is_empty() => {
+            format!("{path} holds no module whose digest starts with {prefix}")
+        }
+        Some(skipped) => format!("{path} holds no module ({}): {}", skipped.reason, skipped.detail),
+        None => format!("{path} holds no module"),
+    })
+}
+
+#[derive(Default)]
+struct Picked {
+    modules: BTreeMap<Digest, Resolved>,
+    obstacle: Option<Skipped>,
+}
+
+/// Keeps a few modules of a file that may hold millions.
+struct Picker<'a> {
+    path: &'a Path,
+    prefix: &'a str,
+    picked: &'a Mutex<Picked>,
+}
+
+impl Picker<'_> {
+    fn picked(&self) -> MutexGuard<'_, Picked> {
+        self.picked.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Sink for Picker<'_> {
+    fn module(&self, found: Found<'_>) {
+        let digest = Digest::of(found.words);
+        if digest.to_string().starts_with(self.prefix) {
+            let place = place(&self.path.to_string_lossy(), found.member);
+            let module = || Resolved { words: found.words.into(), digest, place };
+            self.picked().modules.entry(digest).or_insert_with(module);
+        }
+    }
+
+    fn skipped(&self, skipped: Skipped) {
+        self.picked().obstacle.get_or_insert(skipped);
+    }
+
+    fn stopped(&self) -> bool {
+        self.picked().modules.len() > LISTED
+    }
+}
+
+fn place(path: &str, member: Option<&str>) -> String {
+    member.map_or(path.to_owned(), |member| format!("{path} [{member}]"))
+}
+
+fn list(mut items: impl Iterator<Item = String>) -> String {
+    let lines = items.by_ref().take(LISTED).map(|item| format!("\n  {}", escape::terminal(&item)));
+    let lines: String = lines.collect();
+    lines + if items.next().is_some() { "\n  and more" } else { "" }
+}

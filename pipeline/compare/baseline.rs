@@ -1,0 +1,270 @@
+//! A run as sorted text, for a team to commit.
+//!
+//! Fields are separated by tabs. A header is followed by a line for each function of each copy, so
+//! that a changed line in a diff says where it belongs. The last line counts those lines: a file
+//! that lost some would otherwise let their regressions through as new functions.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::record::{Module, PerFigure, Place, Provenance, Row};
+use super::side::{Key, Order, Side};
+use super::text;
+use crate::corpus::Digest;
+use crate::store;
+
+const MAGIC: &str = "spvsweep-baseline";
+const VERSION: &str = "1";
+const COLUMNS: &str = "path\tmember\tgame\tmodule\tfunction\tfunction_name\tstatus\tcategory\tblocks\t\
+                       block_splits\tsuperfluous_branches\tempty_splits\tescaping_values";
+const NULL: &str = "-";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("cannot read {}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("{} is not a baseline: `spvsweep baseline` writes one, and --base-db names another store", .0.display())]
+    Foreign(PathBuf),
+    #[error("baseline {}, line {line}: {message}", path.display())]
+    Invalid { path: PathBuf, line: usize, message: String },
+}
+
+pub(crate) struct Baseline {
+    pub(super) provenance: Provenance,
+    modules: BTreeMap<Digest, Module>,
+}
+
+impl Baseline {
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+        let unreadable = |source| Error::Read { path: path.into(), source };
+        if !text::starts_with(path, MAGIC).map_err(unreadable)? {
+            return Err(Error::Foreign(path.into()));
+        }
+        let text = text::read(path).map_err(unreadable)?;
+        let mut lines = Lines { rest: text.lines(), number: 0 };
+        let parsed = parse(&mut lines, format!("baseline {}", path.display()));
+        parsed.map_err(|message| Error::Invalid { path: path.into(), line: lines.number, message })
+    }
+
+    pub(super) fn modules(&self, order: Order) -> Box<dyn Iterator<Item = (Key, Module)> + '_> {
+        let modules = self.modules.values();
+        if order != Order::Path {
+            return Box::new(modules.map(|module| (Key::Digest(module.digest), module.clone())));
+        }
+        let mut copies: BTreeMap<(Key, Digest), Vec<Place>> = BTreeMap::new();
+        for module in modules {
+            for place in &module.places {
+                copies.entry((Key::path(place), module.digest)).or_default().push(place.clone());
+            }
+        }
+        Box::new(copies.into_iter().map(|((key, digest), places)| {
+            (key, Module { digest, places, rows: self.modules[&digest].rows.clone() })
+        }))
+    }
+}
+
+/// The text of a baseline, and how many lines of functions it has.
+pub(crate) fn render(run: &Side) -> Result<(String, u64), store::Error> {
+    let about = run.provenance();
+    let mut header = vec![
+        (MAGIC, VERSION),
+        ("label", &about.label),
+        ("structurizer", &about.structurizer),
+        ("tool_version", &about.tool_version),
+        ("started", &about.started),
+        ("whole_modules", if about.whole_modules { "true" } else { "false" }),
+    ];
+    header.extend(about.inputs.iter().map(|input| ("input", input.as_str())));
+    let mut text: String =
+        header.iter().map(|(key, value)| format!("{key}\t{}\n", field(Some(value)))).collect();
+    text.extend([COLUMNS, "\n"]);
+    let mut count = 0;
+    run.each_module(Order::Path, |_, mut module| {
+        module.places.sort_by(|a, b| a.game.cmp(&b.game));
+        module.places.dedup_by(|a, b| a.game == b.game);
+        for place in &module.places {
+            text.extend(module.rows.iter().map(|row| line(place, module.digest, row)));
+            count += module.rows.len() as u64;
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok((format!("{text}end\t{count}\n"), count))
+}
+
+/// Whether the file says what `rendered` does, apart from the time, and so needs no commit.
+pub(crate) fn is_current(path: &Path, rendered: &str) -> bool {
+    fn timeless(text: &str) -> impl Iterator<Item = &str> {
+        let is_time = |line: &str| line.starts_with("started\t") && line.split('\t').count() == 2;
+        text.lines().filter(move |line| !is_time(line))
+    }
+    Baseline::read(path).is_ok()
+        && text::read(path).is_ok_and(|old| timeless(&old).eq(timeless(rendered)))
+}
+
+fn line(place: &Place, digest: Digest, row: &Row) -> String {
+    let mut fields = vec![
+        field(Some(&place.below)),
+        field(place.member.as_ref()),
+        field(Some(&place.game)),
+        field(Some(digest)),
+        field(row.function),
+        field(row.name.as_ref()),
+        field(Some(row.status)),
+        field(row.category.as_ref()),
+        field(row.blocks),
+    ];
+    fields.extend(row.figures.0.map(field));
+    fields.join("\t") + "\n"
+}
+
+/// Text that could be mistaken for anything else, or harm a terminal, becomes a JSON string.
+fn field(value: Option<impl Display>) -> String {
+    let Some(text) = value.map(|value| value.to_string()) else { return NULL.to_owned() };
+    let is_plain = |c: char| c.is_ascii_graphic() || c == ' ' || c.is_alphanumeric();
+    let misleads =
+        text.is_empty() || text.starts_with(['"', '-', '=', '+', '@']) || text.trim() != text;
+    if !misleads && text.chars().all(is_plain) {
+        return text;
+    }
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        if is_plain(c) && !matches!(c, '"' | '\\') {
+            quoted.push(c);
+        } else {
+            quoted.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    quoted + "\""
+}
+
+fn optional<T: FromStr>(field: &str) -> Result<Option<T>, String> {
+    let parsed = match field {
+        NULL => return Ok(None),
+        _ if field.starts_with('"') => {
+            serde_json::from_str::<String>(field).ok().and_then(|text| text.parse().ok())
+        }
+        _ => field.parse().ok(),
+    };
+    parsed.map(Some).ok_or_else(|| format!("`{field}` does not fit its column"))
+}
+
+fn required<T: FromStr>(field: &str) -> Result<T, String> {
+    optional(field)?.ok_or_else(|| "a value is missing".to_owned())
+}
+
+struct Lines<'a> {
+    rest: std::str::Lines<'a>,
+    number: usize,
+}
+
+impl<'a> Lines<'a> {
+    /// The next line that is not blank.
+    fn next(&mut self) -> Result<&'a str, String> {
+        let mut lines = self.rest.by_ref().inspect(|_| self.number += 1).map(str::trim_end);
+        lines.find(|line| !line.is_empty()).ok_or_else(|| "the file is cut short".to_owned())
+    }
+
+    fn value<T: FromStr>(&mut self, key: &str) -> Result<T, String> {
+        let value = self.next()?.strip_prefix(key).and_then(|rest| rest.strip_prefix('\t'));
+        required(value.ok_or_else(|| format!("expected `{key}`, a tab and a value"))?)
+    }
+}
+
+fn parse(lines: &mut Lines, origin: String) -> Result<Baseline, String> {
+    let provenance = parse_header(lines, origin)?;
+    let mut modules: BTreeMap<Digest, Module> = BTreeMap::new();
+    let mut count: u64 = 0;
+    let promised: u64 = loop {
+        match lines.next()?.split('\t').collect::<Vec<_>>().as_slice() {
+            ["end", promised] => break required(promised)?,
+            fields => add_line(fields, &mut modules)?,
+        }
+        count += 1;
+    };
+    if promised != count {
+        return Err(format!("it was written with {promised} lines of functions, and has {count}"));
+    }
+    if lines.next().is_ok() {
+        return Err("there is text after the end".to_owned());
+    }
+    Ok(Baseline { provenance, modules })
+}
+
+fn parse_header(lines: &mut Lines, origin: String) -> Result<Provenance, String> {
+    let version: String = lines.value(MAGIC)?;
+    if version != VERSION {
+        return Err(format!("format {version} is from a newer spvsweep; this one reads {VERSION}"));
+    }
+    let mut provenance = Provenance {
+        label: lines.value("label")?,
+        structurizer: lines.value("structurizer")?,
+        tool_version: lines.value("tool_version")?,
+        started: lines.value("started")?,
+        whole_modules: lines.value("whole_modules")?,
+        inputs: Vec::new(),
+        partial: None,
+        is_baseline: true,
+        origin,
+    };
+    loop {
+        let line = lines.next()?;
+        match line.strip_prefix("input\t") {
+            Some(input) => provenance.inputs.push(required(input)?),
+            None if line == COLUMNS => return Ok(provenance),
+            None => return Err("expected the names of the columns".to_owned()),
+        }
+    }
+}
+
+fn add_line(fields: &[&str], modules: &mut BTreeMap<Digest, Module>) -> Result<(), String> {
+    let &[path, member, game, digest, function, name, status, category, blocks, a, b, c, d] =
+        fields
+    else {
+        return Err(format!("expected 13 fields between tabs, and found {}", fields.len()));
+    };
+    let below: String = required(path)?;
+    let place =
+        Place { path: below.clone(), below, member: optional(member)?, game: required(game)? };
+    let row = Row {
+        function: optional(function)?,
+        name: optional(name)?,
+        status: required(status)?,
+        category: optional(category)?,
+        detail: None,
+        blocks: optional(blocks)?,
+        figures: PerFigure([optional(a)?, optional(b)?, optional(c)?, optional(d)?]),
+    };
+    let digest = required(digest)?;
+    let module = modules.entry(digest).or_insert(Module { digest, places: vec![], rows: vec![] });
+    if module.places.last() != Some(&place) {
+        module.places.push(place);
+    }
+    match module.rows.binary_search_by_key(&row.function, |known| known.function) {
+        Ok(at) if module.rows[at] != row => {
+            return Err("an earlier line gives this function another outcome".to_owned());
+        }
+        Ok(_) => {}
+        Err(at) => module.rows.insert(at, row),
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_survives_as_one_harmless_field() {
+        for text in ["a b", "", "-", "\"a\"", "a\tb\r\n", " a ", "a\\n", "\u{202e}😀\x1b", "原神"]
+        {
+            let written = field(Some(text));
+            assert!(!written.contains(|c: char| c.is_control() || c == '\u{202e}'), "{written}");
+            assert_eq!(optional::<String>(&written), Ok(Some(text.to_owned())));
+        }
+        assert_eq!(optional::<String>(&field(None::<&str>)), Ok(None));
+    }
+}

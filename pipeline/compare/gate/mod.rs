@@ -1,0 +1,185 @@
+//! Judges a comparison by a policy.
+
+mod checks;
+pub(crate) mod policy;
+mod waiver;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use strum::{Display, IntoStaticStr};
+
+pub(crate) use self::checks::{Check, Ruling};
+pub(crate) use self::policy::Policy;
+pub(crate) use self::waiver::{Harm, Waiver};
+use super::Comparison;
+use super::change::{Change, Pair};
+use super::record::{Example, Row};
+use super::summary::Groups;
+use crate::outcome::Status;
+
+/// How many findings of each concern, waived or not, are kept to be listed. All are counted.
+const MAX_LISTED: usize = 250;
+
+/// Why one function stands in the way of a release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Concern {
+    Regressed,
+    /// A new function is `crashed` or `wrong`.
+    New,
+    Missing,
+    Ambiguous,
+}
+
+impl Concern {
+    fn of(pair: Pair<'_>) -> Option<Self> {
+        match pair {
+            Pair::Both { .. } => {
+                (pair.change() == Some(Change::Regressed)).then_some(Self::Regressed)
+            }
+            Pair::New(entry) => {
+                matches!(entry.row.status, Status::Crashed | Status::Wrong).then_some(Self::New)
+            }
+            Pair::Missing(_) => Some(Self::Missing),
+            Pair::Ambiguous(..) => Some(Self::Ambiguous),
+        }
+    }
+
+    /// What it makes of the verdict unless it is waived.
+    pub(crate) fn ruling(self) -> Ruling {
+        match self {
+            Self::Regressed | Self::New => Ruling::Fail,
+            Self::Missing | Self::Ambiguous => Ruling::NoVerdict,
+        }
+    }
+}
+
+/// One function with a concern.
+#[derive(Debug)]
+pub(crate) struct Finding<'p> {
+    pub(crate) concern: Concern,
+    pub(crate) subject: Example,
+    /// What a regressed function was.
+    pub(crate) base: Option<Row>,
+    pub(crate) waiver: Option<&'p Waiver>,
+}
+
+/// What came of one waiver.
+#[derive(Debug)]
+pub(crate) struct WaiverUse<'p> {
+    pub(crate) waiver: &'p Waiver,
+    pub(crate) expired: bool,
+    pub(crate) functions: u64,
+    /// Why it did not cover some function that it selects.
+    pub(crate) fell_short: Option<Shortfall>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Shortfall {
+    NotCovered(Harm),
+    SharedWith { game: String },
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Tally {
+    blocking: u64,
+    waived: u64,
+}
+
+/// Sees each pair of a comparison, and then gives the verdict.
+pub(crate) struct Judge<'p> {
+    policy: &'p Policy,
+    /// By [`Concern`].
+    tallies: [Tally; 4],
+    verdict: Verdict<'p>,
+}
+
+/// The answer to "may I release?", and the grounds for it.
+#[derive(Debug, Default)]
+pub(crate) struct Verdict<'p> {
+    pub(crate) checks: Vec<Check>,
+    /// Every finding that is not waived, by its outcome.
+    pub(crate) blocking: Groups<Concern>,
+    pub(crate) findings: Vec<Finding<'p>>,
+    pub(crate) findings_left_out: u64,
+    pub(crate) waivers: Vec<WaiverUse<'p>>,
+}
+
+impl Verdict<'_> {
+    pub(crate) fn ruling(&self) -> Ruling {
+        self.checks.iter().map(|check| check.ruling).max().unwrap_or(Ruling::NoVerdict)
+    }
+}
+
+impl<'p> Judge<'p> {
+    pub(crate) fn new(policy: &'p Policy) -> Self {
+        // In UTC, so that a waiver ends at the same moment on every machine.
+        let today = Timestamp::now().to_zoned_datetime(TimeZone::UTC).date();
+        let waivers = policy.waivers.iter().map(|waiver| WaiverUse {
+            waiver,
+            expired: waiver.expires().is_some_and(|last_day| last_day < today),
+            functions: 0,
+            fell_short: None,
+        });
+        let verdict = Verdict { waivers: waivers.collect(), ..Verdict::default() };
+        Self { policy, tallies: Default::default(), verdict }
+    }
+
+    pub(crate) fn see(&mut self, pair: Pair<'_>) {
+        let Some(concern) = Concern::of(pair) else { return };
+        let waiver = self.waive(pair);
+        let tally = &mut self.tallies[concern as usize];
+        let count = if waiver.is_some() { &mut tally.waived } else { &mut tally.blocking };
+        *count += 1;
+        if waiver.is_none() {
+            self.verdict.blocking.add(concern, pair.subject());
+        }
+        if *count > MAX_LISTED as u64 {
+            self.verdict.findings_left_out += 1;
+            return;
+        }
+        let base =
+            pair.base().filter(|_| concern == Concern::Regressed).map(|base| base.row.clone());
+        let subject = pair.subject().to_example();
+        self.verdict.findings.push(Finding { concern, subject, base, waiver });
+    }
+
+    /// Credits the waivers that cover the pair, and returns the first of them.
+    fn waive(&mut self, pair: Pair<'_>) -> Option<&'p Waiver> {
+        let mut selecting: Vec<&mut WaiverUse> = self
+            .verdict
+            .waivers
+            .iter_mut()
+            .filter(|used| !used.expired && used.waiver.selects(pair.subject()))
+            .collect();
+        if selecting.is_empty() {
+            return None;
+        }
+        // A game that held the module in either run is affected.
+        let entries = pair.base().into_iter().chain(pair.candidate());
+        let games: Vec<&str> = entries.flat_map(|entry| entry.module.games()).collect();
+        selecting.retain(|used| used.waiver.game().is_none_or(|game| games.contains(&game)));
+
+        let harm = Harm::of(pair);
+        for used in selecting.extract_if(.., |used| !used.waiver.covers(harm)) {
+            used.fell_short.get_or_insert(Shortfall::NotCovered(harm));
+        }
+        let is_waived = |game: &str| {
+            selecting.iter().any(|used| used.waiver.game().is_none_or(|named| named == game))
+        };
+        if let Some(&game) = games.iter().find(|game| !is_waived(game)) {
+            for used in selecting {
+                used.fell_short.get_or_insert_with(|| Shortfall::SharedWith { game: game.into() });
+            }
+            return None;
+        }
+        selecting.iter_mut().for_each(|used| used.functions += 1);
+        selecting.first().map(|used| used.waiver)
+    }
+
+    pub(crate) fn verdict(mut self, comparison: &Comparison) -> Verdict<'p> {
+        self.verdict.checks = checks::all(self.policy, comparison, &self.tallies);
+        self.verdict.findings.sort_by_key(|finding| (finding.waiver.is_some(), finding.concern));
+        self.verdict
+    }
+}

@@ -1,0 +1,1 @@
+SELECT uid FROM sweep WHERE id = ?1;

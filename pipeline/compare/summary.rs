@@ -1,0 +1,174 @@
+//! Totals of a run, and of the changes between two. Their size does not grow with the functions.
+
+use std::collections::BTreeMap;
+
+use strum::VariantArray;
+
+use super::change::{Change, Pair};
+use super::record::{Entry, Example, Figure, Module, PerFigure};
+use crate::outcome::Status;
+
+/// How many functions passed, out of how many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PassCount {
+    pub(crate) functions: u64,
+    pub(crate) passed: u64,
+}
+
+impl PassCount {
+    /// Rounded down, so that 100 means that nothing failed.
+    pub(crate) fn percent(self) -> Option<f64> {
+        (self.passed * 10_000).checked_div(self.functions).map(|parts| parts as f64 / 100.0)
+    }
+
+    fn add(&mut self, other: Self) {
+        self.functions += other.functions;
+        self.passed += other.passed;
+    }
+}
+
+/// Functions that have something in common, and the smallest of them.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub(crate) functions: u64,
+    pub(crate) smallest: Example,
+}
+
+/// Groups by a key of the caller's, a status and a category.
+#[derive(Clone, Debug)]
+pub(crate) struct Groups<K>(BTreeMap<(K, &'static str), BTreeMap<String, Group>>);
+
+impl<K> Default for Groups<K> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<K: Ord + Copy> Groups<K> {
+    /// Counts `entry` under its own status and category.
+    pub(crate) fn add(&mut self, key: K, entry: Entry<'_>) {
+        let categories = self.0.entry((key, entry.row.status.into())).or_default();
+        let category = entry.row.category.as_deref().unwrap_or_default();
+        if let Some(group) = categories.get_mut(category) {
+            group.functions += 1;
+            group.smallest.keep_smaller(entry);
+        } else {
+            let group = Group { functions: 1, smallest: entry.to_example() };
+            categories.insert(category.to_owned(), group);
+        }
+    }
+
+    /// In order of key, and within a key the most harmful and then the largest first.
+    pub(crate) fn sorted(&self) -> Vec<(K, &Group)> {
+        let groups = self
+            .0
+            .iter()
+            .flat_map(|(&(key, _), categories)| categories.values().map(move |group| (key, group)));
+        let mut groups: Vec<_> = groups.collect();
+        groups.sort_by_key(|&(key, group)| {
+            (key, std::cmp::Reverse((group.smallest.row.status.rank(), group.functions)))
+        });
+        groups
+    }
+}
+
+/// What one run adds up to.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Totals {
+    pub(crate) modules: u64,
+    pub(crate) all: PassCount,
+    /// `None` if no function has the figure.
+    pub(crate) figures: PerFigure<Option<u64>>,
+    /// A module that several games hold counts in each.
+    pub(crate) games: BTreeMap<String, PassCount>,
+    pub(crate) failures: Groups<()>,
+}
+
+impl Totals {
+    pub(crate) fn add(&mut self, module: &Module) {
+        let mut count = PassCount { functions: module.rows.len() as u64, passed: 0 };
+        for entry in module.entries() {
+            if entry.row.status.passes() {
+                count.passed += 1;
+            } else {
+                self.failures.add((), entry);
+            }
+            for (sum, value) in self.figures.0.iter_mut().zip(entry.row.figures.0) {
+                if let Some(value) = value {
+                    *sum.get_or_insert(0) += u64::from(value);
+                }
+            }
+        }
+        self.modules += 1;
+        self.all.add(count);
+        for game in module.games() {
+            match self.games.get_mut(game) {
+                Some(total) => total.add(count),
+                None => drop(self.games.insert(game.to_owned(), count)),
+            }
+        }
+    }
+}
+
+/// One figure, summed over the functions that have it in both runs. New and missing functions
+/// are left out, so that a change of inputs is neither growth nor a way to hide it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Growth {
+    pub(crate) base: u64,
+    pub(crate) candidate: u64,
+    pub(crate) compared: u64,
+    /// Functions that pass in both runs, and have the figure in only one.
+    pub(crate) one_sided: u64,
+}
+
+/// What two runs, and the changes between them, add up to.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Summary {
+    pub(crate) base: Totals,
+    pub(crate) candidate: Totals,
+    counts: [u64; Change::VARIANTS.len()],
+    pub(crate) paired: u64,
+    pub(crate) unchanged: u64,
+    /// Functions of either run that could not be paired.
+    pub(crate) ambiguous: Groups<()>,
+    pub(crate) growth: PerFigure<Growth>,
+    /// By the outcome that explains the change: the base's for a fix, else the candidate's.
+    pub(crate) groups: Groups<Change>,
+}
+
+impl Summary {
+    pub(crate) fn count(&self, change: Change) -> u64 {
+        self.counts[change as usize]
+    }
+
+    pub(crate) fn ambiguous_count(&self) -> u64 {
+        self.ambiguous.sorted().iter().map(|(_, group)| group.functions).sum()
+    }
+
+    pub(super) fn add(&mut self, pair: Pair<'_>) {
+        match (pair.change(), pair) {
+            (Some(change), _) => {
+                self.counts[change as usize] += 1;
+                let explains = pair.base().filter(|_| change == Change::Fixed);
+                self.groups.add(change, explains.unwrap_or(pair.subject()));
+            }
+            (None, Pair::Ambiguous(_, entry)) => self.ambiguous.add((), entry),
+            (None, _) => self.unchanged += 1,
+        }
+        let Pair::Both { base, candidate } = pair else { return };
+        self.paired += 1;
+        let both_pass = [base.row.status, candidate.row.status].into_iter().all(Status::passes);
+        for &figure in Figure::VARIANTS {
+            let growth = &mut self.growth[figure];
+            match (base.row.figures[figure], candidate.row.figures[figure]) {
+                (Some(old), Some(new)) => {
+                    growth.base += u64::from(old);
+                    growth.candidate += u64::from(new);
+                    growth.compared += 1;
+                }
+                (None, None) => {}
+                _ => growth.one_sided += u64::from(both_pass),
+            }
+        }
+    }
+}

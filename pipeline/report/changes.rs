@@ -1,0 +1,168 @@
+//! How a comparison is shown: in sum for people, and change by change for programs.
+
+use serde_json::{Map, Value, json};
+use strum::VariantArray;
+
+use super::document::Document;
+use super::table::{Cell, Table};
+use crate::compare::{
+    Change, Comparison, Entry, Example, Figure, Group, Match, Pair, Provenance, Row, Summary,
+    Totals,
+};
+
+/// Totals first, and then each kind of change by category, with the smallest example of each.
+pub(crate) fn document(comparison: &Comparison) -> Document {
+    let mut document = Document::default();
+    document.table(totals(comparison));
+    document.sentence(counts(&comparison.summary));
+    let groups = comparison.summary.groups.sorted();
+    for &change in Change::VARIANTS {
+        let (heading, outcome) = match change {
+            Change::Regressed => ("Regressed", "now"),
+            Change::Missing => ("Missing from the candidate", "was"),
+            Change::Changed => ("Changed", "now"),
+            Change::Worse => ("Worse figures", "now"),
+            Change::Fixed => ("Fixed", "was"),
+            Change::Better => ("Better figures", "now"),
+            Change::New => ("New in the candidate", "now"),
+        };
+        let groups = groups.iter().filter(|group| group.0 == change).map(|group| group.1);
+        document.section(heading, group_table(outcome, groups));
+    }
+    let ambiguous = comparison.summary.ambiguous.sorted().into_iter().map(|group| group.1);
+    document.section("Ambiguous: several fit one path and name", group_table("outcome", ambiguous));
+    document
+}
+
+pub(super) fn totals(comparison: &Comparison) -> Table {
+    let figures = Figure::VARIANTS.iter().map(<&str>::from);
+    let mut table =
+        Table::new(["side", "run", "functions", "passed", "percent"].into_iter().chain(figures));
+    for (role, run, totals) in comparison.sides() {
+        let count = totals.all;
+        let start = [Cell::text(role), run.label.as_str().into(), count.functions.into()];
+        let passed = [count.passed.into(), count.percent().into()];
+        table.push(start.into_iter().chain(passed).chain(totals.figures.0.map(Cell::from)));
+    }
+    table
+}
+
+pub(super) fn counts(summary: &Summary) -> String {
+    let counts =
+        Change::VARIANTS.iter().map(|&change| format!("{} {change}", summary.count(change)));
+    let mut counts: Vec<String> = counts.collect();
+    counts.push(format!("{} unchanged", summary.unchanged));
+    let ambiguous = summary.ambiguous_count();
+    counts.extend((ambiguous > 0).then(|| format!("{ambiguous} ambiguous")));
+    format!("Functions: {}.", counts.join(", "))
+}
+
+pub(super) fn group_table<'a>(outcome: &str, groups: impl Iterator<Item = &'a Group>) -> Table {
+    let mut table = Table::new(["functions", outcome, "smallest example", "module", "file"]);
+    for Group { functions, smallest } in groups {
+        let Example { place, row, .. } = smallest;
+        let example = [row.outcome(), row.title(), smallest.short_digest(), place.to_string()];
+        table.push([Cell::from(*functions)].into_iter().chain(example.map(Cell::from)));
+    }
+    table
+}
+
+/// The members that the JSON of `compare` and of `gate` share.
+pub(crate) fn overview_json(comparison: &Comparison) -> Map<String, Value> {
+    let summary = &comparison.summary;
+    let counts = Change::VARIANTS.iter().map(|&change| (change.to_string(), summary.count(change)));
+    let mut object = Map::new();
+    object.insert("summary".to_owned(), counts.collect());
+    object.insert("unchanged".to_owned(), summary.unchanged.into());
+    object.insert("match".to_owned(), comparison.matching.to_string().into());
+    for (role, run, totals) in comparison.sides() {
+        object.insert(role.to_string(), run_json(run, totals));
+    }
+    object
+}
+
+fn run_json(run: &Provenance, totals: &Totals) -> Value {
+    let mut object = json!({
+        "run": run.label,
+        "from": run.origin,
+        "structurizer": run.structurizer,
+        "tool_version": run.tool_version,
+        "started_at": run.started,
+        "inputs": run.inputs,
+        "complete": run.partial.is_none(),
+        "functions": totals.all.functions,
+        "passed": totals.all.passed,
+    });
+    for &figure in Figure::VARIANTS {
+        object[figure.to_string()] = totals.figures[figure].into();
+    }
+    object
+}
+
+/// What a listing calls the pair, or `None` if it is unchanged.
+pub(crate) fn change_name(pair: Pair<'_>) -> Option<&'static str> {
+    match pair {
+        Pair::Ambiguous(..) => Some("ambiguous"),
+        _ => pair.change().map(Into::into),
+    }
+}
+
+const SUBJECT: [&str; 7] =
+    ["change", "module", "function", "function_name", "game", "path", "member"];
+const OUTCOME: [&str; 5] = ["module", "function", "status", "category", "detail"];
+
+fn subject_cells(pair: Pair<'_>) -> [Cell; 7] {
+    let entry = pair.subject();
+    let place = entry.place();
+    [
+        change_name(pair).into(),
+        Cell::text(entry.module.digest),
+        entry.row.function.into(),
+        entry.row.name.as_deref().into(),
+        place.map(|place| place.game.as_str()).into(),
+        place.map(|place| place.path.as_str()).into(),
+        place.and_then(|place| place.member.as_deref()).into(),
+    ]
+}
+
+/// A digest and a function id are the same on both sides unless paths are matched.
+fn outcome_columns(matching: Match) -> impl Iterator<Item = &'static str> {
+    let shared = if matching == Match::Digest { 2 } else { 0 };
+    OUTCOME[shared..].iter().copied().chain(Figure::VARIANTS.iter().map(<&str>::from))
+}
+
+fn outcome_cells(entry: Entry<'_>, matching: Match) -> impl Iterator<Item = Cell> {
+    let Row { function, status, category, detail, figures, .. } = entry.row;
+    let identity =
+        (matching == Match::Path).then(|| [Cell::text(entry.module.digest), (*function).into()]);
+    let outcome = [Cell::text(status), category.as_deref().into(), detail.as_deref().into()];
+    identity.into_iter().flatten().chain(outcome).chain(figures.0.map(Cell::from))
+}
+
+pub(crate) fn csv_columns(matching: Match) -> Vec<String> {
+    let of = |side| outcome_columns(matching).map(move |column| format!("{side}_{column}"));
+    SUBJECT.map(str::to_owned).into_iter().chain(of("base")).chain(of("candidate")).collect()
+}
+
+pub(crate) fn csv_row(pair: Pair<'_>, matching: Match) -> Vec<Cell> {
+    let mut row = Vec::from(subject_cells(pair));
+    for side in [pair.base(), pair.candidate()] {
+        match side {
+            Some(entry) => row.extend(outcome_cells(entry, matching)),
+            None => row.extend(outcome_columns(matching).map(|_| Cell::Null)),
+        }
+    }
+    row
+}
+
+pub(crate) fn change_json(pair: Pair<'_>, matching: Match) -> Value {
+    let outcome = |side: Option<Entry>| {
+        side.map_or(Value::Null, |entry| {
+            outcome_columns(matching).zip(outcome_cells(entry, matching)).collect()
+        })
+    };
+    let mut object: Value = SUBJECT.into_iter().zip(subject_cells(pair)).collect();
+    object["base"] = outcome(pair.base());
+    object["candidate"] = outcome(pair.candidate());
+    object
+}

@@ -1,0 +1,40 @@
+//! Reads a stored module back out of its dump, since the store keeps no shader bytes.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::corpus::{self, Digest, FindError};
+use crate::store::{self, RunId, Source, Store};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error("no copy of module {0:.12} is recorded")]
+    NoCopy(Digest),
+    #[error("module {digest:.12} is no longer where it was swept: {first}")]
+    Moved { digest: Digest, first: FindError },
+}
+
+/// The words of the first copy that still has this digest, and where that is.
+pub(crate) fn reread(
+    store: &Store,
+    digest: Digest,
+    run: Option<RunId>,
+) -> Result<(Vec<u32>, Source), Error> {
+    let mut first = None;
+    let mut tried = HashSet::new();
+    for source in store.sources(&digest.to_string(), run)? {
+        // The path as typed still leads there if the dump and the store have moved together.
+        for path in [source.absolute.as_path(), Path::new(&source.path)] {
+            let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            if tried.insert((real, source.member.clone())) {
+                match corpus::find(path, source.member.as_deref(), digest) {
+                    Ok(words) => return Ok((words, source.clone())),
+                    Err(error) => first = first.or(Some(error)),
+                }
+            }
+        }
+    }
+    Err(first.map_or(Error::NoCopy(digest), |first| Error::Moved { digest, first }))
+}

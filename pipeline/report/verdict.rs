@@ -1,0 +1,175 @@
+//! How the gate's verdict is shown.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::document::Document;
+use super::table::{Cell, Format, Table};
+use super::{changes, json};
+use crate::compare::gate::{Concern, Finding, Ruling, Shortfall, Verdict, WaiverUse};
+use crate::compare::{Change, Comparison, counted};
+
+pub(crate) fn write(
+    out: &mut dyn Write,
+    format: Format,
+    comparison: &Comparison,
+    verdict: &Verdict,
+) -> io::Result<()> {
+    match format {
+        Format::Table | Format::Markdown => document(comparison, verdict).write(out, format),
+        Format::Csv => checks(verdict).write(out, format),
+        Format::Json => write_json(out, comparison, verdict),
+    }
+}
+
+pub(super) fn ruling_word(ruling: Ruling) -> &'static str {
+    match ruling {
+        Ruling::Pass => "PASS",
+        Ruling::NoVerdict => "NO VERDICT",
+        Ruling::Fail => "FAIL",
+    }
+}
+
+/// The ruling's grounds in a few words: those of the first check that decided it.
+pub(super) fn grounds(verdict: &Verdict) -> String {
+    let ruling = verdict.ruling();
+    if ruling == Ruling::Pass {
+        let waived = verdict.findings.iter().any(|finding| finding.waiver.is_some());
+        return format!("no regression{}", if waived { " that is not waived" } else { "" });
+    }
+    let mut deciding = verdict.checks.iter().filter(|check| check.ruling == ruling);
+    let first = deciding.next().map_or("", |check| &check.message);
+    match deciding.count() {
+        0 => first.to_owned(),
+        more => format!("{first} (and {})", counted(more as u64, "more check")),
+    }
+}
+
+fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
+    let mut document = Document::default();
+    document.title(format!("{}: {}", ruling_word(verdict.ruling()), grounds(verdict)));
+    document.table(runs(comparison));
+    document.table(changes::totals(comparison));
+    document.sentence(changes::counts(&comparison.summary));
+    document.table(checks(verdict));
+    let groups = verdict.blocking.sorted();
+    for (concern, heading, outcome) in [
+        (Concern::Regressed, "Regressed", "now"),
+        (Concern::New, "New, and crashed or wrong", "now"),
+        (Concern::Missing, "Missing from the candidate", "was"),
+        (Concern::Ambiguous, "Ambiguous: several fit one path and name", "outcome"),
+    ] {
+        let groups = groups.iter().filter(|group| group.0 == concern).map(|group| group.1);
+        document.section(heading, changes::group_table(outcome, groups));
+    }
+    document.section("Waivers", waivers(verdict));
+    let gained = comparison.summary.count(Change::Fixed) + comparison.summary.count(Change::New);
+    if comparison.base.is_baseline && gained > 0 && verdict.ruling() == Ruling::Pass {
+        document.sentence(format!(
+            "The baseline does not yet protect {}: refresh it with `spvsweep baseline`.",
+            counted(gained, "fixed or new function")
+        ));
+    }
+    document
+}
+
+pub(super) fn runs(comparison: &Comparison) -> Table {
+    let mut table =
+        Table::new(["side", "from", "structurizer", "tool version", "started", "inputs"]);
+    for (role, run, _) in comparison.sides() {
+        let about = [
+            &run.origin,
+            &run.structurizer,
+            &run.tool_version,
+            &run.started,
+            &run.inputs.join(" "),
+        ];
+        table.push([Cell::text(role)].into_iter().chain(about.map(Cell::text)));
+    }
+    table
+}
+
+/// The deciding checks come first, so that a table which is cut short keeps them.
+pub(super) fn checks(verdict: &Verdict) -> Table {
+    let mut checks: Vec<_> = verdict.checks.iter().collect();
+    checks.sort_by_key(|check| std::cmp::Reverse(check.ruling));
+    let mut table = Table::new(["result", "check", "detail"]);
+    for check in checks {
+        table.push([Cell::text(check.ruling), Cell::text(&check.name), Cell::text(&check.message)]);
+    }
+    table
+}
+
+/// Those that need attention come first.
+pub(super) fn waivers(verdict: &Verdict) -> Table {
+    let mut waivers: Vec<_> = verdict.waivers.iter().collect();
+    waivers.sort_by_key(|used| (!used.expired, used.fell_short.is_none(), used.functions > 0));
+    let mut table = Table::new(["line", "state", "functions", "reason", "note"]);
+    for used in waivers {
+        let (line, reason) = (used.waiver.line.into(), used.waiver.reason().into());
+        table.push([line, state(used).into(), used.functions.into(), reason, note(used).into()]);
+    }
+    table
+}
+
+fn state(used: &WaiverUse) -> &'static str {
+    match used.functions {
+        _ if used.expired => "expired",
+        0 => "unused",
+        _ => "used",
+    }
+}
+
+fn note(used: &WaiverUse) -> Option<String> {
+    match &used.fell_short {
+        Some(Shortfall::NotCovered(harm)) => Some(format!(
+            "selects a function that is {harm}, but `covers` does not list \"{harm}\""
+        )),
+        Some(Shortfall::SharedWith { game }) => {
+            Some(format!("selects a module that is also in {game}, which is not waived"))
+        }
+        None => used.waiver.expires().map(|last_day| format!("last day {last_day}")),
+    }
+}
+
+fn write_json(out: &mut dyn Write, comparison: &Comparison, verdict: &Verdict) -> io::Result<()> {
+    let mut members = serde_json::Map::new();
+    members.insert("verdict".to_owned(), verdict.ruling().to_string().into());
+    members.extend(changes::overview_json(comparison));
+    members.insert("findings_left_out".to_owned(), verdict.findings_left_out.into());
+    let groups = verdict.blocking.sorted().into_iter().map(|(concern, group)| {
+        let (status, category) = (group.smallest.row.status.to_string(), &group.smallest.row.category);
+        json!({"concern": concern.to_string(), "status": status, "category": category, "functions": group.functions})
+    });
+    let arrays = [
+        ("checks", array(checks(verdict).into_objects())?),
+        ("waivers", array(waivers(verdict).into_objects())?),
+        ("blocking", array(groups)?),
+        ("findings", array(verdict.findings.iter().map(finding_json))?),
+    ];
+    json::write_object(out, &members, arrays)
+}
+
+fn array(mut items: impl Iterator<Item = Value>) -> io::Result<json::LongArray> {
+    let mut array = json::LongArray::new();
+    items.try_for_each(|item| array.push(&item))?;
+    Ok(array)
+}
+
+fn finding_json(Finding { concern, subject, base, waiver }: &Finding) -> Value {
+    json!({
+        "concern": concern.to_string(),
+        "module": subject.digest.to_string(),
+        "function": subject.row.function,
+        "function_name": subject.row.name,
+        "game": subject.place.game,
+        "path": subject.place.path,
+        "member": subject.place.member,
+        "status": subject.row.status.to_string(),
+        "category": subject.row.category,
+        "detail": subject.row.detail,
+        "base_status": base.as_ref().map(|row| row.status.to_string()),
+        "waiver_line": waiver.map(|waiver| waiver.line),
+    })
+}
