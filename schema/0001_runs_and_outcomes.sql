@@ -13,7 +13,6 @@ CREATE TABLE sweep (
     spvsweep_version TEXT NOT NULL,
     spvsweep_build   TEXT NOT NULL,
     carved           INTEGER NOT NULL,
-    whole_modules    INTEGER NOT NULL,
     shard_index      INTEGER,          -- from 1
     shard_count      INTEGER,
     corpus_sum       INTEGER,          -- checksum of every copy found, in any shard
@@ -23,13 +22,14 @@ CREATE TABLE sweep (
 
 -- Ids are never reused, so the highest id with a label is that label's latest run.
 CREATE TABLE run (
-    id           INTEGER PRIMARY KEY AUTOINCREMENT,
-    sweep        INTEGER NOT NULL REFERENCES sweep,
-    label        TEXT NOT NULL,
-    structurizer TEXT NOT NULL,        -- as typed
-    tool_version TEXT,                 -- of an external tool
-    tool_digest  TEXT,                 -- of an external tool's program
-    tool_limits  TEXT                  -- the timeout and the like, which shape its outcomes
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    sweep         INTEGER NOT NULL REFERENCES sweep,
+    label         TEXT NOT NULL,
+    structurizer  TEXT NOT NULL,       -- as typed
+    whole_modules INTEGER NOT NULL,
+    tool_version  TEXT,                -- of an external tool
+    tool_digest   TEXT,                -- of its programs and command lines
+    tool_limits   TEXT                 -- the timeout and the like, which shape its outcomes
 );
 CREATE INDEX run_by_label ON run (label);
 
@@ -91,6 +91,7 @@ CREATE TABLE folder (
     prefix   TEXT NOT NULL,            -- as typed: empty, or ending in a separator
     absolute BLOB NOT NULL
 );
+CREATE UNIQUE INDEX folder_by_path ON folder (prefix, absolute);
 
 CREATE TABLE file (
     id        INTEGER PRIMARY KEY,
@@ -128,7 +129,7 @@ CREATE INDEX skip_by_sweep ON skip (sweep);
 CREATE TABLE file_done (
     sweep      INTEGER NOT NULL REFERENCES sweep,
     file       INTEGER NOT NULL REFERENCES file,
-    stamp      INTEGER NOT NULL,       -- hash of its size, times and inode before it was read
+    stamp      INTEGER NOT NULL,       -- hash of its path, size, times and inode, before the read
     corpus_sum INTEGER NOT NULL,
     PRIMARY KEY (sweep, file)
 ) WITHOUT ROWID;
@@ -146,7 +147,8 @@ CREATE TABLE part (
     shard_index INTEGER NOT NULL,      -- an unsharded sweep is shard 1 of 1
     shard_count INTEGER NOT NULL,
     uid         TEXT NOT NULL,
-    copied      INTEGER NOT NULL,      -- false while it is unfinished in its own store
+    started_at  TEXT NOT NULL,
+    finished_at TEXT,                  -- its rows are copied once it has finished
     PRIMARY KEY (sweep, shard_index)
 ) WITHOUT ROWID;
 
@@ -161,7 +163,7 @@ SELECT run.id AS run_id,
        sweep.inputs,
        sweep.shard_index || '/' || sweep.shard_count AS shard,
        sweep.carved,
-       sweep.whole_modules
+       run.whole_modules
 FROM run
 JOIN sweep ON sweep.id = run.sweep;
 

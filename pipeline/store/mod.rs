@@ -10,18 +10,32 @@ macro_rules! sql {
     };
 }
 
+mod claim;
+mod merge;
 mod open;
+mod record;
+mod resume;
 mod runs;
 mod sources;
+mod sweeps;
+mod tidy;
 mod totals;
+mod transfer;
 
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
+use rusqlite::fallible_iterator::FallibleIterator;
 
-pub(crate) use runs::{Run, SweepId};
+pub(crate) use claim::Claim;
+pub(crate) use merge::Merged;
+pub(crate) use open::LOCK_POLL;
+pub(crate) use record::{Extent, Folder, FunctionRows, InputFile, Record, Recorder};
+pub(crate) use resume::Committed;
+pub(crate) use runs::{Run, SweepId, check_label};
 pub use runs::{RunId, Shard};
 pub(crate) use sources::Source;
+pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan, ToolIdentity};
 pub(crate) use totals::Totals;
 
 /// The `outcome.function` of an outcome of the whole module, which the views show as NULL.
@@ -58,6 +72,23 @@ pub enum Error {
         /// The id or label.
         name: String,
     },
+    /// The text cannot be a run's label.
+    #[error("`{0}` cannot be a label: a label is not empty, and not all digits as a run's id is")]
+    BadLabel(String),
+    /// Two runs of one sweep would have the same label.
+    #[error("run {twin}, which was swept together with run {run}, has that label already")]
+    LabelTaken {
+        /// The run to be renamed.
+        run: RunId,
+        /// The run that has the label.
+        twin: RunId,
+    },
+    /// A sweep is still writing this run.
+    #[error("run {0} is being swept: stop that sweep first")]
+    InUse(RunId),
+    /// The shards given to `merge` do not make one sweep.
+    #[error("{0}; nothing was merged")]
+    Mismatch(String),
     /// SQLite or the file system refused.
     #[error("store {}: {cause}", path.display())]
     Access {
@@ -88,6 +119,28 @@ impl Store {
     /// Names this store in an error of SQLite's.
     pub(crate) fn error(&self, error: rusqlite::Error) -> Error {
         Error::sqlite(&self.path, &error)
+    }
+
+    /// Runs one statement.
+    fn execute(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<(), Error> {
+        let statement = self.connection.prepare_cached(sql);
+        let executed = statement.and_then(|mut statement| statement.execute(parameters));
+        executed.map(drop).map_err(|error| self.error(error))
+    }
+
+    /// Runs each statement of a script, with `id` for its parameter if it has one.
+    fn script(&self, sql: &str, id: impl rusqlite::ToSql) -> Result<(), Error> {
+        let run = || {
+            let mut statements = rusqlite::Batch::new(&self.connection, sql);
+            while let Some(mut statement) = statements.next()? {
+                match statement.parameter_count() {
+                    0 => statement.execute([])?,
+                    _ => statement.execute([&id])?,
+                };
+            }
+            Ok(())
+        };
+        run().map_err(|error| self.error(error))
     }
 
     /// Every row of a query.

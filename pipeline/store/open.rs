@@ -19,7 +19,7 @@ const APPLICATION_ID: i64 = i32::from_be_bytes(*b"SPVS") as i64;
 const SMALLEST_DATABASE: u64 = 512;
 
 /// How often a connection that waits for another's lock tries again.
-pub(super) const LOCK_POLL: Duration = Duration::from_millis(2);
+pub(crate) const LOCK_POLL: Duration = Duration::from_millis(2);
 /// How many more tries a wait gets once the user has asked to stop.
 const TRIES_WHEN_STOPPING: i32 = 200;
 
@@ -51,13 +51,26 @@ impl Store {
         if version < SCHEMA_VERSION {
             store.migrate()?;
         }
+        // From here on a commit holds work, and must outlast a power cut.
+        store.connection.pragma_update(None, "synchronous", "FULL").map_err(|e| store.error(e))?;
         Ok(store)
     }
 
-    /// Runs `change` in one transaction, which waits for any other writer.
-    pub(super) fn write<T>(&self, change: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    /// Opens a store to change, without making one.
+    pub(crate) fn open_existing(path: &Path) -> Result<Self, Error> {
+        Self::open_read_only(path)?;
+        Self::open_for_writing(path)
+    }
+
+    /// Starts to write, once any other writer has committed.
+    pub(super) fn transaction(&self) -> Result<Transaction<'_>, Error> {
         let begun = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate);
-        let transaction = begun.map_err(|error| self.error(error))?;
+        begun.map_err(|error| self.error(error))
+    }
+
+    /// Runs `change` in one transaction.
+    pub(super) fn write<T>(&self, change: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let transaction = self.transaction()?;
         let value = change()?;
         transaction.commit().map_err(|error| self.error(error))?;
         Ok(value)
@@ -171,7 +184,7 @@ fn connect(path: &Path, parameters: &str) -> rusqlite::Result<Connection> {
 }
 
 /// A URI in which no path is special, not even `:memory:`.
-pub(super) fn uri(path: &Path, parameters: &str) -> String {
+fn uri(path: &Path, parameters: &str) -> String {
     let mut uri = String::from(if path.is_absolute() { "file://" } else { "file:./" });
     for &byte in path.as_os_str().as_bytes() {
         match byte {

@@ -8,6 +8,7 @@ use rusqlite::Row;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, Type, ValueRef};
 
 use super::{Error, Store};
+use crate::corpus::Digest;
 
 /// A run's number in its store: the `run_id` of the views.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,6 +46,22 @@ row_id!(RunId, SweepId);
 pub struct Shard {
     pub(crate) index: u32,
     pub(crate) count: u32,
+}
+
+impl Shard {
+    /// All modules.
+    pub(super) const WHOLE: Self = Self { index: 1, count: 1 };
+
+    /// Whether the module is in this share. Shards swept by any release must agree on this.
+    pub(crate) fn holds(self, digest: Digest) -> bool {
+        let number = u64::from_be_bytes(*digest.0.first_chunk().expect("a digest has 32 bytes"));
+        number % u64::from(self.count) + 1 == u64::from(self.index)
+    }
+
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Option<Self>> {
+        let numbers = Option::zip(row.get("shard_index")?, row.get("shard_count")?);
+        Ok(numbers.map(|(index, count)| Self { index, count }))
+    }
 }
 
 impl FromStr for Shard {
@@ -95,7 +112,6 @@ impl Run {
 
     fn read(row: &Row) -> rusqlite::Result<Self> {
         let time = |text: String| text.parse::<Timestamp>().map_err(malformed);
-        let shard = Option::zip(row.get("shard_index")?, row.get("shard_count")?);
         Ok(Self {
             id: row.get("id")?,
             sweep: row.get("sweep")?,
@@ -106,7 +122,7 @@ impl Run {
             started_at: time(row.get("started_at")?)?,
             finished_at: row.get::<_, Option<String>>("finished_at")?.map(time).transpose()?,
             inputs: serde_json::from_str(&row.get::<_, String>("inputs")?).map_err(malformed)?,
-            shard: shard.map(|(index, count)| Shard { index, count }),
+            shard: Shard::read(row)?,
             carved: row.get("carved")?,
             whole_modules: row.get("whole_modules")?,
         })
@@ -134,6 +150,11 @@ impl Store {
     }
 }
 
-fn is_id(name: &str) -> bool {
+/// Refuses text that commands could not tell from an id.
+pub(crate) fn check_label(label: &str) -> Result<(), Error> {
+    if is_id(label) { Err(Error::BadLabel(label.to_owned())) } else { Ok(()) }
+}
+
+pub(super) fn is_id(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -1,12 +1,10 @@
 //! Where a stored module came from.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
-use rusqlite::{Row, params};
+use rusqlite::params;
 
-use super::{Error, RunId, Store};
+use super::{Error, InputFile, RunId, Store};
 
 /// One copy of a module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,18 +37,9 @@ impl Store {
                 game: row.get("game")?,
                 path: row.get("path")?,
                 member: row.get("member")?,
-                absolute: absolute_path(row)?,
+                absolute: InputFile::read(row)?.absolute(),
                 carved: row.get("carved")?,
             })
         })
     }
-}
-
-/// The path that a row's `absolute`, `below` and `raw_below` make.
-pub(super) fn absolute_path(row: &Row) -> rusqlite::Result<PathBuf> {
-    let mut below: Vec<u8> = row.get("raw_below")?;
-    if below.is_empty() {
-        below = row.get::<_, String>("below")?.into_bytes();
-    }
-    Ok(PathBuf::from(OsString::from_vec(row.get("absolute")?)).join(OsString::from_vec(below)))
 }

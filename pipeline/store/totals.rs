@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::runs::malformed;
-use super::{Error, Run, Store};
+use super::{Error, Run, Store, SweepId};
+use crate::corpus::Reason;
 use crate::outcome::{Category, Status};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,5 +41,18 @@ impl Store {
             (Reverse(*functions), category.clone(), *status as u8)
         });
         Ok(totals)
+    }
+
+    /// How many `skipped` rows a sweep has for each reason.
+    pub(crate) fn skip_counts(&self, sweep: SweepId) -> Result<Vec<(Reason, u64)>, Error> {
+        self.rows(sql!("skip_counts"), [sweep], |row| {
+            let reason = row.get::<_, String>(0)?.parse().map_err(malformed)?;
+            Ok((reason, row.get::<_, i64>(1)?.unsigned_abs()))
+        })
+    }
+
+    /// How many copies a sweep found, and of how many modules.
+    pub(crate) fn copy_counts(&self, sweep: SweepId) -> Result<(i64, i64), Error> {
+        Ok(self.rows(sql!("copy_counts"), [sweep], |row| row.try_into())?[0])
     }
 }

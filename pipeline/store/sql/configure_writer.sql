@@ -1,6 +1,6 @@
--- The write-ahead log lets queries run during a sweep. With it, NORMAL loses no commit when the
--- process dies, and leaves a sound store when the machine does.
+-- Enough while the schema is made: a power cut leaves a sound file, with the schema or without.
 PRAGMA synchronous = NORMAL;
+-- Lets queries run during a sweep.
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
 -- Digests arrive in random order, so their index should fit: 96 MiB holds a million.

@@ -1,5 +1,5 @@
 SELECT game.name AS game, folder.prefix || file.below AS path, nullif(copy.member, '') AS member,
-       folder.absolute, file.below, file.raw_below, sweep.carved
+       folder.prefix, folder.absolute, file.below, file.raw_below, sweep.carved
 FROM module
 CROSS JOIN sweep
 CROSS JOIN copy ON copy.sweep = sweep.id AND copy.module = module.id

@@ -1,0 +1,1 @@
+SELECT count(*), count(DISTINCT module) FROM copy WHERE sweep = ?1

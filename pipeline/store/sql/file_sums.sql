@@ -1,0 +1,1 @@
+SELECT file, corpus_sum FROM file_done WHERE sweep = ?1

@@ -1,0 +1,1 @@
+DELETE FROM module_begun WHERE sweep = ?1 AND module = ?2

@@ -1,0 +1,22 @@
+-- Whatever no run refers to any more. A live sweep's rows all hang from its runs.
+DELETE FROM copy WHERE sweep IN (SELECT id FROM sweep EXCEPT SELECT sweep FROM run);
+DELETE FROM skip WHERE sweep IN (SELECT id FROM sweep EXCEPT SELECT sweep FROM run);
+DELETE FROM file_done WHERE sweep IN (SELECT id FROM sweep EXCEPT SELECT sweep FROM run);
+DELETE FROM module_begun WHERE sweep IN (SELECT id FROM sweep EXCEPT SELECT sweep FROM run);
+DELETE FROM part WHERE sweep IN (SELECT id FROM sweep EXCEPT SELECT sweep FROM run);
+DELETE FROM sweep WHERE id NOT IN (SELECT sweep FROM run);
+
+-- A finished sweep has a copy of each module that it has outcomes for. An unfinished one may not.
+DELETE FROM module
+WHERE NOT EXISTS (SELECT 1 FROM copy WHERE sweep IN (SELECT id FROM sweep) AND module = module.id)
+  AND NOT EXISTS (SELECT 1 FROM outcome WHERE run IN (SELECT id FROM run) AND module = module.id);
+DELETE FROM function WHERE NOT EXISTS (SELECT 1 FROM module WHERE module.id = function.module);
+
+DELETE FROM detail WHERE id NOT IN (
+    SELECT detail FROM outcome WHERE detail IS NOT NULL UNION ALL SELECT detail FROM skip
+);
+DELETE FROM file WHERE id NOT IN (
+    SELECT file FROM copy UNION ALL SELECT file FROM skip UNION ALL SELECT file FROM file_done
+);
+DELETE FROM folder WHERE id NOT IN (SELECT folder FROM file);
+DELETE FROM game WHERE id NOT IN (SELECT game FROM copy);

@@ -1,0 +1,1 @@
+UPDATE run SET label = ?2 WHERE id = ?1

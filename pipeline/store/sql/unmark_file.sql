@@ -1,0 +1,1 @@
+DELETE FROM file_done WHERE sweep = ?1 AND file = ?2

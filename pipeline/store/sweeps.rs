@@ -1,0 +1,233 @@
+//! A sweep's own rows: what it set out to do, and whether it got there.
+
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+
+use super::runs::malformed;
+use super::{Claim, Error, RunId, Shard, Store, SweepId};
+
+/// What a sweep sets out to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct SweepPlan {
+    /// The paths as typed.
+    pub(crate) inputs: Vec<String>,
+    /// A digest of the paths, as typed and in full. `None` for a merged sweep.
+    pub(crate) resume_key: Option<String>,
+    pub(crate) spvsweep_version: String,
+    pub(crate) spvsweep_build: String,
+    pub(crate) carved: bool,
+    pub(crate) shard: Option<Shard>,
+    pub(crate) runs: Vec<RunPlan>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct RunPlan {
+    pub(crate) label: String,
+    pub(crate) structurizer: String,
+    pub(crate) whole_modules: bool,
+    /// `None` for a structurizer in this process, and until an external tool has been tried.
+    pub(crate) tool: Option<ToolIdentity>,
+}
+
+/// All that we can see of what decides an external tool's outcomes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ToolIdentity {
+    pub(crate) version: Option<String>,
+    pub(crate) digest: String,
+    pub(crate) limits: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct StoredSweep {
+    pub(crate) id: SweepId,
+    pub(crate) plan: SweepPlan,
+    /// One for each of the plan's runs.
+    pub(crate) runs: Vec<RunId>,
+    pub(super) uid: String,
+    pub(super) corpus_sum: Option<i64>,
+    pub(super) started_at: String,
+    pub(super) finished_at: Option<String>,
+}
+
+impl SweepPlan {
+    /// Whether both come from the same command line, limits aside.
+    pub(super) fn same_command(&self, other: &Self) -> bool {
+        let same_run = |(a, b): (&RunPlan, &RunPlan)| {
+            (&a.label, &a.structurizer, a.whole_modules)
+                == (&b.label, &b.structurizer, b.whole_modules)
+        };
+        (&self.resume_key, self.carved, self.shard) == (&other.resume_key, other.carved, other.shard)
+            && self.runs.len() == other.runs.len()
+            && self.runs.iter().zip(&other.runs).all(same_run)
+    }
+
+    pub(super) fn run(&self, label: &str) -> Option<&RunPlan> {
+        self.runs.iter().find(|run| run.label == label)
+    }
+
+    /// Why the outcomes of two sweeps with the same labels cannot stand in one run, in words.
+    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
+        let of_runs = self.runs.iter().find_map(|run| run.difference(other.run(&run.label)?));
+        let on_or_off = |plan: &Self| if plan.carved { "on" } else { "off" };
+        of_runs
+            .or_else(|| differ("--carve", on_or_off(self), on_or_off(other)))
+            .or_else(|| differ("spvsweep's version", &self.spvsweep_version, &other.spvsweep_version))
+            .or_else(|| differ("spvsweep's build", &self.spvsweep_build, &other.spvsweep_build))
+    }
+}
+
+impl RunPlan {
+    fn difference(&self, other: &Self) -> Option<String> {
+        let [ours, theirs] = [self, other].map(|run| {
+            let tool = run.tool.as_ref();
+            let facts = [
+                Some(run.structurizer.as_str()),
+                Some(if run.whole_modules { "on" } else { "off" }),
+                tool.and_then(|tool| tool.version.as_deref()),
+                tool.map(|tool| tool.digest.as_str()),
+                tool.map(|tool| tool.limits.as_str()),
+            ];
+            facts.map(|fact| fact.unwrap_or("unknown"))
+        });
+        let names = [
+            "the structurizer",
+            "--whole-modules",
+            "the tool's version",
+            "the tool's digest",
+            "a limit on the tool",
+        ];
+        (0..names.len()).find_map(|at| differ(names[at], ours[at], theirs[at]))
+    }
+
+    fn read(row: &Row) -> rusqlite::Result<(RunId, Self)> {
+        let tool = match row.get("tool_digest")? {
+            Some(digest) => Some(ToolIdentity {
+                version: row.get("tool_version")?,
+                digest,
+                limits: row.get("tool_limits")?,
+            }),
+            None => None,
+        };
+        let run = Self {
+            label: row.get("label")?,
+            structurizer: row.get("structurizer")?,
+            whole_modules: row.get("whole_modules")?,
+            tool,
+        };
+        Ok((row.get("id")?, run))
+    }
+}
+
+fn differ(what: &str, ours: &str, theirs: &str) -> Option<String> {
+    (ours != theirs).then(|| format!("{what} differs ({ours}, against {theirs})"))
+}
+
+impl StoredSweep {
+    fn read(row: &Row) -> rusqlite::Result<Self> {
+        let plan = SweepPlan {
+            inputs: serde_json::from_str(&row.get::<_, String>("inputs")?).map_err(malformed)?,
+            resume_key: row.get("resume_key")?,
+            spvsweep_version: row.get("spvsweep_version")?,
+            spvsweep_build: row.get("spvsweep_build")?,
+            carved: row.get("carved")?,
+            shard: Shard::read(row)?,
+            runs: Vec::new(),
+        };
+        Ok(Self {
+            id: row.get("id")?,
+            plan,
+            runs: Vec::new(),
+            uid: row.get("uid")?,
+            corpus_sum: row.get("corpus_sum")?,
+            started_at: row.get("started_at")?,
+            finished_at: row.get("finished_at")?,
+        })
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.finished_at.is_some()
+    }
+}
+
+/// The present as the store spells it, which sorts as text.
+pub(super) fn now() -> String {
+    format!("{:.0}", Timestamp::now())
+}
+
+impl Store {
+    /// Every sweep, oldest first.
+    pub(super) fn sweeps(&self) -> Result<Vec<StoredSweep>, Error> {
+        let mut sweeps = self.rows(sql!("sweeps"), [], StoredSweep::read)?;
+        self.rows(sql!("run_plans"), [], |row| {
+            let (id, run) = RunPlan::read(row)?;
+            let sweep: SweepId = row.get("sweep")?;
+            if let Ok(at) = sweeps.binary_search_by_key(&sweep, |sweep| sweep.id) {
+                sweeps[at].runs.push(id);
+                sweeps[at].plan.runs.push(run);
+            }
+            Ok(())
+        })?;
+        Ok(sweeps)
+    }
+
+    /// Adds an unfinished run for each of the plan's.
+    pub(crate) fn begin(&self, plan: &SweepPlan) -> Result<(StoredSweep, Claim), Error> {
+        self.write(|| {
+            let sweep = self.insert_sweep(plan, None, &now())?;
+            // Claimed ahead of the commit, so that nobody sees it unclaimed.
+            let claim = self.claim(sweep.id)?.ok_or(Error::InUse(sweep.runs[0]))?;
+            Ok((sweep, claim))
+        })
+    }
+
+    /// Records what the tools of a begun sweep turned out to be.
+    pub(crate) fn identify_tools(&self, runs: &[RunId], plan: &SweepPlan) -> Result<(), Error> {
+        self.write(|| runs.iter().zip(&plan.runs).try_for_each(|(&id, run)| self.set_run(id, run)))
+    }
+
+    pub(super) fn set_run(&self, id: RunId, run: &RunPlan) -> Result<(), Error> {
+        let tool = run.tool.as_ref();
+        let values = params![
+            id,
+            run.structurizer,
+            run.whole_modules,
+            tool.map(|tool| &tool.version),
+            tool.map(|tool| &tool.digest),
+            tool.map(|tool| &tool.limits),
+        ];
+        self.execute(sql!("set_run"), values)
+    }
+
+    /// A sweep gets a random `uid` unless it is the copy of another store's.
+    pub(super) fn insert_sweep(
+        &self,
+        plan: &SweepPlan,
+        uid: Option<&str>,
+        started_at: &str,
+    ) -> Result<StoredSweep, Error> {
+        let values = params![
+            uid,
+            serde_json::Value::from(plan.inputs.as_slice()).to_string(),
+            plan.resume_key,
+            plan.spvsweep_version,
+            plan.spvsweep_build,
+            plan.carved,
+            plan.shard.map(|shard| shard.index),
+            plan.shard.map(|shard| shard.count),
+            started_at,
+        ];
+        let mut sweep = self.rows(sql!("insert_sweep"), values, StoredSweep::read)?.remove(0);
+        sweep.plan.runs.clone_from(&plan.runs);
+        for run in &plan.runs {
+            let values = params![sweep.id, run.label, run.structurizer, run.whole_modules];
+            self.execute(sql!("insert_run"), values)?;
+            sweep.runs.push(RunId(self.connection.last_insert_rowid()));
+        }
+        Ok(sweep)
+    }
+
+    pub(super) fn mark_finished(&self, sweep: SweepId, sum: i64, at: &str) -> Result<(), Error> {
+        self.script(sql!("close_sweep"), sweep)?;
+        self.execute(sql!("mark_finished"), params![sweep, sum, at])
+    }
+}
