@@ -211,6 +211,22 @@ SELECT run.id AS run_id,
 FROM run
 JOIN skip ON skip.sweep = run.sweep;
 
+-- `results`, summed by run, status and category. Only an unfinished run's outcomes are read.
+CREATE VIEW totals AS
+SELECT run.id AS run_id, run.label AS run, kind.status, kind.category, tally.functions,
+       tally.block_splits, tally.superfluous_branches, tally.empty_splits, tally.escaping_values
+FROM run
+CROSS JOIN tally ON tally.run = run.id
+CROSS JOIN kind ON kind.id = tally.kind
+UNION ALL
+SELECT run.id, run.label, kind.status, kind.category, count(*),
+       sum(o.block_splits), sum(o.superfluous_branches), sum(o.empty_splits), sum(o.escaping_values)
+FROM run
+CROSS JOIN sweep ON sweep.id = run.sweep AND sweep.finished_at IS NULL
+CROSS JOIN outcome o ON o.run = run.id
+CROSS JOIN kind ON kind.id = o.kind
+GROUP BY run.id, o.kind;
+
 -- Without statistics SQLite guesses that a run has ten rows, and pairs two runs by a nested scan.
 -- These describe a large store, so that a query is planned alike in stores of any size.
 ANALYZE sqlite_schema;

@@ -1,10 +1,97 @@
 //! `spvsweep runs`.
 
 use super::{Exit, Globals};
+use crate::report::output::note;
+use crate::report::table::{Cell, Format, Table};
+use crate::store::{Run, Store};
 
+/// How many of a run's inputs a table for people names. A shell pattern can give thousands.
+const INPUTS_SHOWN: usize = 3;
+
+/// List the runs in the store, remove some, or rename a label
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    #[command(subcommand)]
+    change: Option<Change>,
+    /// How to print the runs
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub(super) fn run(_: Args, _: &Globals) -> anyhow::Result<Exit> {
-    anyhow::bail!("`runs` is not built yet")
+#[derive(clap::Subcommand)]
+enum Change {
+    /// Remove runs, with whatever only they refer to
+    #[command(visible_alias = "rm")]
+    Remove {
+        /// A run's id, or a label for its latest run
+        #[arg(required = true, value_name = "RUN")]
+        runs: Vec<String>,
+    },
+    /// Give runs another label
+    Rename {
+        /// A run's id, or a label for all its runs
+        run: String,
+        /// The new label
+        label: String,
+    },
+}
+
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    match args.change {
+        None => {
+            let store = Store::open_read_only(&globals.db)?;
+            table(&store, &store.runs()?, args.format)?.print(args.format)?;
+        }
+        Some(Change::Remove { runs }) => {
+            for run in Store::open_existing(&globals.db)?.remove_runs(&runs)? {
+                note(format!("removed run {} ({})", run.id, run.label));
+            }
+        }
+        Some(Change::Rename { run, label }) => {
+            for run in Store::open_existing(&globals.db)?.rename(&run, &label)? {
+                note(format!("renamed run {} from {} to {label}", run.id, run.label));
+            }
+        }
+    }
+    Ok(Exit::Done)
+}
+
+pub(super) fn table(store: &Store, runs: &[Run], format: Format) -> anyhow::Result<Table> {
+    let mut table = Table::new([
+        "run_id",
+        "run",
+        "state",
+        "functions",
+        "passed",
+        "started_at",
+        "structurizer",
+        "tool_version",
+        "shard",
+        "inputs",
+    ]);
+    for run in runs {
+        let totals = store.totals(run)?;
+        table.push([
+            run.id.0.into(),
+            Cell::text(&run.label),
+            Cell::text(if run.is_finished() { "finished" } else { "unfinished" }),
+            totals.functions.into(),
+            totals.passed.into(),
+            Cell::text(run.started_at),
+            Cell::text(&run.structurizer),
+            run.tool_version.clone().into(),
+            run.shard.map(|shard| shard.to_string()).into(),
+            inputs(&run.inputs, format).into(),
+        ]);
+    }
+    Ok(table)
+}
+
+fn inputs(paths: &[String], format: Format) -> String {
+    match (format, paths.split_at_checked(INPUTS_SHOWN)) {
+        (Format::Table | Format::Markdown, Some((shown, rest))) if rest.len() > 1 => {
+            format!("{} and {} more", shown.join(" "), rest.len())
+        }
+        _ => paths.join(" "),
+    }
 }

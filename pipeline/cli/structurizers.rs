@@ -1,10 +1,33 @@
 //! `spvsweep structurizers`.
 
 use super::{Exit, Globals};
+use crate::external::Presets;
+use crate::report::table::{Cell, Format, Table};
+use crate::structurize::{Structurizer, Version};
 
+const COMMAND_SUMMARY: &str =
+    "any program: {in} is the module, and {out}, if given, the SPIR-V that it writes back";
+
+/// List the structurizers that `sweep -s` takes
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// How to print the list
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub(super) fn run(_: Args, _: &Globals) -> anyhow::Result<Exit> {
-    anyhow::bail!("`structurizers` is not built yet")
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let mut table = Table::new(["name", "kind", "program", "summary"]);
+    for version in Version::ALL {
+        let kind = if *version == Version::default() { "built-in, default" } else { "built-in" };
+        table.push([version.name().into(), kind.into(), Cell::Null, version.summary().into()]);
+    }
+    for preset in Presets::load(globals.config_file().as_deref())?.list() {
+        let kind = if preset.program.is_some() { "preset" } else { "preset, not found" };
+        let program = preset.program.map(|path| path.display().to_string());
+        table.push([preset.name.into(), kind.into(), program.into(), preset.summary.into()]);
+    }
+    table.push(["cmd:COMMAND".into(), "command".into(), Cell::Null, COMMAND_SUMMARY.into()]);
+    table.print(args.format)?;
+    Ok(Exit::Done)
 }

@@ -183,7 +183,10 @@ impl Store {
         Ok(Merged {
             runs: target.runs,
             changed,
-            missing: missing.take(MISSING_SHARDS_NAMED).map(|index| Shard { index, count }).collect(),
+            missing: missing
+                .take(MISSING_SHARDS_NAMED)
+                .map(|index| Shard { index, count })
+                .collect(),
             missing_count: count as usize - copied.len().min(count as usize),
         })
     }

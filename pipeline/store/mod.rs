@@ -1,7 +1,7 @@
 //! The SQLite file that holds runs and their outcomes.
 //!
-//! The schema is in `schema/`. The views `runs`, `results`, `sources` and `skipped` are stable, and
-//! any SQLite client can read them.
+//! The schema is in `schema/`. The views `runs`, `results`, `totals`, `sources` and `skipped` are
+//! stable, and any SQLite client can read them.
 
 /// The text of a statement in `sql/`.
 macro_rules! sql {
@@ -110,6 +110,10 @@ pub(crate) struct Store {
 impl Store {
     pub(crate) fn connection(&self) -> &Connection {
         &self.connection
+    }
+
+    pub(crate) fn connection_mut(&mut self) -> &mut Connection {
+        &mut self.connection
     }
 
     pub(crate) fn path(&self) -> &Path {

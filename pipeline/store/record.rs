@@ -66,11 +66,29 @@ pub(crate) enum Extent {
 
 /// One finding. A commit may fall between any two.
 pub(crate) enum Record {
-    Copy { file: Arc<InputFile>, digest: Digest, member: Option<String>, game: String },
-    Skip { file: Arc<InputFile>, member: Option<String>, reason: Reason, detail: String },
-    Outcomes { digest: Digest, functions: Vec<FunctionRows>, extent: Extent },
+    Copy {
+        file: Arc<InputFile>,
+        digest: Digest,
+        member: Option<String>,
+        game: String,
+    },
+    Skip {
+        file: Arc<InputFile>,
+        member: Option<String>,
+        reason: Reason,
+        detail: String,
+    },
+    Outcomes {
+        digest: Digest,
+        functions: Vec<FunctionRows>,
+        extent: Extent,
+    },
     /// Follows every other record that the file gave.
-    FileDone { file: Arc<InputFile>, stamp: i64, corpus_sum: i64 },
+    FileDone {
+        file: Arc<InputFile>,
+        stamp: i64,
+        corpus_sum: i64,
+    },
 }
 
 /// Writes one sweep's records, in transactions that the caller ends.

@@ -40,7 +40,8 @@ impl Store {
         let candidate = || -> Result<Option<StoredSweep>, Error> {
             let shares_label = |sweep: &StoredSweep| {
                 // Shards may share a store, and only `merge` looks for them there.
-                let sibling = Option::zip(sweep.plan.shard, plan.shard).is_some_and(|(a, b)| a != b);
+                let sibling =
+                    Option::zip(sweep.plan.shard, plan.shard).is_some_and(|(a, b)| a != b);
                 !sibling && plan.runs.iter().any(|run| sweep.plan.run(&run.label).is_some())
             };
             let latest = self.sweeps()?.into_iter().rfind(shares_label);

@@ -56,7 +56,8 @@ impl SweepPlan {
             (&a.label, &a.structurizer, a.whole_modules)
                 == (&b.label, &b.structurizer, b.whole_modules)
         };
-        (&self.resume_key, self.carved, self.shard) == (&other.resume_key, other.carved, other.shard)
+        (&self.resume_key, self.carved, self.shard)
+            == (&other.resume_key, other.carved, other.shard)
             && self.runs.len() == other.runs.len()
             && self.runs.iter().zip(&other.runs).all(same_run)
     }
@@ -71,7 +72,9 @@ impl SweepPlan {
         let on_or_off = |plan: &Self| if plan.carved { "on" } else { "off" };
         of_runs
             .or_else(|| differ("--carve", on_or_off(self), on_or_off(other)))
-            .or_else(|| differ("spvsweep's version", &self.spvsweep_version, &other.spvsweep_version))
+            .or_else(|| {
+                differ("spvsweep's version", &self.spvsweep_version, &other.spvsweep_version)
+            })
             .or_else(|| differ("spvsweep's build", &self.spvsweep_build, &other.spvsweep_build))
     }
 }

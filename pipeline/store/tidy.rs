@@ -33,7 +33,8 @@ impl Store {
             let chosen = |run: &Run| if is_id(name) { *run == named } else { run.label == name };
             let (renamed, others): (Vec<Run>, Vec<Run>) = all.into_iter().partition(chosen);
             for run in &renamed {
-                if let Some(twin) = others.iter().find(|it| it.sweep == run.sweep && it.label == label)
+                if let Some(twin) =
+                    others.iter().find(|it| it.sweep == run.sweep && it.label == label)
                 {
                     return Err(Error::LabelTaken { run: run.id, twin: twin.id });
                 }

@@ -21,9 +21,8 @@ pub(crate) struct Totals {
 impl Store {
     /// Quick for a finished run. An unfinished one's outcomes are counted.
     pub(crate) fn totals(&self, run: &Run) -> Result<Totals, Error> {
-        let sql = if run.is_finished() { sql!("tally_stored") } else { sql!("tally_counted") };
         let mut totals = Totals::default();
-        self.rows(sql, [run.id], |row| {
+        self.rows(sql!("totals"), [run.id], |row| {
             let status: Status = row.get::<_, String>(0)?.parse().map_err(malformed)?;
             let category = row.get::<_, Option<String>>(1)?.as_deref().map(Category::named);
             let functions = row.get::<_, i64>(2)?.unsigned_abs();
@@ -54,5 +53,10 @@ impl Store {
     /// How many copies a sweep found, and of how many modules.
     pub(crate) fn copy_counts(&self, sweep: SweepId) -> Result<(i64, i64), Error> {
         Ok(self.rows(sql!("copy_counts"), [sweep], |row| row.try_into())?[0])
+    }
+
+    /// Whether a finished sweep met any module, in its own shard or another.
+    pub(crate) fn found_modules(&self, sweep: SweepId) -> Result<bool, Error> {
+        Ok(self.sweeps()?.iter().any(|it| it.id == sweep && it.corpus_sum != Some(0)))
     }
 }

@@ -66,7 +66,9 @@ impl Store {
 /// Columns are taken by position, because a name is looked up anew in each of millions of rows.
 fn read_outcome(row: &Row, run: RunId) -> rusqlite::Result<Record> {
     let failure = match row.get_ref(5)?.as_str_or_null()? {
-        Some(category) => Some(Failure { category: Category::named(category), detail: row.get(6)? }),
+        Some(category) => {
+            Some(Failure { category: Category::named(category), detail: row.get(6)? })
+        }
         None => None,
     };
     let outcome = Outcome {
@@ -85,5 +87,9 @@ fn read_outcome(row: &Row, run: RunId) -> rusqlite::Result<Record> {
         blocks: row.get(3)?,
         outcomes: vec![(run, outcome)],
     };
-    Ok(Record::Outcomes { digest: read_digest(row)?, functions: vec![function], extent: Extent::All })
+    Ok(Record::Outcomes {
+        digest: read_digest(row)?,
+        functions: vec![function],
+        extent: Extent::All,
+    })
 }

@@ -1,0 +1,208 @@
+//! The parallel run. Workers read files and judge modules, and the calling thread writes the store.
+//!
+//! A file's `FileDone` is sent after all else that it gave, and the channel keeps that order, so a
+//! commit at any point leaves a state from which the sweep can go on.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+
+use crossbeam_channel::Sender;
+use rustc_hash::FxHashSet;
+
+use super::inputs::{self, Inputs, Visit};
+use super::judge::{Judges, Verdicts};
+use super::progress::Progress;
+use super::start::Started;
+use super::{Error, Sweep, writer};
+use crate::corpus::{self, Digest, Found, Reason, Sink, Skipped};
+use crate::interrupt;
+use crate::store::{Committed, Extent, FunctionRows, InputFile, Record, Shard, Store};
+
+/// Workers wait when this many records are unwritten, which bounds the sweep's memory.
+const QUEUED_RECORDS: usize = 2048;
+
+/// Reads and judges everything, and marks the runs finished unless something stops it.
+pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<(), Error> {
+    let Started { claim, resumed, roots, judges } = started;
+    let mut inputs = Inputs::new(roots, store);
+    let committed = if resumed { inputs.resume(store, claim.sweep)? } else { Committed::default() };
+    let pool = pool(sweep.jobs)?;
+    let shared = Shared {
+        judges,
+        options: corpus::Options { carve: sweep.carve },
+        shard: sweep.shard,
+        seen: Mutex::new(committed.modules),
+        done_functions: committed.functions,
+        corpus_sum: committed.corpus_sum.into(),
+        failure: OnceLock::new(),
+        progress: Progress::new(sweep.progress),
+    };
+
+    let (records, received) = crossbeam_channel::bounded(QUEUED_RECORDS);
+    let workers = Workers { shared: &shared, records };
+    let writer = thread::current();
+    let mut recorder = thread::scope(|threads| {
+        if shared.progress.is_shown() {
+            threads.spawn(|| shared.progress.count_files(&inputs));
+        }
+        pool.in_place_scope(|scope| {
+            scope.spawn(|_| {
+                workers.read_all(&inputs);
+                writer.unpark();
+            });
+            let recorder = store
+                .recorder(claim.sweep)
+                .and_then(|mut recorder| writer::drain(received, &mut recorder).map(|()| recorder));
+            shared.progress.clear();
+            recorder
+        })
+    })?;
+
+    match shared.failure.into_inner() {
+        None => Ok(recorder.finish(shared.corpus_sum.into_inner(), resumed)?),
+        Some(failure) => {
+            recorder.commit()?;
+            Err(failure)
+        }
+    }
+}
+
+fn pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, Error> {
+    let jobs = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(jobs);
+    let built = builder.thread_name(|index| format!("sweep-{index}")).build();
+    built.map_err(|error| Error::Threads(error.to_string()))
+}
+
+/// What the workers share.
+struct Shared<'s> {
+    judges: Judges<'s>,
+    options: corpus::Options,
+    shard: Option<Shard>,
+    /// The modules that are judged or being judged, by [`Committed::key`].
+    seen: Mutex<FxHashSet<u128>>,
+    done_functions: FxHashSet<(Digest, Option<u32>)>,
+    corpus_sum: AtomicI64,
+    /// Set by whoever leaves any work undone, so the runs are whole exactly when it is empty.
+    failure: OnceLock<Error>,
+    progress: Progress,
+}
+
+struct Workers<'a> {
+    shared: &'a Shared<'a>,
+    records: Sender<Record>,
+}
+
+impl Workers<'_> {
+    /// Each thread of the pool takes files until there are none, and then helps with the others'.
+    fn read_all(self, inputs: &Inputs) {
+        let visits = Mutex::new(inputs.visits().fuse());
+        let next = || visits.lock().ok()?.next();
+        rayon::broadcast(|_| {
+            while let Some(visit) = next().filter(|_| !self.stopped()) {
+                self.read(visit);
+                self.shared.progress.file_done();
+            }
+        });
+    }
+
+    fn read(&self, (file, entry): Visit) {
+        let sink =
+            FileSink { workers: self, file, corpus_sum: 0.into(), worth_retrying: false.into() };
+        let input = match entry {
+            Ok(input) => input,
+            Err(skipped) => return sink.skipped(skipped),
+        };
+        let stamp = inputs::settled_stamp(&sink.file, &input);
+        if corpus::read(&input, &self.shared.options, &sink).is_err() {
+            return;
+        }
+        let corpus_sum = sink.corpus_sum.into_inner();
+        self.shared.corpus_sum.fetch_add(corpus_sum, Relaxed);
+        if let Some(stamp) = stamp.filter(|_| !sink.worth_retrying.into_inner()) {
+            self.send(Record::FileDone { file: sink.file, stamp, corpus_sum });
+        }
+    }
+
+    /// Sends nothing once the sweep is stopping: a signal meant for us may have hit a tool too, and
+    /// a file or module that was cut short must not be marked as done.
+    fn send(&self, record: Record) {
+        if !self.stopped() && self.records.send(record).is_err() {
+            // The writer has failed, and its error is the one that is reported.
+            self.fail(Error::Interrupted);
+        }
+    }
+
+    fn fail(&self, error: Error) {
+        self.shared.failure.get_or_init(|| error);
+    }
+
+    /// Whoever is told to stop leaves work undone, so being told is what fails the sweep.
+    fn stopped(&self) -> bool {
+        if interrupt::requested() {
+            self.fail(Error::Interrupted);
+        }
+        self.shared.failure.get().is_some()
+    }
+}
+
+/// Takes what one file holds.
+struct FileSink<'a> {
+    workers: &'a Workers<'a>,
+    file: Arc<InputFile>,
+    /// A checksum of its modules, in any order and any shard, by which `merge` knows that shards
+    /// saw the same inputs.
+    corpus_sum: AtomicI64,
+    /// Whether a read failed, as it may not next time.
+    worth_retrying: AtomicBool,
+}
+
+impl Sink for FileSink<'_> {
+    fn module(&self, Found { words, member, game }: Found<'_>) {
+        let Self { workers, file, .. } = self;
+        let digest = Digest::of(words);
+        let key = Committed::key(digest);
+        self.corpus_sum.fetch_add(key as i64, Relaxed);
+        if workers.shared.shard.is_some_and(|shard| !shard.holds(digest)) {
+            return;
+        }
+        let (member, game) = (member.map(str::to_owned), game.to_owned());
+        workers.send(Record::Copy { file: Arc::clone(file), digest, member, game });
+        let is_first = workers.shared.seen.lock().expect("inserting cannot panic").insert(key);
+        if is_first
+            && let Err(error) = workers.shared.judges.module(words, &ModuleSink { workers, digest })
+        {
+            workers.fail(error.into());
+        }
+    }
+
+    fn skipped(&self, Skipped { member, reason, detail, .. }: Skipped) {
+        self.worth_retrying.fetch_or(reason == Reason::Unreadable, Relaxed);
+        self.workers.send(Record::Skip { file: Arc::clone(&self.file), member, reason, detail });
+    }
+
+    fn stopped(&self) -> bool {
+        self.workers.stopped()
+    }
+}
+
+/// Takes one module's outcomes.
+struct ModuleSink<'a> {
+    workers: &'a Workers<'a>,
+    digest: Digest,
+}
+
+impl Verdicts for ModuleSink<'_> {
+    fn wants(&self, function: Option<u32>) -> bool {
+        !self.workers.stopped()
+            && !self.workers.shared.done_functions.contains(&(self.digest, function))
+    }
+
+    fn take(&self, functions: Vec<FunctionRows>, extent: Extent) {
+        self.workers.shared.progress.functions_done(functions.len());
+        self.workers.send(Record::Outcomes { digest: self.digest, functions, extent });
+    }
+}
