@@ -45,6 +45,17 @@ pub(super) struct Args {
     /// Give tools the original modules instead of a skeleton of each function
     #[arg(long, help_heading = TOOLS)]
     whole_modules: bool,
+    #[command(flatten)]
+    supervision: Supervision,
+    /// Continue the unfinished run of the same command, if the tool's program is the same.
+    /// Built-in versions continue without it
+    #[arg(long, help_heading = TOOLS)]
+    resume: bool,
+}
+
+// The limits on an external tool. A doc comment here would replace the command's own in --help.
+#[derive(clap::Args)]
+pub(super) struct Supervision {
     /// The time that each process gets
     #[arg(long, help_heading = TOOLS, value_name = "SECONDS", value_parser = seconds,
           default_value_t = Options::default().timeout.as_secs_f64())]
@@ -57,10 +68,16 @@ pub(super) struct Args {
     #[arg(long, help_heading = TOOLS, value_name = "N", default_value_t = Options::default().repeat,
           value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
-    /// Continue the unfinished run of the same command, if the tool's program is the same.
-    /// Built-in versions continue without it
-    #[arg(long, help_heading = TOOLS)]
-    resume: bool,
+}
+
+impl Supervision {
+    pub(super) fn options(&self) -> Options {
+        Options {
+            timeout: Duration::from_secs_f64(self.timeout),
+            memory: (self.memory > 0).then_some(u64::from(self.memory) << 20),
+            repeat: self.repeat,
+        }
+    }
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -77,11 +94,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     if args.whole_modules && !external {
         note("warning: --whole-modules is for external tools; built-in versions ignore it");
     }
-    let options = Options {
-        timeout: Duration::from_secs_f64(args.timeout),
-        memory: (args.memory > 0).then_some(u64::from(args.memory) << 20),
-        repeat: args.repeat,
-    };
+    let options = args.supervision.options();
     let sweep = Sweep::new(args.paths)
         .jobs(args.jobs.unwrap_or(0).into())
         .carve(args.carve)
