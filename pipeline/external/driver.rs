@@ -80,7 +80,19 @@ impl Driver {
         Ok(numbered.or(lines.first()).filter(|_| finished.succeeded()).cloned())
     }
 
-    pub(super) fn words(&self, command: &Template, files: &Files) -> Vec<OsString> {
+    /// The command for someone else to type, with a program that is on `PATH` by its bare name.
+    pub(super) fn shell_line(&self, command: &Template, files: &Files) -> String {
+        let words = self.words(command, files);
+        let mut words: Vec<String> = words.iter().map(|it| it.to_string_lossy().into()).collect();
+        let names = self.preset.program_names(command);
+        let is_found = |name: &String| !name.contains('/') && Path::new(&words[0]).ends_with(name);
+        if let Some(name) = names.into_iter().find(is_found) {
+            words[0] = name;
+        }
+        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    }
+
+    fn words(&self, command: &Template, files: &Files) -> Vec<OsString> {
         let mut words = command.fill(|slot| match slot {
             Slot::Program => self.program.as_os_str(),
             Slot::Helper => self.helper.as_os_str(),

@@ -113,12 +113,7 @@ impl Tool {
         let [middle, output] = ["mid", "out.spv"].map(|extension| file.with_extension(extension));
         let files = Files { input: file.to_owned(), middle, output, stage: attempt::stage(module) };
         let preset = &self.driver.preset;
-        let line = |command| {
-            let words = self.driver.words(command, &files);
-            let words: Vec<String> =
-                words.iter().map(|word| word.to_string_lossy().into()).collect();
-            shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
-        };
+        let line = |command| self.driver.shell_line(command, &files);
         [&preset.run].into_iter().chain(&preset.write_back).map(line).collect()
     }
 

@@ -11,6 +11,9 @@ use crate::flow::Function;
 use crate::index::Table;
 use crate::spirv::{Block, Id, Instruction, Merge, Module, Terminator};
 
+/// One of SPIR-V's universal limits.
+const MAX_PARAMETERS: usize = 255;
+
 impl Skeleton {
     /// The skeleton of a function that keeps the structure rules. Any other has no valid one.
     pub(crate) fn of(function: &Function) -> Option<Self> {
@@ -234,11 +237,11 @@ impl<'a> Extractor<'a> {
         let data = self.function.data(block);
         if data.has_operations || !matches!(data.merge, Some(Merge::Selection { .. })) {
             Operand::Decision
-        } else if self.function.is_merge_block(block) {
+        } else if self.function.is_merge_block(block) && parameters.len() < MAX_PARAMETERS {
             let parameter = self.kinds.push(kind);
             parameters.push(parameter);
             Operand::Value(parameter)
-        } else if data.phis > 0 {
+        } else if self.function.is_merge_block(block) || data.phis > 0 {
             // MLIR refuses a header of phis alone, and takes any constant for code.
             Operand::Numbered
         } else {

@@ -140,3 +140,48 @@ fn shrinking_keeps_each_failure_and_leaves_few_blocks() {
     }
     assert!(shrunk > 20);
 }
+
+#[test]
+fn a_damaged_function_that_is_still_valid_has_a_valid_skeleton() {
+    let (mut random, mut survivors) = (fastrand::Rng::with_seed(5), 0);
+    for (name, original) in cases() {
+        for _ in 0..100 {
+            let mut words = original.clone();
+            let word = &mut words[random.usize(original.len() / 2..original.len())];
+            *word = *word & 0xffff_0000 | random.u32(..original[3]);
+            let Ok(module) = Module::parse(&words) else { continue };
+            let functions = module.bodies().iter().flat_map(|it| Function::analyse(&module, it));
+            for skeleton in functions.filter_map(|function| Skeleton::of(&function)) {
+                assert!(with_function(&skeleton.encode(), |it| it.is_structured()), "{name}");
+                survivors += 1;
+            }
+        }
+    }
+    assert!(survivors > 1000);
+}
+
+#[test]
+fn deep_nesting_is_reduced_run_and_shrunk() {
+    const DEPTH: usize = 1000;
+    let header = |i| {
+        let next = i + 1;
+        format!(
+            "%h{i} = OpLabel; OpSelectionMerge %m{i} None; OpBranchConditional %option %h{next} %m{i};"
+        )
+    };
+    let merge = |i| format!("OpBranch %m{i}; %m{i} = OpLabel;");
+    let headers: String = (0..DEPTH).map(header).collect();
+    let merges: String = (0..DEPTH).rev().map(merge).collect();
+    let deep = skeleton(&shader(&format!(
+        "OpBranch %h0; {headers} %h{DEPTH} = OpLabel; OpStore %global %pi; {merges} OpReturn"
+    )));
+    assert_eq!(compare(&deep.encode(), &deep.encode()), Behaviour::Same);
+
+    let mut tries = 0;
+    let Ok(small) = shrink(deep, |function| {
+        tries += 1;
+        let headers = function.blocks().filter(|&block| function.merge(block).is_some());
+        Ok::<_, Infallible>(headers.count() >= 2)
+    });
+    assert!(small.block_count() <= 5 && tries < 100, "{tries} tries left {small:#?}");
+}
