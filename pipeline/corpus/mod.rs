@@ -13,6 +13,8 @@ mod digest;
 mod file;
 mod form;
 mod fossilize;
+#[cfg(test)]
+mod fuzz;
 mod hex;
 mod limits;
 mod lookup;

@@ -47,9 +47,11 @@ pub(crate) fn starts_as_assembly(text: &str) -> bool {
     let mut lexer = Lexer::new(text);
     let mut next = || lexer.next().ok().flatten();
     match next() {
-        Some(first) if first.is_id() => next().is_some_and(|second| second.text == "="),
+        Some(first) if first.is_id() => {
+            next().is_some_and(|second| second.text == "=") && next().is_some_and(Token::is_opcode)
+        }
         Some(Token { text: name, .. }) if names::opcode(name).is_some() => true,
-        Some(first) => text.trim_start().starts_with("; SPIR-V") || first.text == "!0x00020011",
+        Some(_) => text.trim_start().starts_with("; SPIR-V"),
         None => false,
     }
 }

@@ -12,12 +12,15 @@ const fn one(kind: OperandKind) -> LogicalOperand {
     LogicalOperand { kind, quantifier: OperandQuantifier::One }
 }
 
-/// Today's name of an opcode that was promoted or changed vendor.
+/// The grammar's name for an opcode that was promoted or changed vendor.
 pub(super) fn renamed_opcode(name: &str) -> Option<Cow<'_, str>> {
     Some(Cow::Borrowed(match name {
         "SDotKHR" | "UDotKHR" | "SUDotKHR" | "SDotAccSatKHR" | "UDotAccSatKHR"
         | "SUDotAccSatKHR" => name.strip_suffix("KHR")?,
         "DecorateStringGOOGLE" | "MemberDecorateStringGOOGLE" => name.strip_suffix("GOOGLE")?,
+        "CooperativeMatrixConvertUseEXT" => "CooperativeMatrixConvertNV",
+        "CooperativeMatrixPerElementOpEXT" => "CooperativeMatrixPerElementOpNV",
+        "CooperativeMatrixReduceEXT" => "CooperativeMatrixReduceNV",
         "DemoteToHelperInvocationEXT" => "DemoteToHelperInvocation",
         "GroupNonUniformPartitionNV" => "GroupNonUniformPartitionEXT",
         "RayQueryGetClusterIdNV" => "RayQueryGetIntersectionClusterIdNV",
@@ -28,14 +31,74 @@ pub(super) fn renamed_opcode(name: &str) -> Option<Cow<'_, str>> {
     }))
 }
 
+const ID: LogicalOperand = one(OperandKind::IdRef);
+
+/// A result type, a result and three ids.
+static TERNARY: [LogicalOperand; 5] =
+    [one(OperandKind::IdResultType), one(OperandKind::IdResult), ID, ID, ID];
+
 pub(super) fn opcode(name: &str) -> Option<Opcode> {
-    let _ = (name, one(OperandKind::IdRef));
-    None
+    let with_result = |ids: usize| &TERNARY[..2 + ids];
+    let (value, operands) = match name {
+        "BitcastExtractEXT" => (4195, with_result(2)),
+        "BFloat16MulAddQCOM" => (4505, with_result(3)),
+        "AbortKHR" => (5121, &TERNARY[3..]),
+        "PoisonKHR" => (5158, with_result(0)),
+        "FreezeKHR" => (5159, with_result(1)),
+        "CooperativeMatrixGetCoordinateEXT" => (5363, with_result(2)),
+        "FDot2MixAcc32VALVE" => (6916, with_result(3)),
+        "FDot2MixAcc16VALVE" => (6917, with_result(3)),
+        "FDot4MixAcc32VALVE" => (6918, with_result(3)),
+        _ => return None,
+    };
+    Some(Named { value, operands })
 }
 
+const CAPABILITIES: &[(&str, u32)] = &[
+    ("Float6EXT", 4228),
+    ("Float4EXT", 4229),
+    ("Float8UnsignedE8M0EXT", 4230),
+    ("MXInt8EXT", 4231),
+    ("BitcastExtractEXT", 4232),
+    ("BFloat16MulAddQCOM", 4504),
+    ("AbortKHR", 5120),
+    ("PoisonFreezeKHR", 5156),
+    ("CooperativeMatrixConversionsEXT", 5429),
+    ("CooperativeMatrixReductionsEXT", 5430),
+    ("CooperativeMatrixPerElementOperationsEXT", 5432),
+    ("CooperativeMatrixGetCoordinateEXT", 5438),
+    ("CooperativeMatrixDecodeVectorNV", 5447),
+    ("DotProductFloat16AccFloat32VALVE", 6912),
+    ("DotProductFloat16AccFloat16VALVE", 6913),
+    ("DotProductBFloat16AccVALVE", 6914),
+    ("DotProductFloat8AccFloat32VALVE", 6915),
+];
+
+const FLOAT_ENCODINGS: &[(&str, u32)] = &[
+    ("Float6E2M3EXT", 4223),
+    ("Float6E3M2EXT", 4224),
+    ("Float4E2M1EXT", 4225),
+    ("Float8UnsignedE8M0EXT", 4226),
+    ("MXInt8EXT", 4227),
+];
+
 pub(super) fn enumerant(kind: OperandKind, name: &str) -> Option<Enumerant> {
-    let (value, operands) = debug_enumerant(debug_kind(kind)?, name)?;
-    Some(Named { value, operands: vec![one(OperandKind::LiteralInteger); operands] })
+    let plain = |table: &[(&str, u32)]| {
+        let &(_, value) = table.iter().find(|&&(known, _)| known == name)?;
+        Some(Named { value, operands: Vec::new() })
+    };
+    match kind {
+        OperandKind::Capability => plain(CAPABILITIES),
+        OperandKind::FPEncoding => plain(FLOAT_ENCODINGS),
+        OperandKind::FPFastMathMode => plain(&[("AllowContractFastINTEL", 0x1_0000)]),
+        OperandKind::TensorAddressingOperands if name == "DecodeVectorFunc" => {
+            Some(Named { value: 4, operands: vec![ID] })
+        }
+        _ => {
+            let (value, literals) = debug_enumerant(debug_kind(kind)?, name)?;
+            Some(Named { value, operands: vec![one(OperandKind::LiteralInteger); literals] })
+        }
+    }
 }
 
 pub(super) fn is_mask(kind: OperandKind) -> bool {
