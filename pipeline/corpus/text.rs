@@ -52,13 +52,17 @@ pub(super) fn report(output: Output<'_>, place: &Place, bytes: &[u8]) {
         return;
     }
     // Assembly under a stray line deserves the error that points at that line.
-    if !starts_as_assembly && !text.lines().any(|line| line.trim().starts_with("OpCapability ")) {
+    if !starts_as_assembly && !text.lines().any(opens_a_module) {
         return output.skip(place, no_module());
     }
     match asm::assemble(&text) {
         Ok(words) => output.module(place, &words),
         Err(error) => output.skip(place, Reason::AssemblyError.because(error.to_string())),
     }
+}
+
+fn opens_a_module(line: &str) -> bool {
+    matches!(line.split_whitespace().next(), Some("OpCapability" | "OpMemoryModel"))
 }
 
 /// The text with `\n` for every line ending, and without byte-order mark or DOS end-of-file mark.

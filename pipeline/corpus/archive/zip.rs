@@ -3,7 +3,7 @@
 use std::io::{BufReader, Cursor, Read, Seek};
 
 use zip::ZipReadOptions;
-use zip::read::{Config, ZipFile, ZipFileEntry, read_zipfile_from_stream};
+use zip::read::{ArchiveOffset, Config, ZipFile, ZipFileEntry, read_zipfile_from_stream};
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
 
@@ -49,7 +49,9 @@ fn by_directory<R: Read + Seek>(
     entries: &mut Entries<'_, '_, '_>,
     open: impl Fn() -> R,
 ) -> Option<Result<(), Problem>> {
-    let mut archive = ZipIterable::try_new(open(), Config::default()).ok()?;
+    // A guessed offset would take the directory of a zip stored in a cut one for the cut one's.
+    let config = Config { archive_offset: ArchiveOffset::Known(0) };
+    let mut archive = ZipIterable::try_new(open(), config).ok()?;
     let mut contents = open();
     for entry in archive.files().ok()? {
         let entry = match entry {

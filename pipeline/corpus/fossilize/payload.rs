@@ -82,7 +82,11 @@ impl Document {
 }
 
 fn split(payload: &[u8]) -> (&[u8], &[u8]) {
-    memchr::memchr(0, payload).map_or((payload, &[]), |nul| (&payload[..nul], &payload[nul + 1..]))
+    match memchr::memchr(0, payload) {
+        Some(nul) => (&payload[..nul], &payload[nul + 1..]),
+        // An export is text, to which `copy` on Windows adds an end-of-file mark.
+        None => (payload.strip_suffix(b"\x1a").unwrap_or(payload), &[]),
+    }
 }
 
 /// Whether the bytes open a JSON object, as opposed to a C array.

@@ -1,0 +1,13 @@
+//! Every form in which shaders arrive, through the real binary.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod account;
+mod archives;
+mod carving;
+mod dumps;
+mod fossilize;
+mod limits;
+mod loose;
+mod text;

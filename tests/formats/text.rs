@@ -1,0 +1,118 @@
+use crate::dumps::*;
+
+fn text(name: &str) -> String {
+    String::from_utf8(sample(name)).unwrap()
+}
+
+/// The text as editors, shells and version control on Windows and old Macs save it.
+fn as_saved(text: &str) -> Vec<Vec<u8>> {
+    let crlf = text.replace('\n', "\r\n");
+    let marked = format!("\u{feff}{crlf}");
+    vec![
+        text.into(),
+        text.trim_end().into(),
+        text.replace('\n', "\r").into(),
+        text.replace('\n', "\r\r\n").into(),
+        format!("{crlf}\x1a").into(),
+        encoding_rs::WINDOWS_1252.encode(&crlf).0.into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        crlf.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        crlf.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+        marked.into(),
+        crlf.into(),
+    ]
+}
+
+#[test]
+fn text_gives_the_same_modules_however_it_was_saved() {
+    let assembly = text("loose/assembly-text.spv")
+        .replace("OpSource GLSL 450", "OpSource GLSL 450\n%note = OpString \"two lines,\ncafé\"");
+    assert!(assembly.contains("café"));
+    let others = ["loose/glslang-vn.h", "loose/glslang-x.txt", "loose/xxd-bytes.inc"].map(text);
+    let export = text("foz/legacy-base64.json");
+    for (text, modules) in others.into_iter().chain([assembly]).map(|t| (t, 1)).chain([(export, 3)])
+    {
+        let forms: Vec<_> =
+            (0..).zip(as_saved(&text)).map(|(n, bytes)| (format!("{n}"), bytes)).collect();
+        let files: Vec<_> = forms.iter().map(|(name, bytes)| (&name[..], &bytes[..])).collect();
+        let swept = Swept::files(&files, &[]);
+        assert_eq!(swept.skipped("path, detail"), [""; 0]);
+        let counts = format!("{modules}|{}", modules * files.len());
+        assert_eq!(swept.sources("count(DISTINCT module), count(*)"), [counts]);
+    }
+}
+
+fn words(shader: &str, spell: fn(u32) -> String) -> String {
+    module(shader).as_chunks().0.iter().map(|&word| spell(u32::from_le_bytes(word))).collect()
+}
+
+fn bytes(shader: &str, spell: fn(u8) -> String) -> String {
+    module(shader).into_iter().map(spell).collect()
+}
+
+#[test]
+fn numbers_may_be_spelled_as_any_language_does() {
+    for text in [
+        format!("{{{}}}", words(LOOP, |word| format!("{word:#010x},"))),
+        format!("const A: [u32; 376] = [{}];", words(LOOP, |word| format!("{word:#x}_u32, "))),
+        format!("a = [  # code\n{}]", words(LOOP, |word| format!("{word},\n"))),
+        format!("/* 0x07230203, 0x10000 */ {}", words(LOOP, |word| format!("0X{word:X}U, // .\n"))),
+        format!("char a[] = {{{}}};", bytes(LOOP, |byte| format!("{},", byte as i8))),
+        words(LOOP, |word| format!("{word:08x}\n")),
+        bytes(LOOP, |byte| format!("{byte:02x}")),
+    ] {
+        assert_eq!(
+            Swept::file(text.as_bytes()).sources("module, member"),
+            ["loop.comp|"],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn each_array_of_a_header_is_a_member() {
+    let array = |name: &str, shader| {
+        format!(
+            "const uint8_t {name}[SIZE] = {{{}}};\n",
+            bytes(shader, |byte| format!("{byte:#x},"))
+        )
+    };
+    let bad = "uint32_t bad[] = {0x07230203, 0x00010000,\n 0x0g};\n";
+    let swept =
+        Swept::file([&array("first", LOOP), bad, bad, &array("last", FLAT)].concat().as_bytes());
+    assert_eq!(swept.sources("member, module"), ["first|loop.comp", "last|flat.vert"]);
+    assert_eq!(
+        swept.skipped("member, reason, detail"),
+        [
+            "bad#2|hex-text-error|line 5, column 2: expected a 32-bit number, found `0x0g`",
+            "bad|hex-text-error|line 3, column 2: expected a 32-bit number, found `0x0g`",
+        ]
+    );
+}
+
+#[test]
+fn text_that_only_mentions_spirv_is_no_module() {
+    for text in ["if (word == 0x07230203) return 1;", "{\"version\": 6}", "Use `OpCapability`.\n"] {
+        assert_eq!(Swept::file(text.as_bytes()).skipped("reason"), ["other-text"], "{text}");
+    }
+}
+
+#[test]
+fn an_assembly_error_has_its_line_and_column() {
+    for (text, detail) in [
+        (
+            "OpCapability Shader\r\n  OpMemoryModel Logical GLSL451",
+            "line 2, column 25: unknown MemoryModel `GLSL451`",
+        ),
+        ("My shader\nOpCapability Shader", "line 1, column 1: expected an instruction, found `My`"),
+        (
+            "OpCapabilty Shader\nOpMemoryModel Logical GLSL450",
+            "line 1, column 1: unknown opcode `OpCapabilty`",
+        ),
+    ] {
+        let skipped = Swept::file(text.as_bytes()).skipped("reason, detail");
+        assert_eq!(skipped, [format!("assembly-error|{detail}")]);
+    }
+}
