@@ -33,3 +33,6 @@ mod report;
 
 #[doc(hidden)]
 pub mod cli;
+
+#[cfg(test)]
+mod properties;

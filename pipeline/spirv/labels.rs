@@ -12,6 +12,14 @@ use crate::outcome::Category;
 
 type BlockTable = Table<Block, BlockData>;
 
+#[cold]
+fn bad_target(from: Id, label: Id, problem: &str) -> Invalid {
+    Invalid::new(
+        Category::BadBranchTarget,
+        format!("block {from} leads to {label}, which is {problem}"),
+    )
+}
+
 pub(super) struct Resolver<'r, 'a> {
     definitions: &'r Definitions<'a>,
     function_start: Offset,
@@ -34,13 +42,16 @@ impl<'r, 'a> Resolver<'r, 'a> {
 
     #[inline]
     fn target(&self, blocks: &BlockTable, from: Block, label: Id) -> Result<Block, Invalid> {
-        let problem = match self.block(blocks, label) {
-            None => "no block of this function",
-            Some(Block::ENTRY) => "the entry block",
-            Some(block) => return Ok(block),
-        };
-        let detail = format!("block {} leads to {label}, which is {problem}", blocks[from].label);
-        Err(Invalid::new(Category::BadBranchTarget, detail))
+        match self.named(blocks, from, label)? {
+            Block::ENTRY => Err(bad_target(blocks[from].label, label, "the entry block")),
+            block => Ok(block),
+        }
+    }
+
+    #[inline]
+    fn named(&self, blocks: &BlockTable, by: Block, label: Id) -> Result<Block, Invalid> {
+        let block = self.block(blocks, label);
+        block.ok_or_else(|| bad_target(blocks[by].label, label, "no block of this function"))
     }
 
     /// Fills in each block's merge instruction, and returns the successors.
@@ -73,9 +84,10 @@ impl<'r, 'a> Resolver<'r, 'a> {
             successors.close();
             if end != terminator_at {
                 let declared = self.at(end);
-                let merge = target(declared.id(1))?;
+                let named = |word| self.named(blocks, block, declared.id(word));
+                let merge = named(1)?;
                 blocks[block].merge = Some(if declared.is(Op::LoopMerge) {
-                    Merge::Loop { merge, continue_target: target(declared.id(2))? }
+                    Merge::Loop { merge, continue_target: named(2)? }
                 } else {
                     Merge::Selection { merge }
                 });

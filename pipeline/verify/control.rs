@@ -41,6 +41,8 @@ struct Progress {
     /// The blocks that exits to it have been bound for.
     leaves_to: Option<Block>,
     continues_to: Option<Block>,
+    /// The block that its current region must start with, where [`Nesting`] does not see to that.
+    head: Option<Block>,
     /// `Nesting::depth` and `Walk::deadness` inside it.
     depth: u32,
     deadness: u32,
@@ -92,7 +94,7 @@ impl<'a> Walk<'a> {
             }
             Event::Open(construct) => self.open(construct)?,
             Event::Continuing(construct) => self.continuing(construct),
-            Event::Case(_, _, block) => self.position = Position::Before(self.own(block)?),
+            Event::Case(construct, _, block) => self.head(construct, block)?,
             Event::Close(construct) => self.close(construct)?,
             Event::Exit(exit) => self.exit(exit)?,
             Event::Branch { block, arms } => {
@@ -295,7 +297,7 @@ impl<'a> Walk<'a> {
                         self.expected()
                     );
                 }
-                self.position = Position::Before(header);
+                self.head(id, header)?;
             }
             Kind::Loop { header, .. } | Kind::Selection { header, .. } => {
                 let is_loop = matches!(construct.kind, Kind::Loop { .. });
@@ -309,7 +311,30 @@ impl<'a> Walk<'a> {
             }
         }
         let (depth, deadness) = (self.nesting.depth(), self.deadness);
-        self.progress[id] = Progress { stage: Stage::Body, depth, deadness, ..Progress::default() };
+        self.progress[id] = Progress { stage: Stage::Body, depth, deadness, ..self.progress[id] };
+        Ok(())
+    }
+
+    /// Starts a region that exits can come back to. It must hold its first block itself: one that
+    /// only passed control on could spin for ever and run nothing.
+    fn head(&mut self, id: ConstructId, block: Block) -> Result<(), Wrong> {
+        self.check_head(id)?;
+        if self.scopes.is_placed(self.own(block)?) {
+            wrong!(
+                WrongNesting,
+                "a loop starts with block {}, which lies outside it",
+                self.label(block)
+            );
+        }
+        self.progress[id].head = Some(block);
+        self.position = Position::Before(block);
+        Ok(())
+    }
+
+    fn check_head(&self, id: ConstructId) -> Result<(), Wrong> {
+        if let Some(head) = self.progress[id].head.filter(|&head| !self.scopes.is_placed(head)) {
+            wrong!(WrongCode, "a loop that starts with block {} lacks it", self.label(head));
+        }
         Ok(())
     }
 
@@ -323,6 +348,7 @@ impl<'a> Walk<'a> {
     }
 
     fn close(&mut self, id: ConstructId) -> Result<(), Wrong> {
+        self.check_head(id)?;
         let Progress { leaves_to, deadness, .. } = self.progress[id];
         self.progress[id].stage = Stage::Closed;
         self.deadness = deadness;

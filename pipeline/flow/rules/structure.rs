@@ -56,7 +56,7 @@ pub(in crate::flow) fn check(
     if dominators.order().len() < graph.len() {
         rules.unreachable_cycles(graph)?;
     }
-    for &block in dominators.order() {
+    for block in blocks.data.keys() {
         rules.header(block)?;
     }
     rules.branches_have_merges()?;
@@ -138,11 +138,12 @@ impl Rules<'_> {
         Ok(())
     }
 
-    /// A header dominates the blocks that it names.
+    /// A header dominates the blocks that it names. One that nothing reaches may name any merge.
     fn header(&self, block: Block) -> Result<(), Invalid> {
         let Some(merge) = self.blocks.data[block].merge else { return Ok(()) };
         let header = self.label(block);
-        if self.dominators.parent(merge.block()) != block {
+        let dominates = self.dominators.parent(merge.block()) == block && merge.block() != block;
+        if self.dominators.reaches(block) && !dominates {
             let merge = self.label(merge.block());
             reject!(
                 BadMerge,
@@ -151,6 +152,7 @@ impl Rules<'_> {
         }
         if let Some(target) = merge.continue_target()
             && target != block
+            && self.dominators.reaches(target)
             && self.dominators.parent(target) != block
         {
             let target = self.label(target);

@@ -1,0 +1,75 @@
+//! Our rules and our output, held against `spirv-val`.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use rspirv::spirv::Capability;
+
+use super::program::{self, Style};
+use super::{arbitrary_module, assemble, for_seeds, listing, structured, structured_module};
+use crate::emit::{self, Options};
+use crate::flow::Function;
+use crate::spirv::{HEADER_WORDS, Module};
+use crate::structurize::{Version, judge};
+
+fn spirv_val(words: &[u32]) -> Result<(), String> {
+    let mut command = Command::new("spirv-val");
+    command.args(["--target-env", "vulkan1.1", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().expect("spirv-val is on the PATH");
+    child.stdin.take().unwrap().write_all(bytemuck::cast_slice(words)).unwrap();
+    let output = child.wait_with_output().unwrap();
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(String::from_utf8_lossy(&output.stderr).into_owned())
+    }
+}
+
+#[test]
+#[ignore = "needs spirv-val"]
+fn the_rules_agree_with_spirv_val_on_mutated_graphs() {
+    let (valid, all) = for_seeds(2000, |random| {
+        let mut graph = structured::generate(random);
+        (0..random.u8(1..3)).for_each(|_| graph.mutate(random));
+        let words = assemble(&program::write(&graph, Style::Sloppy, random));
+        let module = Module::parse(&words).unwrap();
+        let ours =
+            Function::analyse(&module, &module.bodies()[0]).map(|it| judge(&Version::Scoped, &it));
+        match (ours, spirv_val(&words)) {
+            (Err(_), Err(_)) => Ok(false),
+            (Ok(outcome), Ok(())) if outcome.status.passes() => {
+                let rebuilt = emit::module(&module, Version::Scoped, Options::default());
+                rebuilt
+                    .map_err(|error| error.to_string())
+                    .and_then(|it| spirv_val(&it))
+                    .map(|()| true)
+            }
+            (ours, theirs) => Err(format!("we say {ours:?}\nspirv-val says {theirs:?}")),
+        }
+        .map_err(|why| format!("{why}\n{}", listing(&words)))
+    });
+    println!("{all} mutants, of which {valid} are valid");
+    assert!(all < 100 || (all / 10..all * 9 / 10).contains(&valid), "{valid} of {all} are valid");
+}
+
+#[test]
+#[ignore = "needs spirv-val"]
+fn what_is_written_is_a_valid_shader() {
+    for_seeds(600, |random| {
+        let is_shader = random.bool();
+        let words = if is_shader { structured_module(random) } else { arbitrary_module(random) };
+        let module = Module::parse(&words).unwrap();
+        let (version, options) =
+            (*random.choice(Version::ALL).unwrap(), Options { collapse: random.bool() });
+        let mut rebuilt = match emit::module(&module, version, options) {
+            Err(emit::Error::Unsound { .. }) => emit::module(&module, Version::Scoped, options),
+            other => other,
+        }
+        .map_err(|error| error.to_string())?;
+        // The first instruction declares the capability.
+        rebuilt[HEADER_WORDS + 1] = Capability::Shader as u32;
+        spirv_val(&rebuilt)
+            .map(|()| true)
+            .map_err(|why| format!("{why}\n{}\n{}", listing(&words), listing(&rebuilt)))
+    });
+}
