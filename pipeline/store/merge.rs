@@ -257,6 +257,7 @@ impl Store {
             shard.check_against(target, &format!("the shards of run {run} in {store}"))?;
         }
         shard.store.export_modules(sweep, target, &mut recorder)?;
+        recorder.flush()?;
         if copied.len() + 1 == count as usize {
             self.script(sql!("close_sweep"), target.id)?;
             self.script(sql!("finish_merged"), target.id)?;

@@ -15,6 +15,7 @@ mod merge;
 mod open;
 mod record;
 mod resume;
+mod rows;
 mod runs;
 mod sources;
 mod sweeps;

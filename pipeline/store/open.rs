@@ -81,10 +81,17 @@ impl Store {
     }
 
     fn configure_for_writing(&self) -> rusqlite::Result<()> {
+        let configure = || {
+            // An empty file has nothing to roll back, and a journal would cost it two more syncs.
+            if fs::metadata(&self.path).is_ok_and(|file| file.len() == 0) {
+                self.connection.pragma_update(None, "journal_mode", "MEMORY")?;
+            }
+            self.connection.execute_batch(sql!("configure_writer"))
+        };
         // SQLite does not wait for the lock that changing the journal mode needs.
         let mut tries = 0;
         loop {
-            match self.connection.execute_batch(sql!("configure_writer")) {
+            match configure() {
                 Err(error) if is(&error, ErrorCode::DatabaseBusy) && wait_for_lock(tries) => {}
                 ended => return ended,
             }

@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, TryRecvError};
 use crate::store::{self, LOCK_POLL, Record, Recorder};
 
 /// A record is committed within this time, unless commits have become costly.
-const SHORTEST_TRANSACTION: Duration = Duration::from_millis(100);
+const SHORTEST_TRANSACTION: Duration = Duration::from_millis(250);
 const LONGEST_TRANSACTION: Duration = Duration::from_secs(5);
 /// A commit rewrites the touched pages of the digest index, so its cost grows with the store. This
 /// keeps that cost to a fixed share of the sweep's time.

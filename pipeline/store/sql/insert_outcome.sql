@@ -1,1 +1,2 @@
-INSERT INTO outcome VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+-- OR FAIL spares SQLite a journal for each statement. An error ends the transaction anyway.
+INSERT OR FAIL INTO outcome VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
