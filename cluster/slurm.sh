@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Submits a sweep as a Slurm job array, and a job that then merges and gates. See docs/cluster.md.
+#
+#   slurm.sh SHARDS BASE CANDIDATE SWEEP-ARGUMENT...
+#   CPUS=16 SBATCH_TIMELIMIT=4:00:00 slurm.sh 32 release new dumps -s new=mlir:build/mlir-translate
+#
+# DB    the store to merge into (default: spvsweep.db)
+# OUT   the folder for the shards and logs (default: a new one); name an earlier one to resume it
+# CPUS  the cores for each shard (default: 1)
+#
+# It waits for the last job, and exits as that does.
+set -euo pipefail
+
+if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
+    echo "usage: $0 SHARDS BASE CANDIDATE SWEEP-ARGUMENT..." >&2
+    exit 2
+fi
+declare -ri shards=$1
+declare -r base=$2 candidate=$3 db=${DB:-spvsweep.db} out=${OUT:-$(mktemp -d shards.XXXXXX)}
+shift 3
+mkdir -p "$out"
+program=$(command -v spvsweep)
+
+# With --resume, a task that is preempted and requeued goes on from where it was.
+array=$(sbatch --parsable --job-name spvsweep --array "1-$shards" --cpus-per-task "${CPUS:-1}" \
+    --requeue --open-mode append --output "$out/%a.log" \
+    /dev/stdin "$program" "$out" "$shards" "$@" <<'JOB'
+#!/usr/bin/env bash
+set -euo pipefail
+declare -r program=$1 stem=$2/$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$3
+shift 3
+[[ -e $stem.done ]] && exit
+"$program" sweep "$@" --resume --shard "$shard" --db "$stem.db" --jobs "$SLURM_CPUS_PER_TASK"
+touch "$stem.done"
+JOB
+)
+array=${array%%;*}
+echo "job array $array writes to $out" >&2
+
+# After any outcome, so that a failed shard gives an unfinished run and not a job that never starts.
+rm -f "$out/status"
+sbatch --quiet --wait --job-name spvsweep-gate --dependency "afterany:$array" \
+    --output "$out/gate.log" /dev/stdin "$program" "$out" "$db" "$base" "$candidate" <<'JOB' || true
+#!/usr/bin/env bash
+declare -r program=$1 out=$2 db=$3 base=$4 candidate=$5
+"$program" merge "$out"/*.db --db "$db" && "$program" gate "$base" "$candidate" --db "$db"
+declare -ri status=$?
+echo "$status" >"$out/status"
+exit "$status"
+JOB
+
+# sbatch exits with 1 when a job is refused or cancelled, which must not read as a regression.
+cat "$out/gate.log" || true
+status=$(cat "$out/status" 2>/dev/null || echo 2)
+exit "$status"
