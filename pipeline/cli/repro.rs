@@ -152,7 +152,7 @@ fn shrink(subject: &Subject, fault: Fault) -> Result<Skeleton, external::Error> 
 /// The status and the category, which are what shrinking preserves.
 fn heading(outcome: &Outcome) -> String {
     match &outcome.failure {
-        Some(failure) => format!("{} as {}", outcome.status, failure.category),
+        Some(failure) => format!("{} ({})", outcome.status, failure.category),
         None => outcome.status.to_string(),
     }
 }
@@ -177,7 +177,7 @@ fn account(
             }
             let mut commands = tool_commands(tool, skeleton, file, is_wrong);
             commands.extend(is_wrong.then(|| check_command(&name, file, globals)));
-            name += &tool.version().map(|version| format!(" ({version})")).unwrap_or_default();
+            name += &tool.version().map(|version| format!(", {version}")).unwrap_or_default();
             commands
         }
     };

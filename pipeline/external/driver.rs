@@ -10,6 +10,7 @@ use super::program::{self, Pinned};
 use super::template::{Slot, Template};
 use super::workspace::Workspace;
 use super::{Error, Options, message};
+use crate::interrupt;
 
 /// The values of the placeholders that differ from one run to the next.
 pub(super) struct Files {
@@ -114,6 +115,9 @@ impl Driver {
         files: &Files,
         scratch: &Path,
     ) -> Result<Finished, Error> {
+        if interrupt::requested() {
+            return Err(Error::Interrupted);
+        }
         let words = self.words(command, files);
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env("TMPDIR", scratch).envs(&self.preset.env);

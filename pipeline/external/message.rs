@@ -134,10 +134,7 @@ mod tests {
         assert_eq!(escape("'spirv.Variable' op", "it"), "failed escaping-variable");
         assert_eq!(escape("'spirv.Load' op", "value"), "failed escaping-value");
         assert_eq!(escape("", "block argument"), "failed escaping-value");
-        assert_eq!(
-            escape("", "block"),
-            "failed failed-control-flow-structurization-block-has-uses-outside"
-        );
+        assert_eq!(escape("", "block"), "failed block-has-uses-outside");
     }
 
     #[test]

@@ -30,7 +30,7 @@ pub(crate) struct Listing {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(deny_unknown_fields)]
 pub(super) struct Preset {
     #[serde(default, skip_serializing)]
     summary: String,
@@ -108,8 +108,9 @@ impl Presets {
     pub(crate) fn load(config: Option<&Path>) -> Result<Self, Error> {
         let mut presets = parse(BUILT_IN).expect("the built-in presets are valid");
         if let Some(path) = config {
-            let text = fs::read_to_string(path).map_err(|error| error.to_string());
-            let own = text.and_then(|text| parse(&text));
+            let bytes = fs::read(path).map_err(|error| error.to_string());
+            // A byte-order mark overrides the encoding.
+            let own = bytes.and_then(|bytes| parse(&encoding_rs::UTF_8.decode(&bytes).0));
             presets.extend(own.map_err(|reason| Error::Config { path: path.into(), reason })?);
         }
         Ok(Self(presets))
@@ -194,7 +195,7 @@ impl Preset {
         } else if mentioned(Slot::Helper) && self.helper.is_empty() {
             "{helper} is used, and no `helper` is set"
         } else if self.write_back.is_some() && !self.writes_spirv() {
-            "`write-back` has no {out}, which stands for the SPIR-V to write"
+            "`write_back` has no {out}, which stands for the SPIR-V to write"
         } else if self.figures.is_some() && !self.run.mentions(Slot::Mid) {
             "`figures` are counted in {mid}, which `run` does not write"
         } else {

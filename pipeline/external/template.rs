@@ -16,7 +16,7 @@ pub(super) enum Slot {
     /// The module to read.
     #[strum(serialize = "{in}")]
     In,
-    /// The tool's own form of it, from which `write-back` makes SPIR-V.
+    /// The tool's own form of it, from which `write_back` makes SPIR-V.
     #[strum(serialize = "{mid}")]
     Mid,
     /// The SPIR-V that comes back.

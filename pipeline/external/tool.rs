@@ -108,7 +108,7 @@ impl Tool {
     }
 
     /// Shell commands that do to `module`, saved as `file`, what a sweep does: `run`, then any
-    /// `write-back`.
+    /// `write_back`.
     pub(crate) fn command_lines(&self, module: &Module, file: &Path) -> Vec<String> {
         let [middle, output] = ["mid", "out.spv"].map(|extension| file.with_extension(extension));
         let files = Files { input: file.to_owned(), middle, output, stage: attempt::stage(module) };

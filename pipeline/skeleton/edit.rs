@@ -125,22 +125,15 @@ fn run_loops_once(skeleton: &mut Skeleton, headers: impl Iterator<Item = Block>)
     }
 }
 
-/// The target of a block that branches one way and heads no loop.
-fn only_target(node: &Node) -> Option<Block> {
-    match (node.merge, &node.exit) {
-        (None, &Exit::Branch(target)) => Some(target),
-        _ => None,
-    }
-}
-
 fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
     let (predecessors, is_declared) = (skeleton.predecessors(), skeleton.declared_blocks());
     let mut fused_into: Table<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
     for block in blocks {
         let host = fused_into[block];
-        let Some(next) = only_target(&skeleton.nodes[host]) else { continue };
+        let Exit::Branch(next) = skeleton.nodes[host].exit else { continue };
         let is_alone = predecessors[next] == [block] && !is_declared[next];
-        if next <= host || !is_alone || !skeleton.nodes[next].phis.is_empty() {
+        let are_headers = [host, next].iter().all(|&it| skeleton.nodes[it].merge.is_some());
+        if next <= host || !is_alone || are_headers || !skeleton.nodes[next].phis.is_empty() {
             continue;
         }
         let guest = mem::take(&mut skeleton.nodes[next]);
@@ -150,7 +143,7 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
         node.reads.extend(guest.reads);
         node.defines.extend(guest.defines);
         node.writes.extend(guest.writes);
-        (node.merge, node.exit) = (guest.merge, guest.exit);
+        (node.merge, node.exit) = (node.merge.or(guest.merge), guest.exit);
         fused_into[next] = host;
     }
     for phi in skeleton.nodes.values_mut().flat_map(|node| &mut node.phis) {
@@ -161,7 +154,9 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
 fn bypass(skeleton: &mut Skeleton, blocks: impl DoubleEndedIterator<Item = Block>) {
     let mut leads_to: Table<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
     for block in blocks.rev() {
-        if let Some(target) = only_target(&skeleton.nodes[block]).filter(|&target| target > block) {
+        if let Node { merge: None, exit: Exit::Branch(target), .. } = skeleton.nodes[block]
+            && target > block
+        {
             leads_to[block] = leads_to[target];
         }
     }

@@ -102,11 +102,13 @@ impl Survey<'_> {
                 return;
             }
             let Some(value) = self.origin(block, Id(operand.words[0])) else { return };
-            let is_written = self.usage.sites.get(&value).and_then(|sites| sites.last())
-                == Some(&Site::Write(block));
+            let latest = self.usage.sites.get(&value).and_then(|sites| sites.last());
+            // A skeleton's block reads before it writes, so a later read would need an initializer.
+            let is_written = latest == Some(&Site::Write(block));
+            let takes_address = is_chain && operand.word == 3 && self.is_variable(value);
             if operation.is(Op::Store) && operand.word == 1 {
                 self.note(value, Site::Write(block));
-            } else if !(is_chain && operand.word == 3 && self.is_variable(value)) && !is_written {
+            } else if !is_written && !takes_address {
                 self.note(value, Site::Read(block));
             }
         });
