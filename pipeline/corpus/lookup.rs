@@ -1,25 +1,10 @@
-//! Modules in memory, for the commands that look at a few.
+//! Finds a stored module again.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::path::Path;
+use std::sync::OnceLock;
 
 use super::place::SEPARATOR;
 use super::{Digest, Found, Options, Sink, Skipped, read, walk};
-
-/// One copy of a module.
-#[derive(Clone, Debug)]
-pub(crate) struct Loaded {
-    pub(crate) path: PathBuf,
-    pub(crate) member: Option<String>,
-    pub(crate) words: Vec<u32>,
-}
-
-/// Everything at or below a path, sorted by path and member.
-#[derive(Debug, Default)]
-pub(crate) struct Contents {
-    pub(crate) modules: Vec<Loaded>,
-    pub(crate) skipped: Vec<Skipped>,
-}
 
 /// Why a stored module is not where the store says.
 #[derive(Debug, thiserror::Error)]
@@ -30,23 +15,6 @@ pub(crate) enum FindError {
     Gone(String),
     #[error("{0} has changed since the sweep: its digest is now {1}")]
     Changed(String, Digest),
-}
-
-/// Reads every module of a file or folder into memory.
-pub(crate) fn load(path: &Path, options: &Options) -> Contents {
-    let mut contents = Contents::default();
-    for input in walk(path) {
-        match input {
-            Ok(input) => {
-                let sink = Collect { path: &input.path, contents: Mutex::new(&mut contents) };
-                read(&input, options, &sink).expect("this sink never stops");
-            }
-            Err(skipped) => contents.skipped.push(skipped),
-        }
-    }
-    contents.modules.sort_by(|a, b| (&a.path, &a.member).cmp(&(&b.path, &b.member)));
-    contents.skipped.sort_by_key(|skip| (skip.path.clone(), skip.member.clone(), skip.reason));
-    contents
 }
 
 /// Reads the module that a sweep found at `path` and `member`, and checks that it is unchanged.
@@ -74,23 +42,6 @@ pub(crate) fn find(
         (Some(words), _) => Err(FindError::Changed(name, Digest::of(&words))),
         (None, Some(obstacle)) => Err(FindError::Unreadable(name, obstacle)),
         (None, None) => Err(FindError::Gone(name)),
-    }
-}
-
-struct Collect<'a> {
-    path: &'a Path,
-    contents: Mutex<&'a mut Contents>,
-}
-
-impl Sink for Collect<'_> {
-    fn module(&self, found: Found<'_>) {
-        let member = found.member.map(str::to_owned);
-        let loaded = Loaded { path: self.path.into(), member, words: found.words.into() };
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner).modules.push(loaded);
-    }
-
-    fn skipped(&self, skipped: Skipped) {
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner).skipped.push(skipped);
     }
 }
 

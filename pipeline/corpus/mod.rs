@@ -27,7 +27,7 @@ mod walk;
 
 pub(crate) use digest::Digest;
 pub(crate) use file::read;
-pub(crate) use lookup::{Contents, FindError, Loaded, find, load};
+pub(crate) use lookup::{FindError, find};
 pub(crate) use skip::{Reason, Skipped, skip_summary};
 pub(crate) use walk::{Input, Stamp, walk};
 

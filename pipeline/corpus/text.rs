@@ -70,7 +70,7 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
     fn trim(text: &str) -> &str {
         text.trim_start_matches('\u{feff}').trim_end_matches(['\x1a', '\0'])
     }
-    let text = characters(bytes);
+    let text = without_colours(characters(bytes));
     match text {
         // A tool that converts line endings twice writes `\r\r\n`.
         _ if text.contains('\r') => {
@@ -79,6 +79,20 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
         Cow::Borrowed(text) => trim(text).into(),
         Cow::Owned(text) => trim(&text).to_owned().into(),
     }
+}
+
+/// Drops the terminal codes that `spirv-dis --color` writes.
+fn without_colours(text: Cow<'_, str>) -> Cow<'_, str> {
+    if !text.contains('\x1b') {
+        return text;
+    }
+    let mut parts = text.split("\x1b[");
+    let first = parts.next();
+    let rest = parts.map(|part| {
+        let after_numbers = part.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        after_numbers.strip_prefix('m').unwrap_or(part)
+    });
+    first.into_iter().chain(rest).collect()
 }
 
 /// Goes by the byte-order mark, else by the zeros around ASCII, else by what is valid UTF-8.

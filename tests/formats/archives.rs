@@ -106,6 +106,15 @@ fn a_damaged_entry_costs_that_entry_alone() {
 }
 
 #[test]
+fn a_compression_method_that_we_lack_is_not_called_damage() {
+    let mut archive = zip(&[("a", &module(FLAT))]);
+    let directory = memchr::memmem::rfind(&archive, b"PK\x01\x02").unwrap();
+    let bzip2 = 12;
+    (archive[8], archive[directory + 10]) = (bzip2, bzip2);
+    assert_eq!(Swept::file(&archive).skipped("member, reason"), ["a|unsupported-container"]);
+}
+
+#[test]
 fn a_wrong_checksum_behind_a_tar_is_reported() {
     let mut archive = gzip(&tar(&[("a", &module(FLAT))]));
     let checksum = archive.len() - 6;

@@ -44,6 +44,14 @@ fn text_gives_the_same_modules_however_it_was_saved() {
     }
 }
 
+#[test]
+fn colours_are_not_part_of_assembly() {
+    let plain = text("loose/assembly-text.spv");
+    let coloured = plain.replace('%', "\x1b[1;34m%").replace('\n', "\x1b[0m\n");
+    let swept = Swept::files(&[("a", plain.as_bytes()), ("b", coloured.as_bytes())], &[]);
+    assert_eq!(swept.sources("count(DISTINCT module), count(*)"), ["1|2"]);
+}
+
 fn words(shader: &str, spell: fn(u32) -> String) -> String {
     module(shader).as_chunks().0.iter().map(|&word| spell(u32::from_le_bytes(word))).collect()
 }

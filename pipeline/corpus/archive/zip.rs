@@ -84,6 +84,9 @@ fn add<R: Read>(entries: &mut Entries<'_, '_, '_>, file: &mut ZipFile<'_, R>) {
     let path = path(&file.entry());
     if file.is_symlink() {
         entries.skip(&path, Reason::SpecialFile.because("a link"));
+    } else if !zip::SUPPORTED_COMPRESSION_METHODS.contains(&file.compression()) {
+        let detail = format!("compressed by the zip method {}", file.compression());
+        entries.skip(&path, Reason::UnsupportedContainer.because(detail));
     } else if !path.ends_with('/') {
         entries.add(&path, file.size(), Source::Unpacked(file));
     }

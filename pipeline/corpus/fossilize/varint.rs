@@ -19,7 +19,7 @@ pub(super) fn decode(bytes: &[u8], count: usize, words: &mut Vec<u32>) -> Option
     words.reserve(count + BLOCK);
     let mut rest = bytes;
     while !rest.is_empty() && words.len() <= count {
-        // Loads take eight bytes, so a block needs that many more after it.
+        // Every word loads five bytes, so a block needs a margin after it.
         let consumed = match rest.first_chunk() {
             Some(block) => decode_block(block, words)?,
             None => {
@@ -35,27 +35,39 @@ pub(super) fn decode(bytes: &[u8], count: usize, words: &mut Vec<u32>) -> Option
 
 /// Decodes the words that end within the first `BLOCK` bytes, and returns their length.
 fn decode_block(block: &[u8; BLOCK + 8], words: &mut Vec<u32>) -> Option<usize> {
-    let load =
-        |at: usize| u64::from_le_bytes(std::array::from_fn(|index| block[at % BLOCK + index]));
-    let mut ends = (0..BLOCK / 8).fold(0, |ends, group| {
+    let groups = block[..BLOCK].as_chunks().0.iter().map(|&group| u64::from_le_bytes(group));
+    let ends = groups.rev().fold(0, |ends, group| {
         // The multiplication gathers one bit of each byte into the top byte.
-        let last_bytes = !load(8 * group) & 0x8080_8080_8080_8080;
-        ends | (last_bytes.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * group)
+        ends << 8 | (!group & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56
     });
-    let (mut start, mut longest) = (0, 0);
-    words.extend((0..ends.count_ones()).map(|_| {
-        let end = ends.trailing_zeros() as usize + 1;
-        ends &= ends - 1;
-        let bytes = load(start);
-        longest = longest.max(end - start);
-        start = end;
-        // Keeps the bits below the first clear top bit.
-        let last_bytes = !bytes & 0x80_8080_8080;
-        let bytes = bytes & (last_bytes ^ last_bytes.wrapping_sub(1));
-        let groups = (0..LONGEST).map(|index| (bytes >> index) & (0x7f << (7 * index)));
-        groups.fold(0, |word, group| word | group) as u32
-    }));
-    (start > 0 && longest <= LONGEST).then_some(start)
+    let needs_sixth_byte = (0..LONGEST).fold(u64::MAX, |run, shift| run & !ends >> shift);
+    let length = ends.checked_ilog2()? as usize + 1;
+    if (needs_sixth_byte.trailing_zeros() as usize) < length {
+        return None;
+    }
+    let count = ends.count_ones() as usize;
+    let (mut low, mut fifth) = ([0; BLOCK], [0; BLOCK]);
+    let mut starts = ends << 1 | 1;
+    for (low, fifth) in low.iter_mut().zip(&mut fifth).take(count) {
+        let bytes = &block[starts.trailing_zeros() as usize..][..LONGEST];
+        starts &= starts - 1;
+        (*low, *fifth) =
+            (u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]), bytes[4].into());
+    }
+    // A loop of its own, so that the compiler turns it into vector code.
+    let kept = words.len() + count;
+    let lanes = count.next_multiple_of(8);
+    words.extend(low[..lanes].iter().zip(&fifth[..lanes]).map(|(&low, &fifth)| word(low, fifth)));
+    words.truncate(kept);
+    Some(length)
+}
+
+/// The word that starts at these five bytes, however many of them it takes.
+fn word(low: u32, fifth: u32) -> u32 {
+    let ends = !low & 0x8080_8080;
+    let low = low & (ends ^ ends.wrapping_sub(1));
+    let groups = (0..4).map(|index| (low >> index) & (0x7f << (7 * index)));
+    groups.fold(if ends == 0 { fifth << 28 } else { 0 }, |word, group| word | group)
 }
 
 #[cfg(test)]

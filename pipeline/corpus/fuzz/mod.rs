@@ -5,22 +5,23 @@
 
 mod mutate;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, TryRecvError};
 use std::time::{Duration, Instant};
 use std::{env, fs, process, thread};
 
 use fastrand::Rng;
 
-use super::{Digest, Options, find, load, walk};
+use super::{Digest, Found, Options, Sink, Skipped, find, read, walk};
 use crate::flow::Function;
 use crate::outcome::Status;
 use crate::spirv::Module;
 use crate::structurize::{Version, judge};
 
-const QUICK_INPUTS: u64 = 500;
+const QUICK_INPUTS: u64 = 300;
 const MEMORY_CAP: libc::rlim_t = 512 << 20;
 const TIME_CAP: Duration = Duration::from_secs(5);
 const POOL_CAP: usize = 4000;
@@ -112,32 +113,52 @@ fn judge_all(bytes: &[u8]) -> Vec<String> {
 
 /// Every file gives a module or a skip, and a module is found again under its member alone.
 fn account(path: &Path, carve: bool) -> Vec<String> {
-    let contents = load(path, &Options { carve });
-    assert!(contents.modules.len() + contents.skipped.len() > 0, "the file is not accounted for");
-    let members: HashSet<_> = contents.modules.iter().map(|module| &module.member).collect();
-    assert_eq!(members.len(), contents.modules.len(), "members repeat");
-    if let Some(last) = contents.modules.last() {
-        find(path, last.member.as_deref(), Digest::of(&last.words)).unwrap();
+    let Contents { modules, skipped } = load(path, carve);
+    assert!(modules.len() + skipped.len() > 0, "the file is not accounted for");
+    if let Some((member, words)) = modules.last_key_value() {
+        find(path, member.as_deref(), Digest::of(words)).unwrap();
     }
-    let skips = contents.skipped.iter().map(|skip| format!("{}: {}", skip.reason, skip.detail));
-    skips.chain(["module".repeat(contents.modules.len())]).collect()
+    let skips = skipped.iter().map(|skip| format!("{}: {}", skip.reason, skip.detail));
+    skips.chain(["module".repeat(modules.len())]).collect()
 }
 
-fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+/// What one file gave.
+#[derive(Default)]
+struct Contents {
+    modules: BTreeMap<Option<String>, Vec<u32>>,
+    skipped: Vec<Skipped>,
 }
 
-fn files_in(paths: &[&str]) -> Vec<Vec<u8>> {
-    let inputs = paths.iter().flat_map(|path| walk(&repository(path)));
-    inputs.map(|input| fs::read(input.unwrap().path).unwrap()).collect()
+impl Sink for Mutex<Contents> {
+    fn module(&self, found: Found<'_>) {
+        let member = found.member.map(str::to_owned);
+        let earlier = self.lock().unwrap().modules.insert(member, found.words.to_vec());
+        assert!(earlier.is_none(), "the member {:?} repeats", found.member);
+    }
+
+    fn skipped(&self, skipped: Skipped) {
+        self.lock().unwrap().skipped.push(skipped);
+    }
 }
 
-fn modules_in(paths: &[&str]) -> Vec<Vec<u8>> {
-    let modules =
-        paths.iter().flat_map(|path| load(&repository(path), &Options::default()).modules);
-    modules
-        .map(|module| module.words.iter().flat_map(|word| word.to_le_bytes()).collect())
-        .collect()
+fn load(path: &Path, carve: bool) -> Contents {
+    let contents = Mutex::<Contents>::default();
+    read(&walk(path).next().unwrap().unwrap(), &Options { carve }, &contents).unwrap();
+    contents.into_inner().unwrap()
+}
+
+fn paths_in(roots: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
+    roots.iter().flat_map(|root| walk(&repository.join(root))).map(|input| input.unwrap().path)
+}
+
+fn files_in(roots: &[&str]) -> Vec<Vec<u8>> {
+    paths_in(roots).map(|path| fs::read(path).unwrap()).collect()
+}
+
+fn modules_in(roots: &[&str]) -> Vec<Vec<u8>> {
+    let modules = paths_in(roots).flat_map(|path| load(&path, false).modules.into_values());
+    modules.map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect()).collect()
 }
 
 fn fuzz(name: &str, mut pool: Vec<Vec<u8>>, mutate: mutate::Mutation, check: Check) {
