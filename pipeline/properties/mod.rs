@@ -38,7 +38,7 @@ fn for_seeds(
 }
 
 fn structured_module(random: &mut Rng) -> Vec<u32> {
-    let graph = structured::generate(random);
+    let graph = structured::generate(random.u32(1..12), random);
     assemble(&program::write(&graph, program::Style::Shader, random))
 }
 

@@ -4,8 +4,8 @@ use fastrand::Rng;
 
 use super::graph::{Ending, Graph, Node};
 
-pub(super) fn generate(random: &mut Rng) -> Graph {
-    let budget = random.u32(1..12);
+/// A graph with at most `budget` constructs.
+pub(super) fn generate(budget: u32, random: &mut Rng) -> Graph {
     let mut generator = Generator { random, graph: Graph::default(), budget };
     let (entry, last) = (generator.node(), generator.node());
     generator.region(entry, last, &Exits::default());

@@ -29,7 +29,9 @@ fn spirv_val(words: &[u32]) -> Result<(), String> {
 #[ignore = "needs spirv-val"]
 fn the_rules_agree_with_spirv_val_on_mutated_graphs() {
     let (valid, all) = for_seeds(2000, |random| {
-        let mut graph = structured::generate(random);
+        // In a small graph a change is likelier to land just beside a rule.
+        let constructs = random.u32(1..6);
+        let mut graph = structured::generate(constructs, random);
         (0..random.u8(1..3)).for_each(|_| graph.mutate(random));
         let words = assemble(&program::write(&graph, Style::Sloppy, random));
         let module = Module::parse(&words).unwrap();

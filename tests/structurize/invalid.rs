@@ -9,7 +9,7 @@ fn each_invalid_case_has_its_category_and_names_ids() {
         [
             "back_edge_without_loop_merge|invalid|bad-back-edge|1",
             "block_without_terminator|invalid|missing-terminator|1",
-            "branch_into_construct|invalid|bad-continue|1",
+            "branch_into_construct|invalid|bad-merge|1",
             "branch_to_missing_label|invalid|bad-branch-target|1",
             "loop_header_is_continue_target|invalid|bad-continue|1",
             "loop_header_splits_into_body|invalid|missing-merge|1",

@@ -57,7 +57,7 @@ pub(in crate::flow) fn check(
         rules.unreachable_cycles(graph)?;
     }
     for block in blocks.data.keys() {
-        rules.header(block)?;
+        rules.header(block, back_edge_blocks[block])?;
     }
     rules.branches_have_merges()?;
     for &block in dominators.order() {
@@ -139,7 +139,7 @@ impl Rules<'_> {
     }
 
     /// A header dominates the blocks that it names. One that nothing reaches may name any merge.
-    fn header(&self, block: Block) -> Result<(), Invalid> {
+    fn header(&self, block: Block, back_edge_block: Option<Block>) -> Result<(), Invalid> {
         let Some(merge) = self.blocks.data[block].merge else { return Ok(()) };
         let header = self.label(block);
         let dominates = self.dominators.parent(merge.block()) == block && merge.block() != block;
@@ -148,6 +148,12 @@ impl Rules<'_> {
             reject!(
                 BadMerge,
                 "the merge block {merge} can be reached without passing its header {header}"
+            );
+        }
+        if merge.continue_target() == Some(block) && back_edge_block.is_some_and(|it| it != block) {
+            reject!(
+                BadContinue,
+                "the loop {header} is its own continue target, but has other blocks"
             );
         }
         if let Some(target) = merge.continue_target()
