@@ -22,7 +22,7 @@ echo "the shards go to $out" >&2
 printf -v SWEEP '%q ' "$(command -v spvsweep)" sweep "$@" --resume
 export SWEEP SHARDS=$shards SHARD_FOLDER=$out
 sweep_shard() {
-    local -r stem=$SHARD_FOLDER/$1
+    local -r stem=$SHARD_FOLDER/shard-$1
     [[ -e $stem.done ]] && return
     eval "$SWEEP"' --shard "$1/$SHARDS" --db "$stem.db"' >"$stem.log" 2>&1 && touch "$stem.done"
 }
@@ -33,5 +33,7 @@ seq "$shards" | PARALLEL_SHELL=bash parallel --workdir . \
     --env sweep_shard --env SWEEP --env SHARDS --env SHARD_FOLDER sweep_shard ||
     echo "some shards failed: see $out/*.log" >&2
 
-spvsweep merge "$out"/*.db --db "$db"
+spvsweep merge "$out"/shard-*.db --db "$db"
+# Merged shards must not pass for the next sweep's, if that names the same folder.
+rm -f "$out"/shard-*.{db,done}
 spvsweep gate "$base" "$candidate" --db "$db"

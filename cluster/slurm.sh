@@ -23,11 +23,11 @@ program=$(command -v spvsweep)
 
 # With --resume, a task that is preempted and requeued goes on from where it was.
 array=$(sbatch --parsable --job-name spvsweep --array "1-$shards" --cpus-per-task "${CPUS:-1}" \
-    --requeue --open-mode append --output "$out/%a.log" \
+    --requeue --open-mode append --output "$out/shard-%a.log" \
     /dev/stdin "$program" "$out" "$shards" "$@" <<'JOB'
 #!/usr/bin/env bash
 set -euo pipefail
-declare -r program=$1 stem=$2/$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$3
+declare -r program=$1 stem=$2/shard-$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$3
 shift 3
 [[ -e $stem.done ]] && exit
 "$program" sweep "$@" --resume --shard "$shard" --db "$stem.db" --jobs "$SLURM_CPUS_PER_TASK"
@@ -43,7 +43,10 @@ sbatch --quiet --wait --job-name spvsweep-gate --dependency "afterany:$array" \
     --output "$out/gate.log" /dev/stdin "$program" "$out" "$db" "$base" "$candidate" <<'JOB' || true
 #!/usr/bin/env bash
 declare -r program=$1 out=$2 db=$3 base=$4 candidate=$5
-"$program" merge "$out"/*.db --db "$db" && "$program" gate "$base" "$candidate" --db "$db"
+# Merged shards must not pass for the next sweep's, if that names the same folder.
+"$program" merge "$out"/shard-*.db --db "$db" &&
+    rm -f "$out"/shard-*.{db,done} &&
+    "$program" gate "$base" "$candidate" --db "$db"
 declare -ri status=$?
 echo "$status" >"$out/status"
 exit "$status"

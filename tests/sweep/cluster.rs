@@ -12,6 +12,8 @@ fn recipe(scratch: &Scratch, args: &[&str]) -> Option<i32> {
     let path = format!("{}:{}", binaries.display(), env::var("PATH").unwrap());
     let mut command = Command::new("bash");
     command.arg(repo("cluster/parallel.sh")).args(args).current_dir(scratch.path(""));
+    // One folder for every call, which must not serve one sweep's shards for the next.
+    command.env("OUT", "shards");
     let output = command.env("PATH", path).env("HOME", scratch.path("")).output().unwrap();
     eprintln!("{}", String::from_utf8_lossy(&output.stderr));
     output.status.code()
