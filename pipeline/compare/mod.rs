@@ -11,7 +11,7 @@ mod record;
 mod side;
 mod stored;
 mod summary;
-mod text;
+pub(crate) mod text;
 mod walk;
 
 pub(crate) use change::{Change, Pair, Role};

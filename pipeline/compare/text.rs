@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::UTF_8;
 
 /// Reads UTF-8, or the UTF-16 with a byte-order mark that Windows tools write.
-pub(super) fn read(path: &Path) -> io::Result<String> {
+pub(crate) fn read(path: &Path) -> io::Result<String> {
     let bytes = fs::read(path)?;
     match UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),

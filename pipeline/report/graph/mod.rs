@@ -1,0 +1,155 @@
+//! Drawings of a function's control-flow graph.
+
+pub(crate) mod dot;
+mod layout;
+pub(crate) mod svg;
+
+use rspirv::spirv::Op;
+
+use super::document::shorten;
+use crate::flow::Function;
+use crate::spirv::{Block, Blocks, Merge, Module, Terminator, text};
+use crate::tree::{Marks, Site};
+
+const MAX_NOTE_CHARS: usize = 44;
+/// The cluster that stands for the whole function.
+const ROOT: usize = 0;
+
+/// What to draw. Nodes are the blocks, in the module's order.
+pub(crate) struct Graph {
+    nodes: Vec<Node>,
+    clusters: Vec<Cluster>,
+}
+
+struct Node {
+    /// The block's label and its parts in the control flow.
+    title: String,
+    notes: Vec<(Mark, String)>,
+    reachable: bool,
+    /// The innermost one around it.
+    cluster: usize,
+    edges: Vec<Edge>,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    to: usize,
+    /// Taken when a condition is false, or as a switch's default.
+    otherwise: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mark {
+    Definition,
+    Use,
+}
+
+/// A declared selection or loop, or the [`ROOT`].
+struct Cluster {
+    parent: usize,
+    header: usize,
+    merge: Option<Merge>,
+}
+
+impl Cluster {
+    fn is_loop(&self) -> bool {
+        matches!(self.merge, Some(Merge::Loop { .. }))
+    }
+}
+
+/// A heading over a graph, or in place of one.
+pub(crate) struct Captioned {
+    pub(crate) caption: Vec<String>,
+    pub(crate) graph: Option<Graph>,
+}
+
+impl Graph {
+    /// An invalid function has no analysis, and is drawn without constructs.
+    pub(super) fn new(
+        module: &Module,
+        blocks: &Blocks,
+        function: Option<&Function>,
+        marks: &Marks,
+    ) -> Self {
+        let node = |block: Block| {
+            let data = &blocks.data[block];
+            let otherwise = match data.terminator {
+                Terminator::Conditional => Some(1),
+                Terminator::Switch => Some(0),
+                Terminator::Branch | Terminator::Stop => None,
+            };
+            let edges = blocks.successors[block].iter().enumerate();
+            let edges =
+                edges.map(|(at, to)| Edge { to: to.position(), otherwise: otherwise == Some(at) });
+            let reachable = function.is_none_or(|function| function.is_reachable(block));
+            let title = data.label.to_string();
+            Node { title, notes: Vec::new(), reachable, cluster: ROOT, edges: edges.collect() }
+        };
+        let nodes = blocks.data.keys().map(node).collect();
+        let mut graph =
+            Self { nodes, clusters: vec![Cluster { parent: ROOT, header: 0, merge: None }] };
+        graph.name_parts(module, blocks);
+        if let Some(function) = function {
+            graph.add_constructs(function);
+        }
+        graph.mark(module, Mark::Definition, marks.definition);
+        graph.mark(module, Mark::Use, marks.usage);
+        graph
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    fn name_parts(&mut self, module: &Module, blocks: &Blocks) {
+        let mut name =
+            |block: Block, part: &str| self.nodes[block.position()].title.extend([" ", part]);
+        for merge in blocks.data.keys().filter_map(|block| blocks.data[block].merge) {
+            name(merge.block(), "merge");
+            merge.continue_target().into_iter().for_each(|target| name(target, "continue"));
+        }
+        for block in blocks.data.keys() {
+            let data = &blocks.data[block];
+            match (data.merge, data.terminator) {
+                (Some(Merge::Loop { .. }), _) => name(block, "loop"),
+                (_, Terminator::Switch) => name(block, "switch"),
+                (Some(Merge::Selection { .. }), _) => name(block, "if"),
+                (None, Terminator::Stop) => name(block, &module.at(data.terminator_at).name()),
+                (None, _) => {}
+            }
+        }
+    }
+
+    fn add_constructs(&mut self, function: &Function) {
+        let mut headed = vec![None; self.nodes.len()];
+        for block in function.blocks().filter(|&block| function.is_structurally_reachable(block)) {
+            if let merge @ Some(_) = function.merge(block) {
+                headed[block.position()] = Some(self.clusters.len());
+                self.clusters.push(Cluster { parent: ROOT, header: block.position(), merge });
+            }
+        }
+        for block in function.blocks() {
+            let around =
+                function.enclosing_header(block).and_then(|header| headed[header.position()]);
+            let (own, around) = (headed[block.position()], around.unwrap_or(ROOT));
+            self.nodes[block.position()].cluster = own.unwrap_or(around);
+            if let Some(own) = own {
+                self.clusters[own].parent = around;
+            }
+        }
+    }
+
+    fn mark(&mut self, module: &Module, mark: Mark, site: Option<Site>) {
+        let Some(Site { block, at }) = site else { return };
+        let instruction = module.at(at);
+        let is_merge = instruction.is(Op::SelectionMerge) || instruction.is(Op::LoopMerge);
+        let role = match mark {
+            Mark::Definition if is_merge => "comes first",
+            Mark::Use if is_merge => "swallows it",
+            Mark::Definition => "definition",
+            Mark::Use => "use",
+        };
+        let note = format!("{role}: {}", text::instruction(module, instruction));
+        self.nodes[block.position()].notes.push((mark, shorten(&note, MAX_NOTE_CHARS)));
+    }
+}

@@ -1,0 +1,134 @@
+//! Graphs as SVG, laid out without Graphviz.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::layout::{self, Layout, Rectangle};
+use super::{Captioned, Edge, Graph, Mark, Node, ROOT};
+use crate::report::document::shorten;
+use crate::report::escape;
+
+/// The layout's time grows with blocks times nesting depth, and no viewer copes with more.
+pub(crate) const MAX_BLOCKS: usize = 10_000;
+pub(in crate::report) const STYLE: &str = include_str!("drawing.css");
+
+const LINE_HEIGHT: i32 = 16;
+const MAX_CAPTION_CHARS: usize = 160;
+/// How far a back edge runs outside the rows of its two blocks.
+const HOOK: i32 = 7;
+
+/// A file with each function under its caption.
+pub(crate) fn write(out: &mut dyn Write, functions: &[Captioned]) -> io::Result<()> {
+    let (mut body, mut width, mut height) = (String::new(), 0, 0);
+    for Captioned { caption, graph } in functions {
+        height += LINE_HEIGHT / 2;
+        for line in caption.iter().map(|line| shorten(line, MAX_CAPTION_CHARS)) {
+            height += LINE_HEIGHT;
+            width = width.max(text_width(&line) + 24);
+            body += &text(12, height, &line);
+        }
+        if let Some(graph) = graph {
+            let (elements, size) = draw(graph);
+            body += &format!("<g transform=\"translate(0 {height})\">\n{elements}</g>\n");
+            (width, height) = (width.max(size.width), height + size.height);
+        }
+    }
+    let height = height + LINE_HEIGHT / 2;
+    writeln!(
+        out,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" {}>\n<style>\n{STYLE}</style>\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>",
+        root_attributes(width, height)
+    )
+}
+
+/// An element for an HTML page that has [`STYLE`].
+pub(in crate::report) fn inline(graph: &Graph) -> String {
+    let (elements, size) = draw(graph);
+    let attributes = root_attributes(size.width, size.height);
+    format!("<svg role=\"img\" aria-label=\"Control-flow graph\" {attributes}>\n{elements}</svg>")
+}
+
+fn root_attributes(width: i32, height: i32) -> String {
+    format!(r#"class="cfg" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#)
+}
+
+/// At 12 pixels, common monospace fonts advance by at most 7.25.
+fn text_width(line: &str) -> i32 {
+    (escape::terminal(line).width() as i32 * 29 + 3) / 4
+}
+
+fn text(x: i32, y: i32, line: &str) -> String {
+    format!("<text x=\"{x}\" y=\"{y}\">{}</text>\n", escape::xml(&escape::terminal(line)))
+}
+
+fn rectangle(class: &str, Rectangle { x, y, width, height }: Rectangle) -> String {
+    format!(r#"<rect class="{class}" x="{x}" y="{y}" width="{width}" height="{height}" rx="5"/>"#)
+        + "\n"
+}
+
+fn lines(node: &Node) -> impl Iterator<Item = &String> {
+    [&node.title].into_iter().chain(node.notes.iter().map(|(_, note)| note))
+}
+
+fn draw(graph: &Graph) -> (String, Rectangle) {
+    let size = |node| {
+        let width = lines(node).map(|line| text_width(line)).max().unwrap_or(0);
+        (width + 16, lines(node).count() as i32 * LINE_HEIGHT + 8)
+    };
+    let layout = layout::arrange(graph, &graph.nodes.iter().map(size).collect::<Vec<_>>());
+    let mut elements = String::new();
+    for (cluster, &area) in graph.clusters.iter().zip(&layout.clusters).skip(1) {
+        elements += &rectangle(if cluster.is_loop() { "loop" } else { "selection" }, area);
+    }
+    for (from, node) in graph.nodes.iter().enumerate() {
+        elements.extend(node.edges.iter().map(|&edge| arrow(&layout, from, edge)));
+    }
+    for (node, &area) in graph.nodes.iter().zip(&layout.nodes) {
+        let mut class = String::from("block");
+        class.extend(node.notes.iter().map(|(mark, _)| match mark {
+            Mark::Definition => " definition",
+            Mark::Use => " use",
+        }));
+        class.extend((!node.reachable).then_some(" unreachable"));
+        elements += &rectangle(&class, area);
+        let baselines = (1..).map(|line| area.y + line * LINE_HEIGHT);
+        elements.extend(lines(node).zip(baselines).map(|(line, y)| text(area.x + 8, y, line)));
+    }
+    (elements, layout.clusters[ROOT])
+}
+
+fn arrow(layout: &Layout, from: usize, Edge { to, otherwise }: Edge) -> String {
+    let (source, target) = (layout.nodes[from], layout.nodes[to]);
+    let (from_row, to_row) = (layout.row_of[from], layout.row_of[to]);
+    let (x, bottom) = (source.x + source.width / 2, source.y + source.height);
+    let (tip_x, tip_y) = (target.x + target.width / 2, target.y);
+    let row_end = layout.rows[from_row].end;
+    let curve = |(x1, y1): (i32, i32), (x2, y2): (i32, i32)| {
+        let middle = y1.midpoint(y2);
+        format!("V{y1}C{x1} {middle} {x2} {middle} {x2} {y2}")
+    };
+    let end = (tip_x, tip_y - 5);
+    let path = match layout.lanes.get(&(from, to)) {
+        None => format!("M{x} {bottom}{}", curve((x, row_end), end)),
+        Some(&lane) if to_row > from_row => {
+            let enter = curve((x, row_end), (lane, layout.rows[from_row + 1].start));
+            let leave = curve((lane, layout.rows[to_row - 1].end), end);
+            format!("M{x} {bottom}{enter}{leave}")
+        }
+        Some(&lane) => {
+            let (x, below, above) = (source.x + 12, row_end + HOOK, tip_y - HOOK - 2);
+            let path = format!("M{x} {bottom}V{below}H{lane}V{above}H{}v4", target.x + 12);
+            return edge(" back", otherwise, &path, (target.x + 12, tip_y));
+        }
+    };
+    edge("", otherwise, &path, (tip_x, tip_y))
+}
+
+fn edge(kind: &str, otherwise: bool, path: &str, (x, y): (i32, i32)) -> String {
+    let dashed = if otherwise { " otherwise" } else { "" };
+    format!(
+        "<path class=\"edge{kind}{dashed}\" d=\"{path}\"/><path class=\"tip\" d=\"M{x} {y}l-4-6h8z\"/>\n"
+    )
+}

@@ -1,0 +1,55 @@
+-- A function's outcome in each run; by default, of those that differ between the latest two runs.
+--
+-- :module is the start of a digest, and :function a name or a result id. :runs is a JSON array of
+-- run ids, by default all. :limit is the number of functions, by default 10.
+WITH chosen AS (
+    SELECT run_id FROM runs WHERE :runs IS NULL OR run_id IN (SELECT value FROM json_each(:runs))
+),
+latest AS (
+    SELECT min(run_id) AS older, max(run_id) AS newer
+    FROM (SELECT run_id FROM chosen ORDER BY run_id DESC LIMIT 2)
+),
+-- With a digest, the function is sought in every run; with a name alone, in the latest.
+named AS (
+    SELECT module, function, function_name
+    FROM results
+    WHERE :module IS NOT NULL AND module >= lower(:module) AND module < lower(:module) || 'g'
+      AND run_id IN (SELECT run_id FROM chosen)
+    UNION ALL
+    SELECT module, function, function_name
+    FROM results
+    WHERE :module IS NULL AND :function IS NOT NULL AND run_id = (SELECT newer FROM latest)
+),
+candidates AS (
+    SELECT module, function, 0 AS priority
+    FROM named
+    WHERE :function IS NULL
+       OR CAST(function AS TEXT) = ltrim(:function, '%')
+       OR function_name = :function
+       -- glslang appends the parameter types: `shade(vf3;f1;`.
+       OR instr(function_name, :function || '(') = 1
+    UNION ALL
+    SELECT new.module, new.function, old.status = new.status AND old.category IS new.category
+    FROM results new
+    CROSS JOIN results old ON old.run_id = (SELECT older FROM latest)
+                          AND old.module = new.module AND old.function IS new.function
+    WHERE :module IS NULL AND :function IS NULL AND new.run_id = (SELECT newer FROM latest)
+      AND ((SELECT older = newer FROM latest)
+           OR (old.block_splits, old.superfluous_branches, old.empty_splits, old.escaping_values,
+               old.status, old.category)
+              IS NOT (new.block_splits, new.superfluous_branches, new.empty_splits,
+                      new.escaping_values, new.status, new.category))
+),
+followed AS (
+    SELECT DISTINCT module, function, priority
+    FROM candidates
+    ORDER BY priority, module, function
+    LIMIT coalesce(:limit, 10)
+)
+SELECT substr(followed.module, 1, 12) AS module, followed.function, function_name, results.run_id, run,
+       status, category, block_splits, superfluous_branches, empty_splits, escaping_values
+FROM followed
+CROSS JOIN chosen
+CROSS JOIN results ON results.run_id = chosen.run_id
+                  AND results.module = followed.module AND results.function IS followed.function
+ORDER BY priority, followed.module, followed.function, results.run_id;
