@@ -41,7 +41,8 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let is_latest = |run: &Run| runs.iter().all(|it| it.label != run.label || it.id <= run.id);
     let mut exit = Exit::Done;
     for run in runs.iter().filter(|run| !run.is_finished() && is_latest(run)) {
-        let why = merged.iter().find(|merged| merged.runs.contains(&run.id)).map(lacking);
+        let of_run = merged.iter().filter(|merged| merged.runs.contains(&run.id));
+        let why = of_run.max_by_key(|merged| merged.missing.len()).map(lacking);
         note(format!("run {} ({}) is unfinished: {}", run.id, run.label, why.unwrap_or_default()));
         exit = Exit::NoVerdict;
     }

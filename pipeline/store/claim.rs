@@ -33,22 +33,39 @@ impl Store {
         Ok(locked.map(|file| Claim { sweep, path, _locked: file }))
     }
 
-    /// A test for the store's own files, given a path and its inode. A sweep must not open them:
-    /// closing one would drop the locks that SQLite holds on it.
-    pub(crate) fn own_files(&self) -> impl Fn(&Path, u64) -> bool + Sync + use<> {
-        let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-        let files = ["", "-wal", "-shm"].map(|suffix| identity(&beside(&self.path, suffix)));
+    pub(crate) fn own_files(&self) -> OwnFiles {
+        let files = ["", "-wal", "-shm"].map(|suffix| beside(&self.path, suffix));
         let claims = beside(&self.path, CLAIM_SUFFIX);
-        let claims = claims.file_name().unwrap_or_default().as_encoded_bytes().to_vec();
-        move |path, inode| {
-            let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-            let number = name.strip_prefix(claims.as_slice());
-            number.is_some_and(|number| number.iter().all(u8::is_ascii_digit))
-                || files.iter().any(|&own| {
-                    own.is_some_and(|(_, own_inode)| own_inode == inode) && identity(path) == own
-                })
+        OwnFiles {
+            identities: files.iter().filter_map(|path| identity(path)).collect(),
+            claim_prefix: name(&claims).to_vec(),
         }
     }
+}
+
+/// The files of an open store. A sweep must not read them: closing one would drop the locks that
+/// SQLite holds on it.
+pub(crate) struct OwnFiles {
+    identities: Vec<(u64, u64)>,
+    claim_prefix: Vec<u8>,
+}
+
+impl OwnFiles {
+    /// The inode spares nearly every file a system call.
+    pub(crate) fn contains(&self, path: &Path, inode: u64) -> bool {
+        let number = name(path).strip_prefix(self.claim_prefix.as_slice());
+        number.is_some_and(|number| number.iter().all(u8::is_ascii_digit))
+            || self.identities.iter().any(|&own| own.1 == inode && identity(path) == Some(own))
+    }
+}
+
+/// A file's device and inode.
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}
+
+fn name(path: &Path) -> &[u8] {
+    path.file_name().unwrap_or_default().as_encoded_bytes()
 }
 
 fn lock(path: &Path) -> io::Result<Option<File>> {

@@ -168,8 +168,9 @@ impl Store {
             Some(target) => (target, false),
             None => (self.new_target(first(group))?, true),
         };
-        // A sweep that comes back to its own store.
-        let native = target.uid == first(group).sweep.uid && self.parts(target.id)?.is_empty();
+        // A sweep that comes back to the store where it was swept, or put together.
+        let native = target.uid == first(group).sweep.uid
+            && self.parts(target.id)?.iter().all(|part| part.uid != target.uid);
         if !target.is_finished() && (changed || !native) {
             for shard in group.values() {
                 changed |= self.add_part(&mut target, shard)?;

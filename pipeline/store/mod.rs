@@ -28,7 +28,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rusqlite::fallible_iterator::FallibleIterator;
 
-pub(crate) use claim::Claim;
+pub(crate) use claim::{Claim, OwnFiles};
 pub(crate) use merge::Merged;
 pub(crate) use open::LOCK_POLL;
 pub(crate) use record::{Extent, Folder, FunctionRows, InputFile, Record, Recorder};
@@ -163,7 +163,7 @@ impl Store {
 
 impl Error {
     fn sqlite(path: &Path, error: &rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::{DiskFull, NotADatabase, SystemIoFailure};
+        use rusqlite::ErrorCode::{CannotOpen, DiskFull, NotADatabase, ReadOnly, SystemIoFailure};
         let cause = match error.sqlite_error_code() {
             Some(NotADatabase) => return Self::Foreign(path.to_owned()),
             Some(DiskFull) => "the disk is full; what was committed is intact".to_owned(),
@@ -171,6 +171,9 @@ impl Error {
                 "{error} (is the disk full, or a quota or file size limit reached?); what was \
                  committed is intact"
             ),
+            Some(CannotOpen | ReadOnly) => {
+                format!("{error} (check the permissions of the store and of its folder)")
+            }
             _ => error.to_string(),
         };
         Self::Access { path: path.to_owned(), cause }

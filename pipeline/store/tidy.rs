@@ -1,7 +1,7 @@
 //! Removing runs and renaming labels.
 
 use super::runs::is_id;
-use super::{Error, Run, Store, check_label};
+use super::{Claim, Error, Run, Store, check_label};
 
 impl Store {
     /// Removes the named runs, and whatever only they refer to. Removes none if any name is wrong.
@@ -11,9 +11,9 @@ impl Store {
             let mut runs = runs?;
             runs.sort_by_key(|run| run.id);
             runs.dedup();
-            let mut claims = Vec::new();
+            let mut claims: Vec<Claim> = Vec::new();
             for run in &runs {
-                let claimed = claims.iter().any(|claim: &super::Claim| claim.sweep == run.sweep);
+                let claimed = claims.iter().any(|claim| claim.sweep == run.sweep);
                 if !run.is_finished() && !claimed {
                     claims.push(self.claim(run.sweep)?.ok_or(Error::InUse(run.id))?);
                 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Error;
 use crate::corpus::{self, Input, Skipped, Stamp};
 use crate::interrupt;
-use crate::store::{Committed, Folder, InputFile, Store, SweepId};
+use crate::store::{Committed, Folder, InputFile, OwnFiles, Store, SweepId};
 
 /// A file or folder that the user named.
 pub(super) struct Root {
@@ -84,19 +84,20 @@ impl Root {
 /// The files that a sweep has yet to read.
 pub(super) struct Inputs {
     roots: Vec<Root>,
-    is_store: Box<dyn Fn(&Path, u64) -> bool + Sync>,
+    store_files: OwnFiles,
     /// The files that an earlier attempt read, by [`path_key`].
     done: FxHashSet<u128>,
 }
 
 impl Inputs {
     pub(super) fn new(roots: Vec<Root>, store: &Store) -> Self {
-        Self { roots, is_store: Box::new(store.own_files()), done: FxHashSet::default() }
+        Self { roots, store_files: store.own_files(), done: FxHashSet::default() }
     }
 
     pub(super) fn visits(&self) -> impl Iterator<Item = Visit> + Send {
         self.roots.iter().flat_map(Root::visits).filter(|(file, entry)| {
-            let is_store = |input: &Input| (self.is_store)(&input.path, input.stamp.inode);
+            let is_store =
+                |input: &Input| self.store_files.contains(&input.path, input.stamp.inode);
             let is_done = !self.done.is_empty() && self.done.contains(&path_key(file));
             !is_done && !entry.as_ref().is_ok_and(is_store)
         })

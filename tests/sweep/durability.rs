@@ -6,16 +6,16 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::fixtures::{Running, committed, contents, dump, module, says, states, wait_until};
-use crate::support::Scratch;
+use crate::support::{Ran, Scratch};
 
-const MODULES: u32 = 1000;
+const MODULES: u32 = 600;
 const SWEEP: &[&str] = &["sweep", "dump", "-s", "sink", "-s", "scoped"];
 
 /// Signals `SWEEP` once it has committed some outcomes and before it has finished.
 ///
 /// Commits go by the clock, so the sweep is mostly kept stopped while the clock runs. On a busy
 /// machine it can still slip through to its end, and is then tried again.
-fn interrupt_midway(scratch: &Scratch, signal: i32) -> crate::support::Ran {
+fn interrupt_midway(scratch: &Scratch, signal: i32) -> Ran {
     for _ in 0..20 {
         let running = Running::start(scratch, SWEEP);
         wait_until(|| {
@@ -30,6 +30,7 @@ fn interrupt_midway(scratch: &Scratch, signal: i32) -> crate::support::Ran {
         if states(scratch) == ["1|sink|0", "2|scoped|0"] {
             return ran;
         }
+        // Reading the states has folded any log into the store.
         fs::remove_file(scratch.path("spvsweep.db")).unwrap();
     }
     panic!("the sweep always finished before it could be interrupted");
@@ -123,7 +124,7 @@ fn only_the_same_command_continues_a_run() {
 
 #[test]
 fn a_full_disk_is_a_clear_error_and_the_store_stays_sound() {
-    let scratch = dump(MODULES / 2);
+    let scratch = dump(MODULES);
     scratch.ok(&["sweep", "dump/odd/again.spvasm", "-s", "earlier=scoped"]);
     let mut command = scratch.command(SWEEP);
     let limit = libc::rlimit { rlim_cur: 150_000, rlim_max: 150_000 };

@@ -96,6 +96,18 @@ fn shards_may_share_the_store_that_they_are_merged_into() {
     assert_eq!(scratch.rows("SELECT functions FROM totals WHERE run_id = 3"), ["36"]);
 }
 
+#[test]
+fn a_pattern_that_also_names_the_target_does_no_harm() {
+    let scratch = dump(12);
+    shard(&scratch, "2/2", "2.db", &[]).exits(0);
+    scratch.run(&["merge", "2.db"]).exits(3);
+    says(&scratch.run(&["merge", "spvsweep.db", "2.db"]).exits(3).stderr, "shards: 1/2");
+    shard(&scratch, "1/2", "1.db", &[]).exits(0);
+    scratch.ok(&["merge", "1.db"]);
+    scratch.ok(&["merge", "1.db", "2.db", "spvsweep.db"]);
+    assert_eq!(scratch.rows("SELECT run_id, functions FROM totals"), ["1|36"]);
+}
+
 /// `b.db` must be refused beside `a.db`, and after it if `later_too`.
 #[track_caller]
 fn assert_refused(scratch: &Scratch, why: &str, later_too: bool) {
