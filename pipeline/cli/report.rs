@@ -1,10 +1,73 @@
 //! `spvsweep report`.
 
-use super::{Exit, Globals};
+use std::path::PathBuf;
 
+use anyhow::{Context, ensure};
+
+use super::sides::{self, Pairing, Runs, Sides};
+use super::{Exit, Globals, save};
+use crate::compare::gate::Judge;
+use crate::compare::{Sequence, Side, StoredRun, compare};
+use crate::report::output;
+use crate::report::page::{self, Listing};
+use crate::store::Store;
+
+/// Write one self-contained HTML page about a pair of runs, or about one
+///
+/// It exits 0 whatever its verdict: `gate` is the command for scripts.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// A run's id or label, or with CANDIDATE also a baseline file [default: the latest run]
+    base: Option<String>,
+    /// The run to judge against BASE
+    candidate: Option<String>,
+    #[command(flatten)]
+    pairing: Pairing,
+    /// Where to write the page
+    #[arg(short, long, value_name = "FILE", default_value = "spvsweep.html")]
+    output: PathBuf,
+}
 
-pub(super) fn run(_: Args, _: &Globals) -> anyhow::Result<Exit> {
-    anyhow::bail!("`report` is not built yet")
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let page = match (args.base, args.candidate) {
+        (Some(base), Some(candidate)) => pair(&Runs { base, candidate }, &args.pairing, globals)?,
+        (run, _) => {
+            ensure!(args.pairing.base_db.is_none(), "--base-db needs a base and a candidate");
+            single(run, globals)?
+        }
+    };
+    save(&args.output, |out| out.write_all(page.as_bytes()))?;
+    if args.output.is_file() {
+        output::note(format_args!("wrote {}", args.output.display()));
+    }
+    Ok(Exit::Done)
+}
+
+fn pair(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<String> {
+    let policy = sides::policy(globals)?;
+    let mut sides = Sides::open(runs, pairing, globals)?;
+    sides.require_two_runs()?;
+    let (mut judge, mut listing) = (Judge::new(&policy), Listing::default());
+    let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
+        judge.see(pair);
+        listing.see_pair(pair);
+        anyhow::Ok(())
+    })?;
+    let candidate = sides.candidate.stored().expect("only the base can be a baseline");
+    let verdict = judge.verdict(&comparison);
+    Ok(page::pair((sides.base.stored(), candidate), &comparison, &verdict, &listing)?)
+}
+
+fn single(name: Option<String>, globals: &Globals) -> anyhow::Result<String> {
+    let store = Store::open_read_only(&globals.db)?;
+    let run = match name {
+        Some(name) => store.run(&name)?,
+        None => {
+            store.runs()?.pop().with_context(|| format!("{} has no run", globals.db.display()))?
+        }
+    };
+    let side = Side::Run(StoredRun { store, run }.into());
+    let mut listing = Listing::default();
+    let totals = side.survey(|entry| listing.see_entry(entry))?;
+    Ok(page::single(side.stored().expect("made from a run above"), &totals, &listing)?)
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
+use super::sweep::Supervision;
 use super::target::{Resolved, Target};
 use super::{Exit, Globals, save, save_module};
-use crate::external::{self, Presets, Tool};
+use crate::external::{Presets, Tool};
 use crate::report::escape;
 use crate::report::graph::{Captioned, dot, svg};
 use crate::report::specimen::Specimen;
@@ -32,6 +33,8 @@ pub(super) struct Args {
     /// Where to write it
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+    #[command(flatten)]
+    supervision: Supervision,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -104,7 +107,7 @@ fn examine<'m>(
         );
     }
     interrupt::catch_signals()?;
-    let tool = Tool::open(&args.structurizer, &presets, external::Options::default())?;
+    let tool = Tool::open(&args.structurizer, &presets, args.supervision.options())?;
     let mut specimens: Vec<Specimen> = under(Version::default());
     for specimen in &mut specimens {
         if let Some(function) = specimen.function() {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::baseline::Baseline;
-use super::record::{Module, Place, Provenance};
+use super::record::{Entry, Module, Place, Provenance};
 use super::stored::StoredRun;
 use super::summary::Totals;
 use crate::corpus::Digest;
@@ -52,10 +52,12 @@ impl Side {
         }
     }
 
-    pub(crate) fn totals(&self) -> Result<Totals, store::Error> {
+    /// Shows `visit` every function once, and returns their totals.
+    pub(crate) fn survey(&self, mut visit: impl FnMut(Entry<'_>)) -> Result<Totals, store::Error> {
         let mut totals = Totals::default();
         self.each_module(Order::Stored, |_, module| {
             totals.add(&module);
+            module.entries().for_each(&mut visit);
             ControlFlow::Continue(())
         })?;
         Ok(totals)

@@ -76,7 +76,7 @@ fn take(stream: &mut Peekable<impl Iterator<Item = (Key, Module)>>, key: &Key) -
 fn feed(side: &mut Side, order: Order, sender: Sender<Batch>) -> Result<Totals, store::Error> {
     // Totals count a module once, and the order of paths repeats it for each copy.
     let repeats = order == Order::Path;
-    let mut totals = if repeats { side.totals()? } else { Totals::default() };
+    let mut totals = if repeats { side.survey(|_| ())? } else { Totals::default() };
     let (mut batch, mut weight) = (Batch::new(), 0);
     side.each_module(order, |key, module| {
         if !repeats {

@@ -6,7 +6,6 @@ pub(crate) mod svg;
 
 use rspirv::spirv::Op;
 
-use super::document::shorten;
 use crate::flow::Function;
 use crate::spirv::{Block, Blocks, Merge, Module, Terminator, text};
 use crate::tree::{Marks, Site};
@@ -149,7 +148,10 @@ impl Graph {
             Mark::Definition => "definition",
             Mark::Use => "use",
         };
-        let note = format!("{role}: {}", text::instruction(module, instruction));
-        self.nodes[block.position()].notes.push((mark, shorten(&note, MAX_NOTE_CHARS)));
+        let mut note = format!("{role}: {}", text::instruction(module, instruction));
+        if let Some((end, _)) = note.char_indices().nth(MAX_NOTE_CHARS) {
+            note.replace_range(end.., "…");
+        }
+        self.nodes[block.position()].notes.push((mark, note));
     }
 }
