@@ -1,0 +1,106 @@
+//! The real peers on the test cases. `.ci/install-tools` installs the versions that these expect.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::Command;
+
+use crate::support::{Scratch, repo};
+use crate::{case, sweep};
+
+const PATIENT: [&str; 2] = ["--timeout", "300"];
+
+/// `status|category` for each case in a folder of `tests/cases`, by name.
+fn outcomes(scratch: &Scratch, folder: &str, spec: &str) -> BTreeMap<String, String> {
+    sweep(scratch, &repo(&format!("tests/cases/{folder}")), spec, &PATIENT);
+    let rows = scratch
+        .rows("SELECT path, status, category FROM results JOIN sources USING (run_id, module)");
+    let by_name = |row: &String| {
+        let (path, outcome) = row.split_once(".spvasm|")?;
+        Some((path.rsplit('/').next()?.to_owned(), outcome.to_owned()))
+    };
+    rows.iter().filter_map(by_name).collect()
+}
+
+/// The valid cases that a tool gets wrong. It must be checked on all that it accepts.
+fn miscompiled(spec: &str) -> Vec<String> {
+    let mut outcomes = outcomes(&Scratch::new(), "valid", spec);
+    assert!(outcomes.values().filter(|outcome| *outcome == "ok|").count() >= 50, "{outcomes:#?}");
+    assert!(outcomes.values().all(|outcome| outcome != "accepted|"), "{outcomes:#?}");
+    outcomes.retain(|_, outcome| outcome.starts_with("wrong"));
+    outcomes.into_keys().collect()
+}
+
+#[test]
+#[ignore = "needs mlir-translate-19"]
+fn mlir_19_lets_no_variable_out_of_a_header() {
+    let input = case("versions/1_variable_in_header");
+    let outcome = sweep(&Scratch::new(), &input, "mlir:mlir-translate-19", &PATIENT);
+    assert_eq!(outcome, ["failed|escaping-variable"]);
+}
+
+#[test]
+#[ignore = "needs mlir-translate-22"]
+fn mlir_22_refuses_a_dead_continue_and_moves_a_selection_into_a_loop() {
+    let scratch = Scratch::new();
+    let outcomes = outcomes(&scratch, "versions", "mlir:mlir-translate-22");
+    let statuses: Vec<&str> = outcomes.values().map(|it| it.split('|').next().unwrap()).collect();
+    assert_eq!(statuses, ["ok", "ok", "ok", "ok", "failed", "wrong"]);
+    let splits = "SELECT block_splits FROM results JOIN sources USING (run_id, module)
+                  WHERE path LIKE '%.spvasm' ORDER BY path";
+    assert_eq!(scratch.rows(splits), ["1", "0", "2", "1", "", "0"]);
+}
+
+#[test]
+#[ignore = "needs naga"]
+fn naga_miscompiles_six_cases() {
+    let known = [
+        "dead_block_feeds_phi",
+        "if_arms_join_before_merge",
+        "switch_breaks_loop",
+        "switch_conditional_fallthrough",
+        "switch_default_falls_into_case",
+        "switch_shared_targets",
+    ];
+    assert_eq!(miscompiled("naga"), known);
+}
+
+#[test]
+#[ignore = "needs spirv-cross and glslang"]
+fn spirv_cross_miscompiles_two_cases() {
+    assert_eq!(miscompiled("spirv-cross"), ["if_both_targets_are_merge", "loop_continue_has_loop"]);
+}
+
+#[test]
+#[ignore = "needs spirv-opt"]
+fn an_optimizer_raises_no_alarm() {
+    assert_eq!(miscompiled("cmd:spirv-opt -O {in} -o {out}"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs spirv-val"]
+fn every_skeleton_is_valid() {
+    for path in ["tests/cases/valid", "tests/cases/versions", "data"] {
+        let validator = "cmd:spirv-val --target-env vulkan1.1 {in}";
+        let outcomes = sweep(&Scratch::new(), &repo(path), validator, &PATIENT);
+        let is_fine = |it: &String| it == "accepted|" || it == "unsupported|unstructured";
+        assert!(!outcomes.is_empty() && outcomes.iter().all(is_fine), "{outcomes:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs naga, spirv-as and spirv-val"]
+fn a_reduced_miscompile_is_valid_and_shows_the_fault_once_assembled() {
+    let scratch = Scratch::new();
+    let input = case("valid/switch_breaks_loop");
+    scratch.ok(&["repro", &input, "-s", "naga", "-o", "bug.spvasm", "--timeout", "300"]);
+    let text = fs::read_to_string(scratch.path("bug.spvasm")).unwrap();
+    let commands = text.lines().filter_map(|line| line.strip_prefix("; $ "));
+    for line in commands.take(2).chain(["spirv-val --target-env vulkan1.1 bug.spv"]) {
+        let words = shlex::split(line).unwrap();
+        let status =
+            Command::new(&words[0]).args(&words[1..]).current_dir(scratch.path("")).status();
+        assert!(status.unwrap().success(), "{line}");
+    }
+    assert!(scratch.path("bug.out.spv").exists());
+    assert_eq!(sweep(&scratch, "bug.spv", "naga", &["--whole-modules"]), ["wrong|wrong-behaviour"]);
+}
