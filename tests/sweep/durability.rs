@@ -5,7 +5,9 @@ use std::os::unix::process::CommandExt;
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::fixtures::{Running, committed, contents, dump, module, says, states, wait_until};
+use crate::fixtures::{
+    Running, committed, contents, dump, let_files_settle, module, says, states, wait_until,
+};
 use crate::support::{Ran, Scratch};
 
 const MODULES: u32 = 600;
@@ -16,11 +18,12 @@ const SWEEP: &[&str] = &["sweep", "dump", "-s", "sink", "-s", "scoped"];
 /// Commits go by the clock, so the sweep is mostly kept stopped while the clock runs. On a busy
 /// machine it can still slip through to its end, and is then tried again.
 fn interrupt_midway(scratch: &Scratch, signal: i32) -> Ran {
+    let_files_settle();
     for _ in 0..20 {
-        let running = Running::start(scratch, SWEEP);
+        let running = Running::start(scratch, &[SWEEP, &["--jobs", "2"]].concat());
         wait_until(|| {
             running.signal(libc::SIGCONT);
-            sleep(Duration::from_millis(5));
+            sleep(Duration::from_millis(2));
             running.signal(libc::SIGSTOP);
             sleep(Duration::from_millis(40));
             committed(scratch) > 100

@@ -94,6 +94,11 @@ pub(crate) fn wait_until(mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// Lets new files age, since a sweep does not trust the times of one that was only just written.
+pub(crate) fn let_files_settle() {
+    sleep(Duration::from_millis(50));
+}
+
 /// A tool that accepts everything, counts its calls, and can be made to wait.
 pub(crate) struct StandIn<'a> {
     scratch: &'a Scratch,

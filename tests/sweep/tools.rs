@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::fixtures::{
-    Running, StandIn, committed, contents, dump, module, says, states, wait_until,
+    Running, StandIn, committed, contents, dump, let_files_settle, module, says, states, wait_until,
 };
 use crate::support::Scratch;
 
@@ -141,6 +141,7 @@ fn a_copy_whose_original_went_before_it_was_judged_is_judged() {
     for name in ["dump/a.spvasm", "dump/b.spvasm"] {
         scratch.write(name, module(0, [1]));
     }
+    let_files_settle();
     let tool = StandIn::new(&scratch);
     tool.hold_after(1);
     let args = ["sweep", "dump", "-s", &tool.spec, "--jobs", "2", "--resume"];
