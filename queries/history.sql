@@ -21,7 +21,7 @@ named AS (
     WHERE :module IS NULL AND :function IS NOT NULL AND run_id = (SELECT newer FROM latest)
 ),
 candidates AS (
-    SELECT module, function, 0 AS priority
+    SELECT DISTINCT module, function, 0 AS priority
     FROM named
     WHERE :function IS NULL
        OR CAST(function AS TEXT) = ltrim(:function, '%')
@@ -29,19 +29,19 @@ candidates AS (
        -- glslang appends the parameter types: `shade(vf3;f1;`.
        OR instr(function_name, :function || '(') = 1
     UNION ALL
-    SELECT new.module, new.function, old.status = new.status AND old.category IS new.category
-    FROM results new
-    CROSS JOIN results old ON old.run_id = (SELECT older FROM latest)
-                          AND old.module = new.module AND old.function IS new.function
-    WHERE :module IS NULL AND :function IS NULL AND new.run_id = (SELECT newer FROM latest)
-      AND ((SELECT older = newer FROM latest)
-           OR (old.block_splits, old.superfluous_branches, old.empty_splits, old.escaping_values,
-               old.status, old.category)
-              IS NOT (new.block_splits, new.superfluous_branches, new.empty_splits,
-                      new.escaping_values, new.status, new.category))
+    -- A new status or category comes ahead of new figures.
+    SELECT module, function, count(*) = 2 AND min(outcome) = max(outcome)
+    FROM (SELECT module, function, status || ' ' || coalesce(category, '') AS outcome,
+                 printf('%d %d %d %d', block_splits, superfluous_branches, empty_splits,
+                        escaping_values) AS figures
+          FROM results
+          WHERE :module IS NULL AND :function IS NULL
+            AND run_id IN (SELECT older FROM latest UNION SELECT newer FROM latest))
+    GROUP BY module, function
+    HAVING count(*) = 1 OR min(outcome) != max(outcome) OR min(figures) != max(figures)
 ),
 followed AS (
-    SELECT DISTINCT module, function, priority
+    SELECT module, function, priority
     FROM candidates
     ORDER BY priority, module, function
     LIMIT coalesce(:limit, 10)

@@ -2,10 +2,9 @@
 
 use super::html;
 use crate::compare::{Example, Group, StoredRun, counted};
-use crate::report::document::shorten;
+use crate::report::dump;
 use crate::report::graph::svg;
 use crate::report::specimen::Specimen;
-use crate::report::{dump, escape};
 use crate::spirv::Module;
 use crate::structurize::Version;
 
@@ -52,9 +51,9 @@ fn card(Exhibit { run, group }: &Exhibit) -> String {
         "<article>\n<h3>{} <small>{}</small></h3>\n<p>{}</p>\n{}{drawing}<p><code>{}</code></p>\n</article>\n",
         html::text(row.category.as_deref().unwrap_or_default()),
         html::text(&count),
-        escape::xml(&shorten(row.detail.as_deref().unwrap_or_default(), 600)),
+        html::prose(row.detail.as_deref().unwrap_or_default()),
         html::remark(&format!("The smallest is {} in {place}.", row.title())),
-        escape::xml(&shorten(&command(run, example), 600)),
+        html::prose(&command(run, example)),
     )
 }
 

@@ -13,6 +13,11 @@ pub(super) fn text(raw: &str) -> String {
     escape::xml(&escape::terminal(&shorten(raw, MAX_CHARS)))
 }
 
+/// Like [`text`], with room for a few sentences.
+pub(super) fn prose(raw: &str) -> String {
+    escape::xml(&escape::terminal(&shorten(raw, 4 * MAX_CHARS)))
+}
+
 /// `1,234,567`
 pub(super) fn number(value: impl Into<i128>) -> String {
     let value = value.into();
@@ -29,7 +34,7 @@ pub(super) fn section(id: &str, heading: &str, html: &str) -> String {
 }
 
 pub(super) fn remark(sentence: &str) -> String {
-    format!("<p class=\"remark\">{}</p>\n", escape::xml(&shorten(sentence, 4 * MAX_CHARS)))
+    format!("<p class=\"remark\">{}</p>\n", prose(sentence))
 }
 
 /// A bar filled to `share`, which is from 0 to 1, and its label.

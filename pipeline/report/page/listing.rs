@@ -82,7 +82,7 @@ impl Listing {
         let body: String = ranked.iter().map(|(.., row)| row.as_str()).collect();
         format!(
             "<p class=\"controls\"><input id=\"filter\" type=\"search\" aria-label=\"Filter\" \
-             placeholder=\"Filter by any words\"> <output id=\"shown\"></output></p>\n\
+             placeholder=\"Filter by any words\"/> <output id=\"shown\"></output></p>\n\
              <div class=\"scroll\"><table id=\"listing\">{head}<tbody>\n{body}</tbody></table></div>\n{}",
             html::left_out(self.seen - ranked.len() as u64, "functions", advice)
         )
