@@ -77,7 +77,7 @@ fn write_first_rows(mut table: Table, out: &mut dyn Write, format: Format) -> io
     }
     table.write(out, format)?;
     if left_out > 0 {
-        writeln!(out, "{gap}({left_out} more rows; `--format json` has them)")?;
+        writeln!(out, "{gap}({left_out} more rows, which JSON has)")?;
     }
     Ok(())
 }

@@ -63,11 +63,15 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
         let groups = groups.iter().filter(|group| group.0 == concern).map(|group| group.1);
         document.section(heading, changes::group_table(outcome, groups));
     }
+    if groups.iter().any(|(concern, _)| concern.ruling() == Ruling::Fail) {
+        let structurizer = shlex::try_quote(&comparison.candidate.structurizer).unwrap_or_default();
+        document.sentence(format!("To see one, run: spvsweep show MODULE -s {structurizer}"));
+    }
     document.section("Waivers", waivers(verdict));
     let gained = comparison.summary.count(Change::Fixed) + comparison.summary.count(Change::New);
     if comparison.base.is_baseline && gained > 0 && verdict.ruling() == Ruling::Pass {
         document.sentence(format!(
-            "The baseline does not yet protect {}: refresh it with `spvsweep baseline`.",
+            "The baseline does not yet protect {}: to refresh it, run spvsweep baseline.",
             counted(gained, "fixed or new function")
         ));
     }
