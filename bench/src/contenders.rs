@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use spvsweep::structurize::Version;
 use spvsweep::sweep::Sweep;
 
-pub fn files(folder: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> {
+pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
     let entries = walkdir::WalkDir::new(folder).into_iter();
     let entries =
         entries.filter(|entry| entry.as_ref().map_or(true, |it| it.file_type().is_file()));
