@@ -71,13 +71,13 @@ pub(super) fn write(
 /// The blocks to write, in the tree's order.
 fn pieces(function: &Function, tree: &Tree) -> Vec<Piece> {
     let mut in_tree = Table::filled(function.block_count(), false);
-    tree.visit(|event| {
+    tree.events().for_each(|event| {
         if let Event::Code(code) = event {
             in_tree[code.block()] = true;
         }
     });
     let mut pieces = Vec::new();
-    tree.visit(|event| match event {
+    tree.events().for_each(|event| match event {
         Event::Code(code) if !matches!(pieces.last(), Some(&Piece::Block(last)) if last == code.block()) => {
             pieces.push(Piece::Block(code.block()));
         }

@@ -40,7 +40,7 @@ pub(super) fn lower(
         phi_variables: HashMap::new(),
         next_case: None,
     };
-    tree.visit(|event| lowering.event(event));
+    tree.events().for_each(|event| lowering.event(event));
     Ok(lowering.frames.draft)
 }
 
@@ -60,7 +60,7 @@ fn joins_that_merge_their_branch(
     let mut branches: Table<_, _> = tree.constructs().map(first_branch).collect();
     // The constructs and branches around the walk. A branch stands as its join, if it has one.
     let mut around: Vec<Option<ConstructId>> = Vec::new();
-    tree.visit(|event| match event {
+    tree.events().for_each(|event| match event {
         Event::Open(construct) => around.push(Some(construct)),
         Event::Branch { block, .. } => {
             let join = around.last().copied().flatten();

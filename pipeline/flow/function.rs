@@ -46,11 +46,16 @@ impl<'a> Function<'a> {
         structure::check_merges(blocks)?;
         phis::check(module, blocks)?;
 
-        let reachable = order::reachable(&blocks.successors);
+        // A block that a path reaches going forwards has its dominators ahead of it, on that path.
+        let forwards = order::reachable_forwards(&blocks.successors);
+        let is_in_order = forwards.is_some();
+        let reachable = forwards.unwrap_or_else(|| order::reachable(&blocks.successors));
         let graph = constructs::structural_graph(blocks);
         let structural = Dominators::new(&graph);
         let dominance = Dominance::new(blocks, &reachable, &structural);
-        dominance.check_order()?;
+        if !is_in_order {
+            dominance.check_order()?;
+        }
         dominance.check_uses()?;
         let uses = dominance.uses();
 

@@ -41,6 +41,23 @@ pub(super) fn search(
     seen
 }
 
+/// The blocks that a path reaches without ever going back in the layout, if those are all that
+/// any path reaches. Compilers lay out nearly every function so.
+pub(super) fn reachable_forwards(graph: &Graph) -> Option<Table<Block, bool>> {
+    let mut reached = Table::filled(graph.len(), false);
+    reached[Block::ENTRY] = true;
+    for block in all_blocks(graph) {
+        if reached[block] {
+            for &next in &graph[block] {
+                if !std::mem::replace(&mut reached[next], true) && next < block {
+                    return None;
+                }
+            }
+        }
+    }
+    Some(reached)
+}
+
 pub(super) fn reachable(graph: &Graph) -> Table<Block, bool> {
     search(graph, [Block::ENTRY], |_| {})
 }

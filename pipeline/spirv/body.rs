@@ -128,11 +128,12 @@ pub(crate) struct Blocks {
 
 impl Blocks {
     /// What the phis of `to` take when control comes from `from`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn inputs(&self, from: Block, to: Block) -> &[PhiInput] {
-        if self.data[to].phis == 0 {
-            return &[];
-        }
+        if self.data[to].phis == 0 { &[] } else { self.find_inputs(from, to) }
+    }
+
+    fn find_inputs(&self, from: Block, to: Block) -> &[PhiInput] {
         let given = &self.phi_inputs[from];
         let given = &given[given.partition_point(|input| input.to < to)..];
         &given[..given.partition_point(|input| input.to == to)]

@@ -1,6 +1,6 @@
 //! Reads one function into blocks, and checks their layout.
 //!
-//! Nearly all of a sweep's words pass through [`Reader::block`], so it does the least that it can:
+//! Nearly all of a sweep's words pass through [`Reader::operations`], so it does the least that it can:
 //! one table look-up for each instruction and each id.
 
 use std::cell::RefCell;
@@ -31,6 +31,7 @@ pub(super) struct Scratch {
     blocks: Vec<BlockData>,
     uses: Lists<Block, Use>,
     phis: Vec<(Block, Offset)>,
+    operands: Vec<(Id, Meaning)>,
     /// Of the function last read, for the module to resolve.
     pub(super) forward: Vec<ForwardReference>,
     pub(super) met_unknown_opcode: bool,
@@ -52,13 +53,10 @@ impl Scratch {
     }
 }
 
-#[inline]
-pub(super) fn instruction_at(words: &[u32], at: Offset) -> Result<Instruction<'_>, Invalid> {
-    Instruction::read(words, at).ok_or_else(|| unreadable(words, at))
-}
-
+/// Why [`Instruction::read`] found nothing. Callers test that `Option` themselves: an instruction
+/// wrapped in a `Result` goes through memory, which doubles the cost of reading it.
 #[cold]
-fn unreadable(words: &[u32], at: Offset) -> Invalid {
+pub(super) fn unreadable(words: &[u32], at: Offset) -> Invalid {
     let detail = match words.get(at.words()) {
         None => "the module ends inside a function".to_owned(),
         Some(word) if word >> 16 == 0 => format!("the instruction at word {} has no length", at.0),
@@ -76,12 +74,13 @@ pub(super) fn read(
     scratch.clear();
     let words = definitions.words();
     let mut reader = Reader {
+        words,
         definitions,
         scratch,
         layouts: grammar::layouts(),
         possible_uses: Vec::new(),
         function_start: start.offset(),
-        entry_start: start.end(),
+
         variables_end: start.end(),
         block: Block::ENTRY,
         label: Id(0),
@@ -101,7 +100,9 @@ pub(super) fn read(
 fn skip_function(words: &[u32], start: Instruction) -> Result<(Offset, u32), Invalid> {
     let (mut next, mut labels) = (start.end(), 0);
     loop {
-        let instruction = instruction_at(words, next)?;
+        let Some(instruction) = Instruction::read(words, next) else {
+            return Err(unreadable(words, next));
+        };
         match instruction.layout().role {
             Role::Function => return Ok((next, labels)),
             Role::FunctionEnd => return Ok((instruction.end(), labels)),
@@ -117,12 +118,13 @@ pub(super) fn malformed(detail: String) -> Invalid {
 }
 
 struct Reader<'r, 'a> {
+    words: &'a [u32],
     definitions: &'r mut Definitions<'a>,
     scratch: &'r mut Scratch,
-    layouts: &'static Layouts,
+    layouts: Layouts,
     possible_uses: Vec<(Block, Use)>,
     function_start: Offset,
-    entry_start: Offset,
+
     variables_end: Offset,
     /// The block being read, its label, and where that label lies.
     block: Block,
@@ -132,13 +134,19 @@ struct Reader<'r, 'a> {
 
 impl<'a> Reader<'_, 'a> {
     #[inline(always)]
-    fn fetch(&self, at: Offset) -> Result<(Instruction<'a>, Layout), Invalid> {
-        let instruction = instruction_at(self.definitions.words(), at)?;
+    fn fetch(&self, at: Offset) -> Option<(Instruction<'a>, Layout)> {
+        let instruction = Instruction::read(self.words, at)?;
         let layout = self.layouts.of(instruction.opcode());
-        if instruction.words().len() < layout.min_words.into() {
-            return Err(self.misplaced(instruction, "lacks operands"));
+        (instruction.words().len() >= layout.min_words.into()).then_some((instruction, layout))
+    }
+
+    /// Why [`Self::fetch`] found nothing.
+    #[cold]
+    fn unfetchable(&self, at: Offset) -> Invalid {
+        match Instruction::read(self.words, at) {
+            Some(instruction) => self.misplaced(instruction, "lacks operands"),
+            None => unreadable(self.words, at),
         }
-        Ok((instruction, layout))
     }
 
     #[cold]
@@ -152,7 +160,9 @@ impl<'a> Reader<'_, 'a> {
 
     fn function(&mut self, mut next: Offset) -> Result<(Offset, Blocks), Invalid> {
         loop {
-            let (instruction, layout) = self.fetch(next)?;
+            let Some((instruction, layout)) = self.fetch(next) else {
+                return Err(self.unfetchable(next));
+            };
             next = instruction.end();
             match layout.role {
                 Role::Label => next = self.block(instruction)?,
@@ -174,7 +184,7 @@ impl<'a> Reader<'_, 'a> {
         self.label = label.id(1);
         self.block_start = label.offset();
         if self.block == Block::ENTRY {
-            (self.entry_start, self.variables_end) = (label.offset(), label.end());
+            self.variables_end = label.end();
         }
         self.define(self.label, label)?;
 
@@ -182,14 +192,18 @@ impl<'a> Reader<'_, 'a> {
         let (mut has_operations, mut has_variables) = (false, false);
         let mut next = label.end();
         let (end, last) = loop {
-            let (instruction, layout) = self.fetch(next)?;
+            let run_start = next;
+            next = self.operations(next);
+            has_operations |= next != run_start;
+            let Some((instruction, layout)) = self.fetch(next) else {
+                return Err(self.unfetchable(next));
+            };
             next = instruction.end();
-            if layout.role == Role::Operation {
-                has_operations = true;
-                self.operation(instruction, layout)?;
-                continue;
-            }
             match layout.role {
+                Role::Operation => {
+                    has_operations = true;
+                    self.operation(instruction, layout)?;
+                }
                 Role::Terminator => break (instruction.offset(), instruction),
                 Role::Merge => break (instruction.offset(), self.after_merge(instruction)?),
                 Role::Line => {}
@@ -228,6 +242,30 @@ impl<'a> Reader<'_, 'a> {
         Ok(last.end())
     }
 
+    /// Reads ordinary instructions, and stops at the first that needs more than a table look-up.
+    /// Not inlined, so that the loop has the registers to itself.
+    #[inline(never)]
+    fn operations(&mut self, mut next: Offset) -> Offset {
+        while let Some((instruction, layout)) = self.fetch(next)
+            && layout.role == Role::Operation
+            && (instruction.words().len() <= layout.ids_end.into() || layout.literal_tail)
+        {
+            let (words, result) = (instruction.words(), usize::from(layout.result));
+            for &word in &words[result + 1..words.len().min(layout.ids_end.into())] {
+                self.note_use(Id(word), next);
+            }
+            if result != 0
+                && !self
+                    .definitions
+                    .define_plainly(Id(words[result]), Definition::local(next, self.block))
+            {
+                break;
+            }
+            next = instruction.end();
+        }
+        next
+    }
+
     #[cold]
     fn out_of_place(&self, instruction: Instruction, role: Role) -> Invalid {
         let problem = match role {
@@ -246,7 +284,7 @@ impl<'a> Reader<'_, 'a> {
     /// Whether the next instruction but for lines is outside the block. If an unknown instruction
     /// is last, it is a terminator newer than the grammar.
     fn block_ends_at(&self, mut next: Offset) -> bool {
-        while let Some(instruction) = Instruction::read(self.definitions.words(), next) {
+        while let Some(instruction) = Instruction::read(self.words, next) {
             match instruction.layout().role {
                 Role::Line => next = instruction.end(),
                 role => return matches!(role, Role::Label | Role::FunctionEnd),
@@ -257,7 +295,9 @@ impl<'a> Reader<'_, 'a> {
 
     /// The branch that must follow a merge instruction.
     fn after_merge(&self, merge: Instruction) -> Result<Instruction<'a>, Invalid> {
-        let (branch, _) = self.fetch(merge.end())?;
+        let Some((branch, _)) = self.fetch(merge.end()) else {
+            return Err(self.unfetchable(merge.end()));
+        };
         let other = if merge.is(Op::LoopMerge) { Op::Branch } else { Op::Switch };
         if branch.is(Op::BranchConditional) || branch.is(other) {
             return Ok(branch);
@@ -285,7 +325,6 @@ impl<'a> Reader<'_, 'a> {
         self.definitions.define(id, Definition::local(by.offset(), self.block)).map_err(malformed)
     }
 
-    #[inline(always)]
     fn operation(&mut self, instruction: Instruction, layout: Layout) -> Result<(), Invalid> {
         let words = instruction.words();
         let (result, ids_end) = (usize::from(layout.result), usize::from(layout.ids_end));
@@ -327,18 +366,19 @@ impl<'a> Reader<'_, 'a> {
     #[inline(always)]
     fn note_use(&mut self, value: Id, at: Offset) {
         let definition = self.definitions.get_or_none(value);
+        if !definition.is_local_before(self.block_start) {
+            return;
+        }
         if let Some(other_block) = self.use_of_other_block(value, definition, at) {
             self.scratch.uses.push(other_block);
-        } else if (definition.at < self.function_start) & !definition.is_global() {
+        } else if definition.at < self.function_start {
             self.note_forward_reference(value);
         }
     }
 
     #[inline(always)]
     fn use_of_other_block(&self, value: Id, definition: Definition, at: Offset) -> Option<Use> {
-        // One comparison tests both ends of the range.
-        let earlier_blocks = self.block_start.0 - self.entry_start.0;
-        if definition.at.0.wrapping_sub(self.entry_start.0) >= earlier_blocks {
+        if !(self.function_start..self.block_start).contains(&definition.at) {
             return None;
         }
         Some(Use { value, defined_in: definition.block()?, defined_at: definition.at, at })
@@ -352,19 +392,20 @@ impl<'a> Reader<'_, 'a> {
     /// The slow way, for operands from word `first` on whose meaning depends on other operands.
     #[inline(never)]
     fn note_operands(&mut self, instruction: Instruction, first: usize) {
-        let mut ids = Vec::new();
+        let mut ids = std::mem::take(&mut self.scratch.operands);
         operands::decode(self.definitions, instruction, |operand| {
             if operand.word >= first && matches!(operand.meaning, Meaning::Id | Meaning::Unknown) {
                 ids.push((Id(operand.words[0]), operand.meaning));
             }
         });
-        for (id, meaning) in ids {
+        for (id, meaning) in ids.drain(..) {
             if meaning == Meaning::Id {
                 self.note_use(id, instruction.offset());
             } else {
                 self.note_possible_use(id, instruction.offset());
             }
         }
+        self.scratch.operands = ids;
     }
 
     fn note_possible_use(&mut self, id: Id, at: Offset) {

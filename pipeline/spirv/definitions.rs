@@ -43,6 +43,13 @@ impl Definition {
         self.owner == GLOBAL
     }
 
+    /// Whether it is neither global nor at or past `offset`. One comparison, for the hottest loop.
+    #[inline(always)]
+    pub(super) fn is_local_before(self, offset: Offset) -> bool {
+        let past_all_if_global = u32::from(self.is_global()).wrapping_neg();
+        self.at.0 | past_all_if_global < offset.0
+    }
+
     /// The block that holds the definition, unless it is global or a parameter.
     #[inline]
     pub(crate) fn block(self) -> Option<Block> {
@@ -109,13 +116,14 @@ impl<'a> Definitions<'a> {
     /// Records a definition, or says why the id cannot have it.
     #[inline]
     pub(super) fn define(&mut self, id: Id, definition: Definition) -> Result<(), String> {
-        match self.dense.get_mut(id.0 as usize) {
-            Some(slot) if slot.at == Definition::NONE.at && id.0 != 0 => {
-                *slot = definition;
-                Ok(())
-            }
-            _ => self.define_rare(id, definition),
-        }
+        if self.define_plainly(id, definition) { Ok(()) } else { self.define_rare(id, definition) }
+    }
+
+    /// Records a definition if nothing about it needs a second look, and says whether it did.
+    #[inline(always)]
+    pub(super) fn define_plainly(&mut self, id: Id, definition: Definition) -> bool {
+        let free = |slot: &&mut Definition| slot.at == Definition::NONE.at && id.0 != 0;
+        self.dense.get_mut(id.0 as usize).filter(free).map(|slot| *slot = definition).is_some()
     }
 
     #[cold]

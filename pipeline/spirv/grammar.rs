@@ -22,10 +22,14 @@ pub(super) enum Role {
     FunctionEnd,
     /// Belongs outside functions.
     Declaration,
+    /// The same, and says something of the module or of a function's name.
+    Setting,
     Unknown,
 }
 
+/// Aligned, so that one load fetches it.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(8))]
 pub(super) struct Layout {
     pub(super) role: Role,
     /// The word that holds the result id, or 0. A result in word 2 has its type in word 1.
@@ -40,11 +44,12 @@ pub(super) struct Layout {
 const UNKNOWN: Layout =
     Layout { role: Role::Unknown, result: 0, min_words: 1, literal_tail: false, ids_end: 1 };
 
-pub(super) struct Layouts(Vec<Layout>);
+#[derive(Clone, Copy)]
+pub(super) struct Layouts(&'static [Layout]);
 
 impl Layouts {
     #[inline]
-    pub(super) fn of(&self, opcode: u16) -> Layout {
+    pub(super) fn of(self, opcode: u16) -> Layout {
         self.0.get(usize::from(opcode)).copied().unwrap_or(UNKNOWN)
     }
 }
@@ -62,11 +67,10 @@ pub(super) fn entry(opcode: u16) -> Option<&'static grammar::Instruction<'static
     *ENTRIES.get(usize::from(opcode))?
 }
 
-pub(super) fn layouts() -> &'static Layouts {
-    static LAYOUTS: LazyLock<Layouts> = LazyLock::new(|| {
-        Layouts(ENTRIES.iter().map(|entry| entry.map_or(UNKNOWN, layout)).collect())
-    });
-    &LAYOUTS
+pub(super) fn layouts() -> Layouts {
+    static LAYOUTS: LazyLock<Vec<Layout>> =
+        LazyLock::new(|| ENTRIES.iter().map(|entry| entry.map_or(UNKNOWN, layout)).collect());
+    Layouts(&LAYOUTS)
 }
 
 pub(super) fn is_id(kind: OperandKind) -> bool {
@@ -103,12 +107,12 @@ fn role(op: Op) -> Role {
         Op::FunctionParameter => Role::Parameter,
         Op::FunctionEnd => Role::FunctionEnd,
         Op::Capability
-        | Op::Extension
         | Op::ExtInstImport
         | Op::MemoryModel
         | Op::EntryPoint
-        | Op::ExecutionMode
-        | Op::ExecutionModeId => Role::Declaration,
+        | Op::Name
+        | Op::Decorate => Role::Setting,
+        Op::Extension | Op::ExecutionMode | Op::ExecutionModeId => Role::Declaration,
         _ if reflect::is_block_terminator(op) => Role::Terminator,
         _ if op.is_type() || op.is_constant() || op.is_annotation() || op.is_debug() => {
             Role::Declaration

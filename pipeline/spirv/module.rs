@@ -1,9 +1,9 @@
 //! A whole module: its header, its globals and its functions, read in one pass.
 
-use std::collections::HashMap;
 use std::fmt;
 
-use rspirv::spirv::{Capability, MAGIC_NUMBER, Op};
+use rspirv::spirv::{Capability, Decoration, MAGIC_NUMBER, Op};
+use rustc_hash::FxHashMap;
 
 use super::body::Body;
 use super::body_reader::{self, ForwardReference, Scratch};
@@ -25,7 +25,7 @@ pub struct Module<'a> {
     definitions: Definitions<'a>,
     bodies: Vec<Body>,
     /// The instruction that names each function, and the word where the name starts.
-    names: HashMap<Id, (Instruction<'a>, usize)>,
+    names: FxHashMap<Id, (Instruction<'a>, usize)>,
     is_shader: bool,
 }
 
@@ -171,6 +171,27 @@ struct Globals<'a> {
     has_unknown_opcode: bool,
 }
 
+impl<'a> Globals<'a> {
+    #[inline]
+    fn note(&mut self, instruction: Instruction<'a>) {
+        let words = instruction.words();
+        if instruction.is(Op::Name)
+            || instruction.is(Op::Decorate) && words[2] == Decoration::LinkageAttributes as u32
+        {
+            self.names.push(instruction);
+        } else if instruction.is(Op::Capability) {
+            self.is_shader = self.is_shader || implies_shader(words[1]);
+            self.is_library |= words[1] == Capability::Linkage as u32;
+        } else if instruction.is(Op::ExtInstImport) {
+            self.imports.push(instruction);
+        } else if instruction.is(Op::EntryPoint) {
+            self.entry_points.push(instruction);
+        } else if instruction.is(Op::MemoryModel) {
+            self.has_memory_model = true;
+        }
+    }
+}
+
 struct Reader<'a> {
     definitions: Definitions<'a>,
     bodies: Vec<Body>,
@@ -186,7 +207,9 @@ impl<'a> Reader<'a> {
         let mut next = Offset(HEADER_WORDS as u32);
         let mut met_function = false;
         while next.words() < words.len() {
-            let instruction = body_reader::instruction_at(words, next)?;
+            let Some(instruction) = Instruction::read(words, next) else {
+                return Err(body_reader::unreadable(words, next));
+            };
             let layout = layouts.of(instruction.opcode());
             if instruction.words().len() < layout.min_words.into() {
                 let name = instruction.name();
@@ -199,13 +222,36 @@ impl<'a> Reader<'a> {
                 self.function(instruction, scratch)?
             } else {
                 self.global(instruction, layout)?;
-                instruction.end()
+                self.declarations(instruction.end())
             };
         }
         if !met_function {
             self.definitions.import(&self.globals.imports);
         }
         Ok(())
+    }
+
+    /// Reads the types, constants and annotations that need nothing but their id recorded.
+    #[inline(never)]
+    fn declarations(&mut self, mut next: Offset) -> Offset {
+        let (words, layouts) = (self.definitions.words(), grammar::layouts());
+        while let Some(instruction) = Instruction::read(words, next) {
+            let layout = layouts.of(instruction.opcode());
+            let is_plain = matches!(layout.role, Role::Declaration | Role::Setting)
+                && instruction.words().len() >= layout.min_words.into();
+            let result = instruction.id(layout.result.into());
+            if !is_plain
+                || layout.result != 0
+                    && !self.definitions.define_plainly(result, Definition::global(next))
+            {
+                break;
+            }
+            if layout.role == Role::Setting {
+                self.globals.note(instruction);
+            }
+            next = instruction.end();
+        }
+        next
     }
 
     fn function(&mut self, start: Instruction, scratch: &mut Scratch) -> Result<Offset, Invalid> {
@@ -248,22 +294,8 @@ impl<'a> Reader<'a> {
         if layout.result != 0 {
             self.define(instruction.id(layout.result.into()), instruction)?;
         }
-        let globals = &mut self.globals;
-        let words = instruction.words();
-        if instruction.is(Op::Name)
-            || instruction.is(Op::Decorate)
-                && words[2] == rspirv::spirv::Decoration::LinkageAttributes as u32
-        {
-            globals.names.push(instruction);
-        } else if instruction.is(Op::Capability) {
-            globals.is_shader |= implies_shader(words[1]);
-            globals.is_library |= words[1] == Capability::Linkage as u32;
-        } else if instruction.is(Op::ExtInstImport) {
-            globals.imports.push(instruction);
-        } else if instruction.is(Op::EntryPoint) {
-            globals.entry_points.push(instruction);
-        } else if instruction.is(Op::MemoryModel) {
-            globals.has_memory_model = true;
+        if layout.role == Role::Setting {
+            self.globals.note(instruction);
         }
         Ok(())
     }
@@ -322,8 +354,8 @@ impl<'a> Reader<'a> {
         self.definitions.instruction(id).is_some_and(|definition| definition.is(Op::Function))
     }
 
-    fn function_names(&self) -> HashMap<Id, (Instruction<'a>, usize)> {
-        let mut names = HashMap::with_capacity(self.bodies.len());
+    fn function_names(&self) -> FxHashMap<Id, (Instruction<'a>, usize)> {
+        let mut names = FxHashMap::default();
         let mut offer = |id, instruction: Instruction<'a>, word| {
             if self.is_function(id) && instruction.string(word).next().is_some() {
                 names.entry(id).or_insert((instruction, word));

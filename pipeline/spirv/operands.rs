@@ -67,10 +67,9 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
 
     fn operands(&mut self, operands: &[LogicalOperand]) -> Option<()> {
         for operand in operands {
-            self.operand(operand.kind)?;
-            while operand.quantifier == OperandQuantifier::ZeroOrMore {
-                self.operand(operand.kind)?;
-            }
+            let times =
+                if operand.quantifier == OperandQuantifier::ZeroOrMore { usize::MAX } else { 1 };
+            (0..times).try_for_each(|_| self.operand(operand.kind))?;
         }
         Some(())
     }

@@ -7,6 +7,9 @@ use crate::tree::{ConstructId, Event, Kind, Tree};
 
 /// Has each such value yielded by the outermost construct that it must get out of.
 pub(super) fn add(function: &Function, tree: &mut Tree) {
+    if tree.constructs.len() == 0 {
+        return;
+    }
     let mut escapes = escapes(function, tree);
     // A later use lies as far out as an earlier one, or further, so the last decides.
     escapes.reverse();
@@ -29,7 +32,7 @@ fn escapes(function: &Function, tree: &Tree) -> Vec<(Use, ConstructId)> {
     // Each open construct, with where its closed children start in `children`.
     let (mut open, mut children) = (Vec::new(), Vec::new());
     let mut escapes = Vec::new();
-    tree.visit(|event| match event {
+    tree.events().for_each(|event| match event {
         Event::Open(construct) if hides(construct) => open.push((construct, children.len())),
         Event::Close(construct) if hides(construct) => {
             let first_child = open.pop().map_or(0, |(_, first_child)| first_child);

@@ -33,7 +33,7 @@ pub(crate) struct Marks {
 pub(crate) fn print(tree: &Tree, function: &Function, marks: &Marks) -> String {
     let mut printer =
         Printer { tree, function, marks, text: String::new(), depth: 0, cases: Vec::new() };
-    tree.visit(|event| printer.event(event));
+    tree.events().for_each(|event| printer.event(event));
     printer.text
 }
 

@@ -38,6 +38,8 @@ pub(crate) struct Findings {
 
 pub(crate) fn verify(function: &Function, tree: &Tree) -> Result<Findings, Wrong> {
     let mut walk = control::Walk::new(function, tree);
-    tree.walk(|event| walk.event(event))?;
+    for event in tree.events() {
+        walk.event(event)?;
+    }
     Ok(walk.findings())
 }

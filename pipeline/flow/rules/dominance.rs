@@ -46,13 +46,8 @@ impl<'a, 'b> Dominance<'a, 'b> {
     }
 
     pub(in crate::flow) fn check_order(&self) -> Result<(), Invalid> {
-        // A block that a forward-running path reaches has all its dominators on that path.
-        let mut reached = Table::filled(self.blocks.data.len(), false);
-        reached[Block::ENTRY] = true;
         for block in self.reachable_blocks() {
-            if reached[block] {
-                self.blocks.successors[block].iter().for_each(|&next| reached[next] = true);
-            } else if self.real().parent(block) > block {
+            if self.real().parent(block) > block {
                 let [block, parent] =
                     [block, self.real().parent(block)].map(|it| self.blocks.data[it].label);
                 reject!(BlockOrder, "block {block} is laid out ahead of its dominator {parent}");

@@ -61,7 +61,7 @@ impl<'a> Walk<'a> {
         Findings { fault: faults.0, escaping_values: scopes.escaping_values(), split_headers }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(&mut self, event: Event) -> Result<(), Wrong> {
         match event {
             Event::Code(code) => self.code(code)?,

@@ -1,0 +1,175 @@
+//! The dominator tree.
+//!
+//! One pass in reverse postorder is fastest for real shaders. It is quadratic on a long run of
+//! breaks to one merge block and wrong on irreducible graphs, so both fall back to a slower method.
+
+mod lengauer_tarjan;
+
+use super::Graph;
+use super::order::{self, Visit};
+use crate::index::Table;
+use crate::spirv::Block;
+
+const NONE: u32 = u32::MAX;
+/// The work that the single pass may do before it gives up.
+const STEPS_PER_EDGE: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Node {
+    parent: Block,
+    /// Position in reverse postorder.
+    rank: u32,
+    /// The blocks that this one dominates have the `size` numbers from `first` on.
+    first: u32,
+    size: u32,
+}
+
+pub(crate) struct Dominators {
+    nodes: Table<Block, Node>,
+    order: Vec<Block>,
+}
+
+impl Dominators {
+    pub(crate) fn new(graph: &Graph) -> Self {
+        let mut order = Vec::with_capacity(graph.len());
+        order::search(graph, [Block::ENTRY], |visit| {
+            if let Visit::Leave(block) = visit {
+                order.push(block);
+            }
+        });
+        order.reverse();
+        let unreached = Node { parent: Block::ENTRY, rank: NONE, first: NONE, size: 0 };
+        let mut nodes = Table::filled(graph.len(), unreached);
+        (0..).zip(&order).for_each(|(rank, &block)| nodes[block].rank = rank);
+
+        let mut dominators = Self { nodes, order };
+        if dominators.in_one_pass(graph).is_none() {
+            for (block, parent) in lengauer_tarjan::parents(graph, &dominators.order) {
+                dominators.nodes[block].parent = parent;
+            }
+            dominators.number();
+        }
+        dominators
+    }
+
+    /// Takes the common ancestor of each block's forward predecessors. Gives up if that takes long,
+    /// or if the graph turns out to be irreducible, where it is not enough.
+    fn in_one_pass(&mut self, graph: &Graph) -> Option<()> {
+        let mut steps = STEPS_PER_EDGE * graph.items().len();
+        let mut retreating = Vec::new();
+        for &from in &self.order {
+            let rank = self.nodes[from].rank;
+            for &to in &graph[from] {
+                let Node { parent, rank: to_rank, size: met, .. } = self.nodes[to];
+                if to_rank <= rank {
+                    retreating.push((from, to));
+                    continue;
+                }
+                let (mut own, mut other) = (from, if met == 0 { from } else { parent });
+                while own != other {
+                    steps = steps.checked_sub(1)?;
+                    let lower = if self.nodes[own].rank > self.nodes[other].rank {
+                        &mut own
+                    } else {
+                        &mut other
+                    };
+                    *lower = self.nodes[*lower].parent;
+                }
+                (self.nodes[to].parent, self.nodes[to].size) = (own, 1);
+            }
+        }
+        self.number();
+        retreating.iter().all(|&(from, to)| self.dominates(to, from)).then_some(())
+    }
+
+    fn number(&mut self) {
+        let Self { nodes, order } = self;
+        order.iter().for_each(|&block| nodes[block].size = 1);
+        // First each subtree's size, and its offset within its parent's.
+        for &block in order[1..].iter().rev() {
+            let Node { parent, size, .. } = nodes[block];
+            nodes[block].first = nodes[parent].size;
+            nodes[parent].size += size;
+        }
+        nodes[Block::ENTRY].first = 0;
+        for &block in &order[1..] {
+            nodes[block].first += nodes[nodes[block].parent].first;
+        }
+    }
+
+    /// The reachable blocks in reverse postorder, so each comes after its dominators.
+    pub(super) fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    pub(super) fn reaches(&self, block: Block) -> bool {
+        self.nodes[block].rank != NONE
+    }
+
+    /// The immediate dominator. The entry is its own.
+    #[inline]
+    pub(super) fn parent(&self, block: Block) -> Block {
+        self.nodes[block].parent
+    }
+
+    /// False if either block is unreachable.
+    #[inline]
+    pub(crate) fn dominates(&self, dominator: Block, block: Block) -> bool {
+        let Node { first, size, .. } = self.nodes[dominator];
+        self.nodes[block].first.wrapping_sub(first) < size
+    }
+
+    /// Whether an edge between reachable blocks closes a cycle of the search.
+    #[inline]
+    pub(super) fn retreats(&self, from: Block, to: Block) -> bool {
+        self.nodes[to].rank <= self.nodes[from].rank
+    }
+
+    /// A block's place in a preorder walk of the tree.
+    pub(super) fn preorder(&self, block: Block) -> u32 {
+        self.nodes[block].first
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::index::Key;
+
+    /// By the definition: without its dominator, a block cannot be reached.
+    fn naively_dominates(graph: &Graph, dominator: Block, block: Block) -> bool {
+        let reaches = |avoided: Option<Block>| {
+            let (mut seen, mut work) = (Vec::new(), vec![Block::ENTRY]);
+            while let Some(next) = work.pop() {
+                if Some(next) != avoided && !seen.contains(&next) {
+                    seen.push(next);
+                    work.extend(&graph[next]);
+                }
+            }
+            seen.contains(&block)
+        };
+        reaches(None) && !reaches(Some(dominator))
+    }
+
+    #[test]
+    fn equal_a_naive_computation_on_random_graphs() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..1500 {
+            let len = random.usize(1..16);
+            let edges: Vec<_> = (0..random.usize(len..=2 * len))
+                .map(|_| (Block::new(random.usize(..len)), Block::new(random.usize(..len))))
+                .collect();
+            let graph = Graph::grouped(len, &edges);
+            let dominators = Dominators::new(&graph);
+            for (block, parent) in lengauer_tarjan::parents(&graph, dominators.order()) {
+                assert_eq!(dominators.parent(block), parent, "{block:?} in {edges:?}");
+            }
+            for a in order::all_blocks(&graph) {
+                for b in order::all_blocks(&graph) {
+                    let expected = naively_dominates(&graph, a, b);
+                    assert_eq!(dominators.dominates(a, b), expected, "{a:?}, {b:?} in {edges:?}");
+                }
+            }
+        }
+    }
+}
