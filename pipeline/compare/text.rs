@@ -6,17 +6,16 @@ use std::path::Path;
 
 use encoding_rs::UTF_8;
 
-/// Reads UTF-8, or the UTF-16 with a byte-order mark that Windows tools write.
+/// Reads UTF-8, or the UTF-16 with a byte-order mark that Windows tools write, with any line ending.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
     let bytes = fs::read(path)?;
-    match UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        (text, ..) => {
-            let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-            let message = format!("line {line} is not UTF-8 text");
-            Err(io::Error::new(io::ErrorKind::InvalidData, message))
-        }
+    let (text, _, malformed) = UTF_8.decode(&bytes);
+    // SQLite would take a NUL for the end of a query.
+    if let Some(at) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        let message = format!("line {} is not UTF-8 text", line_at(&text, at));
+        return Err(io::Error::new(io::ErrorKind::InvalidData, message));
     }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Whether the text starts with a short `prefix`. The rest, which may be huge, is not read.

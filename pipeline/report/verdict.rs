@@ -52,6 +52,7 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     document.table(runs(comparison));
     document.table(changes::totals(comparison));
     document.sentence(changes::counts(&comparison.summary));
+    document.sentence(policy(verdict));
     document.table(checks(verdict));
     let groups = verdict.blocking.sorted();
     for (concern, heading, outcome) in [
@@ -92,6 +93,13 @@ pub(super) fn runs(comparison: &Comparison) -> Table {
         table.push([Cell::text(role)].into_iter().chain(about.map(Cell::text)));
     }
     table
+}
+
+pub(super) fn policy(verdict: &Verdict) -> String {
+    match verdict.policy_file {
+        Some(file) => format!("Policy: {}.", file.display()),
+        None => "Policy: the default, since there is no spvsweep.toml here.".to_owned(),
+    }
 }
 
 /// The deciding checks come first, so that a table which is cut short keeps them.
@@ -140,6 +148,8 @@ fn note(used: &WaiverUse) -> Option<String> {
 fn write_json(out: &mut dyn Write, comparison: &Comparison, verdict: &Verdict) -> io::Result<()> {
     let mut members = serde_json::Map::new();
     members.insert("verdict".to_owned(), verdict.ruling().to_string().into());
+    members
+        .insert("policy".to_owned(), verdict.policy_file.map(|file| file.to_string_lossy()).into());
     members.extend(changes::overview_json(comparison));
     members.insert("findings_left_out".to_owned(), verdict.findings_left_out.into());
     let groups = verdict.blocking.sorted().into_iter().map(|(concern, group)| {

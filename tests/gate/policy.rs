@@ -85,7 +85,8 @@ fn figures_may_grow_up_to_their_budget() {
     scratch.sweep("dump", &["split-merge", "split-switch"]);
     // From three splits to four.
     let runs = "split-merge split-switch";
-    gate(&scratch, "", runs).exits(0);
+    scratch.line(&format!("gate {runs}")).exits(0).says("Policy: the default");
+    gate(&scratch, "", runs).exits(0).says("Policy: spvsweep.toml");
     for (budget, code) in [("0", 1), ("1", 0), ("'33%'", 1), ("'34%'", 0)] {
         gate(&scratch, &format!("[budgets]\nblock_splits = {budget}"), runs)
             .exits(code)

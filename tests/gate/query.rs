@@ -107,6 +107,10 @@ fn own_sql_takes_parameters_and_no_option_is_ignored() {
     let scratch = swept();
     scratch.write("mine.sql", "\u{feff}-- mine\r\nSELECT count(*) AS n FROM results WHERE run_id = :run AND status = 'ok'; -- end\r\n");
     assert_eq!(columns(&scratch, "mine.sql --run yield", &["n"]), ["3"]);
+    scratch.write("cr.sql", "SELECT 1 -- one\r+ 1 AS n");
+    assert_eq!(columns(&scratch, "cr.sql", &["n"]), ["2"]);
+    scratch.write("nul.sql", "SELECT 1\n\0+ 1");
+    scratch.line("query nul.sql").exits(2).says("line 2");
     scratch.line("query mine.sql --limit 1").exits(2).says(":limit");
     scratch.line("query games --run 1 --run 2").exits(2).says("one --run");
     scratch.line("query gmaes").exits(2).says("games");

@@ -4,6 +4,8 @@ mod checks;
 pub(crate) mod policy;
 mod waiver;
 
+use std::path::Path;
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use strum::{Display, IntoStaticStr};
@@ -97,6 +99,8 @@ pub(crate) struct Judge<'p> {
 /// The answer to "may I release?", and the grounds for it.
 #[derive(Debug, Default)]
 pub(crate) struct Verdict<'p> {
+    /// Named in the verdict, since a policy that was not found sets no limit.
+    pub(crate) policy_file: Option<&'p Path>,
     pub(crate) checks: Vec<Check>,
     /// Every finding that is not waived, by its outcome.
     pub(crate) blocking: Groups<Concern>,
@@ -121,7 +125,8 @@ impl<'p> Judge<'p> {
             functions: 0,
             fell_short: None,
         });
-        let verdict = Verdict { waivers: waivers.collect(), ..Verdict::default() };
+        let policy_file = policy.file.as_deref();
+        let verdict = Verdict { policy_file, waivers: waivers.collect(), ..Verdict::default() };
         Self { policy, tallies: Default::default(), verdict }
     }
 

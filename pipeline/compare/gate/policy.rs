@@ -24,7 +24,8 @@ pub(crate) enum Error {
 /// What the gate lets through, and what more it demands. The default has no waiver and no limit.
 #[derive(Debug, Default)]
 pub(crate) struct Policy {
-    pub(crate) waivers: Vec<Waiver>,
+    pub(super) file: Option<PathBuf>,
+    pub(super) waivers: Vec<Waiver>,
     pub(super) budgets: BTreeMap<Figure, Budget>,
     pub(super) pass_rate: PassRates,
 }
@@ -57,11 +58,12 @@ pub(super) struct PassRates {
 impl Policy {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let text = text::read(path).map_err(|source| Error::Read { path: path.into(), source })?;
-        Self::parse(&text).map_err(|(line, message)| Error::Invalid {
+        let policy = Self::parse(&text).map_err(|(line, message)| Error::Invalid {
             path: path.into(),
             line,
             message,
-        })
+        })?;
+        Ok(Self { file: Some(path.into()), ..policy })
     }
 
     fn parse(text: &str) -> Result<Self, (usize, String)> {
@@ -74,7 +76,7 @@ impl Policy {
             Waiver::new(table.into_inner(), line).map_err(|message| (line, message.to_owned()))
         });
         let waivers = waivers.collect::<Result<_, _>>()?;
-        Ok(Self { waivers, budgets: file.budgets, pass_rate: file.pass_rate })
+        Ok(Self { file: None, waivers, budgets: file.budgets, pass_rate: file.pass_rate })
     }
 }
 

@@ -61,6 +61,7 @@ pub(crate) fn pair(
     let mut grounds =
         html::table(&verdict::checks(verdict)) + &html::table(&verdict::runs(comparison));
     grounds.extend((!verdict.waivers.is_empty()).then(|| html::table(&verdict::waivers(verdict))));
+    grounds += &html::remark(&verdict::policy(verdict));
     body += &html::section("grounds", "Grounds for the verdict", &grounds);
     Ok(document(
         &format!("{} against {}", comparison.candidate.label, comparison.base.label),
