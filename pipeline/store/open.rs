@@ -48,12 +48,28 @@ impl Store {
         let store = Self { connection, path: path.to_owned(), _tidy: None };
         let version = store.schema_version()?;
         store.configure_for_writing().map_err(|error| store.error(error))?;
-        if version < SCHEMA_VERSION {
-            store.migrate()?;
+        match version {
+            SCHEMA_VERSION => {}
+            0 => store.unsynced(|| store.migrate())?,
+            _older => store.migrate()?,
         }
-        // From here on a commit holds work, and must outlast a power cut.
-        store.connection.pragma_update(None, "synchronous", "FULL").map_err(|e| store.error(e))?;
         Ok(store)
+    }
+
+    /// Commits `change` without waiting for the disk. It survives the death of the process, and the
+    /// next commit's sync covers it. Only for a store with no run yet, which has nothing to lose.
+    pub(super) fn unsynced<T>(
+        &self,
+        change: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let set = |level| {
+            self.connection.pragma_update(None, "synchronous", level).map_err(|e| self.error(e))
+        };
+        // Not OFF, under which a power cut could damage the file.
+        set("NORMAL")?;
+        let changed = change();
+        set("FULL")?;
+        changed
     }
 
     /// Opens a store to change, without making one.

@@ -175,12 +175,18 @@ impl Store {
 
     /// Adds an unfinished run for each of the plan's.
     pub(crate) fn begin(&self, plan: &SweepPlan) -> Result<(StoredSweep, Claim), Error> {
-        self.write(|| {
+        let insert = || {
             let sweep = self.insert_sweep(plan, None, &now())?;
             // Claimed ahead of the commit, so that nobody sees it unclaimed.
             let claim = self.claim(sweep.id)?.ok_or(Error::InUse(sweep.runs[0]))?;
             Ok((sweep, claim))
-        })
+        };
+        // An unfinished run must be on the disk as soon as there is an older one for it to hide.
+        if self.sweeps()?.is_empty() {
+            self.unsynced(|| self.write(insert))
+        } else {
+            self.write(insert)
+        }
     }
 
     /// Records what the tools of a begun sweep turned out to be.

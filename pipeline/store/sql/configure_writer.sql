@@ -1,5 +1,5 @@
--- Enough while the schema is made: a power cut leaves a sound file, with the schema or without.
-PRAGMA synchronous = NORMAL;
+-- A commit outlasts a power cut.
+PRAGMA synchronous = FULL;
 -- Lets queries run during a sweep.
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
