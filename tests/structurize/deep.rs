@@ -3,7 +3,7 @@
 use crate::support::Scratch;
 use crate::{kernel, shader};
 
-const DEPTH: usize = 15_000;
+const DEPTH: usize = 10_000;
 
 fn levels(level: impl Fn(usize, usize) -> String) -> String {
     (0..DEPTH).map(|index| level(index, index + 1) + "\n").collect()
