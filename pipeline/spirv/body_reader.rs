@@ -189,7 +189,8 @@ impl<'a> Reader<'_, 'a> {
         self.define(self.label, label)?;
 
         let first_phi = self.scratch.phis.len();
-        let (mut has_operations, mut has_variables) = (false, false);
+        // Variables and unknown instructions are code, but do not end the run of phis or variables.
+        let (mut has_operations, mut has_other_code) = (false, false);
         let mut next = label.end();
         let (end, last) = loop {
             let run_start = next;
@@ -213,14 +214,14 @@ impl<'a> Reader<'_, 'a> {
                     self.define(instruction.id(2), instruction)?;
                 }
                 Role::Variable if !has_operations && self.block == Block::ENTRY => {
-                    (has_variables, self.variables_end) = (true, next);
+                    (has_other_code, self.variables_end) = (true, next);
                     self.operation(instruction, layout)?;
                 }
                 Role::Unknown if self.block_ends_at(next) => {
                     break (instruction.offset(), instruction);
                 }
                 Role::Unknown => {
-                    has_operations = true;
+                    has_other_code = true;
                     self.unknown(instruction);
                 }
                 _ => return Err(self.out_of_place(instruction, layout.role)),
@@ -237,7 +238,7 @@ impl<'a> Reader<'_, 'a> {
             terminator,
             merge: None,
             phis: (self.scratch.phis.len() - first_phi) as u32,
-            has_operations: has_operations || has_variables,
+            has_operations: has_operations || has_other_code,
         });
         Ok(last.end())
     }

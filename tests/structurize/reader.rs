@@ -69,6 +69,13 @@ fn an_unknown_instruction_that_ends_a_block_is_its_terminator() {
 }
 
 #[test]
+fn an_unknown_instruction_may_be_a_new_kind_of_variable() {
+    let text =
+        shader("%a = OpLabel; !0x0003fff3 %local %900; %v = OpVariable %local Function; OpReturn");
+    assert_eq!(swept(text, "hoist", "status"), ["ok"]);
+}
+
+#[test]
 fn ids_far_apart_cost_no_memory() {
     let text =
         shader("%4000000000 = OpLabel; OpBranch %3000000000; %3000000000 = OpLabel; OpReturn");
