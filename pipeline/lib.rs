@@ -35,4 +35,6 @@ mod report;
 pub mod cli;
 
 #[cfg(test)]
+mod fuzz;
+#[cfg(test)]
 mod properties;

@@ -13,8 +13,7 @@ mod digest;
 mod file;
 mod form;
 mod fossilize;
-#[cfg(test)]
-mod fuzz;
+
 mod hex;
 mod limits;
 mod lookup;

@@ -33,6 +33,10 @@ fn the_rules_agree_with_spirv_val_on_mutated_graphs() {
         let constructs = random.u32(1..6);
         let mut graph = structured::generate(constructs, random);
         (0..random.u8(1..3)).for_each(|_| graph.mutate(random));
+        // `spirv-val` can take a forward edge for the back edge of a loop that continues at the entry.
+        if graph.0.iter().any(|node| node.named.get(1) == Some(&0)) {
+            return Ok(false);
+        }
         let words = assemble(&program::write(&graph, Style::Sloppy, random));
         let module = Module::parse(&words).unwrap();
         let ours =

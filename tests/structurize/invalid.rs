@@ -89,6 +89,15 @@ fn an_unreachable_loop_may_not_name_a_reachable_continue_target() {
 }
 
 #[test]
+fn a_loop_may_not_continue_at_the_entry() {
+    is_invalid(
+        "%a = OpLabel; OpBranch %h; %h = OpLabel; OpLoopMerge %m %a None; OpBranch %m
+         %m = OpLabel; OpReturn; %dead = OpLabel; OpBranch %h",
+        "bad-back-edge",
+    );
+}
+
+#[test]
 fn an_unreachable_selection_may_name_any_merge_block() {
     let blocks = "%a = OpLabel; OpBranch %b; %b = OpLabel; OpReturn
                   %dead = OpLabel; OpSelectionMerge %a None; OpSwitch %one %b";

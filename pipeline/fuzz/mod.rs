@@ -15,7 +15,7 @@ use std::{env, fs, process, thread};
 
 use fastrand::Rng;
 
-use super::{Digest, Found, Options, Sink, Skipped, find, read, walk};
+use crate::corpus::{Digest, Found, Options, Sink, Skipped, find, read, walk};
 use crate::flow::Function;
 use crate::outcome::Status;
 use crate::spirv::Module;
@@ -46,7 +46,7 @@ fn assembler() {
 #[test]
 fn fossilize() {
     let mut samples = files_in(&["tests/formats/samples/foz"]);
-    samples.retain(|bytes| bytes.starts_with(super::fossilize::MAGIC) || bytes.starts_with(b"{"));
+    samples.retain(|bytes| bytes.starts_with(b"\x81FOSSILIZEDB") || bytes.starts_with(b"{"));
     fuzz("fossilize", samples, mutate::bytes, |path| account(path, false));
 }
 
