@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Exit, Globals, save_module, target};
-use crate::report::output;
+use crate::report::{escape, output};
 
 /// Copy a stored module out of whatever held it, and check its digest
 #[derive(clap::Args)]
@@ -17,7 +17,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let module = target::stored(&args.digest, globals)?;
+    module.refuse_as_output(&args.output)?;
     save_module(&args.output, &module.words)?;
-    output::note(format_args!("extracted {} from {}", module.digest, module.place));
+    output::note(format_args!(
+        "extracted {} from {}",
+        module.digest,
+        escape::terminal(&module.place)
+    ));
     Ok(Exit::Done)
 }

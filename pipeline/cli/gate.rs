@@ -28,6 +28,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    // If an error follows, CI must not publish the last verdict as this one.
+    if let Some(file) = args.junit.as_deref().filter(|file| file.is_file()) {
+        save(file, |_| Ok(()))?;
+    }
     let policy = sides::policy(globals)?;
     let mut sides = Sides::open(&args.runs, &args.pairing, globals)?;
     sides.require_two_runs()?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Exit, Globals};
 use crate::report::output::note;
 use crate::report::table::Format;
-use crate::store::{Merged, Run, Store};
+use crate::store::{self, Merged, Run, Store};
 
 /// Join shards, or other people's runs, into the store
 #[derive(clap::Args)]
@@ -20,21 +20,39 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     super::sweep::survive_file_size_limit()?;
-    let sources = args.stores.iter().map(|path| Store::open_read_only(path));
-    let sources: Vec<Store> = sources.collect::<Result<_, _>>()?;
-    Store::check_mergeable(&sources)?;
+    // A job that never started leaves no store. The other shards still make their unfinished run, or
+    // a gate would judge an older one.
+    let opened = args.stores.iter().map(|path| Store::open_read_only(path));
+    let (absent, present): (Vec<_>, Vec<_>) =
+        opened.partition(|it| matches!(it, Err(store::Error::Missing(_))));
+    let sources: Vec<Store> = present.into_iter().collect::<Result<_, _>>()?;
+    let exit =
+        if sources.is_empty() { Exit::Error } else { merge(&sources, args.format, globals)? };
+    absent
+        .iter()
+        .filter_map(|it| it.as_ref().err())
+        .for_each(|error| note(format!("error: {error}")));
+    Ok(if absent.is_empty() { exit } else { Exit::Error })
+}
+
+fn merge(sources: &[Store], format: Format, globals: &Globals) -> anyhow::Result<Exit> {
+    Store::check_mergeable(sources)?;
     let store = Store::open_for_writing(&globals.db)?;
-    let merged = store.merge(&sources)?;
+    let merged = store.merge(sources)?;
 
     let mut runs = store.runs()?;
     runs.retain(|run| merged.iter().any(|merged| merged.runs.contains(&run.id)));
-    super::runs::table(&store, &runs, args.format)?.print(args.format)?;
+    super::runs::table(&store, &runs, format)?.print(format)?;
     if runs.is_empty() {
         note("the stores hold no runs");
         return Ok(Exit::NoVerdict);
     }
     if merged.iter().all(|merged| !merged.changed) {
         note("nothing new: all of it was merged before");
+    }
+
+    for shard in merged.iter().flat_map(|merged| &merged.stale) {
+        note(format!("shard {shard} is left out: it belongs to an earlier run, so sweep it again"));
     }
 
     // An unfinished run that a later one has replaced is only history.
@@ -45,6 +63,12 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let why = of_run.max_by_key(|merged| merged.missing.len()).map(lacking);
         note(format!("run {} ({}) is unfinished: {}", run.id, run.label, why.unwrap_or_default()));
         exit = Exit::NoVerdict;
+    }
+    for run in runs.iter().filter(|run| run.is_finished() && is_latest(run)) {
+        if store.totals(run)?.functions == 0 {
+            note(format!("run {} ({}) is empty", run.id, run.label));
+            exit = Exit::NoVerdict;
+        }
     }
     Ok(exit)
 }

@@ -81,7 +81,9 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         args.output.display()
     );
     let resolved = args.target.resolve(globals)?;
-    let module = Module::parse(&resolved.words).with_context(|| resolved.place.clone())?;
+    resolved.refuse_as_output(&args.output)?;
+    let module = Module::parse(&resolved.words)
+        .with_context(|| escape::terminal(&resolved.place).to_string())?;
     let bodies = args.target.bodies(&module)?;
     interrupt::catch_signals()?;
     let subject = Subject::open(&args.structurizer, args.supervision.options(), globals)?;

@@ -64,6 +64,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let emit = args.emit.unwrap_or_else(|| Emit::for_file(&args.output));
     ensure!(emit == Emit::Spirv || !args.collapse, "--collapse needs --emit spirv");
     let resolved = args.target.resolve(globals)?;
+    resolved.refuse_as_output(&args.output)?;
     let module = Module::parse(&resolved.words)
         .with_context(|| format!("{} is invalid", escape::terminal(&resolved.place)))?;
     if emit == Emit::Spirv {

@@ -8,6 +8,7 @@ use super::Globals;
 use crate::compare::baseline::{self, Baseline};
 use crate::compare::gate::Policy;
 use crate::compare::{Match, Side, StoredRun};
+use crate::external::Presets;
 use crate::store;
 
 #[derive(clap::Args)]
@@ -82,5 +83,9 @@ fn run_or_baseline(name: &str, store: &Path) -> anyhow::Result<Side> {
 }
 
 pub(super) fn policy(globals: &Globals) -> anyhow::Result<Policy> {
-    Ok(globals.config_file().map(|file| Policy::read(&file)).transpose()?.unwrap_or_default())
+    let Some(file) = globals.config_file() else { return Ok(Policy::default()) };
+    let policy = Policy::read(&file)?;
+    // A limit that was typed under a preset's heading must not be passed over.
+    Presets::load(Some(&file))?;
+    Ok(policy)
 }

@@ -33,6 +33,22 @@ pub(super) struct Resolved {
     pub(super) digest: Digest,
     /// Its file and member, unescaped.
     pub(super) place: String,
+    file: PathBuf,
+}
+
+impl Resolved {
+    /// The store holds no shader bytes, so a dump that is written over is lost.
+    pub(super) fn refuse_as_output(&self, output: &Path) -> anyhow::Result<()> {
+        let same = output
+            .canonicalize()
+            .is_ok_and(|it| self.file.canonicalize().is_ok_and(|file| file == it));
+        ensure!(
+            !same,
+            "{} is where the module was read from, and was left untouched",
+            output.display()
+        );
+        Ok(())
+    }
 }
 
 impl Target {
@@ -89,7 +105,8 @@ pub(super) fn stored(prefix: &str, globals: &Globals) -> anyhow::Result<Resolved
         several => bail!("several digests start with {prefix}:{}", list(several.iter().cloned())),
     };
     let (words, source) = dump::reread(&store, digest, None)?;
-    Ok(Resolved { words, digest, place: place(&source.path, source.member.as_deref()) })
+    let place = place(&source.path, source.member.as_deref());
+    Ok(Resolved { words, digest, place, file: source.absolute })
 }
 
 fn from_file(path: &Path, prefix: &str) -> anyhow::Result<Resolved> {
@@ -146,7 +163,8 @@ impl Sink for Picker<'_> {
         let digest = Digest::of(found.words);
         if digest.to_string().starts_with(self.prefix) {
             let place = place(&self.path.to_string_lossy(), found.member);
-            let module = || Resolved { words: found.words.into(), digest, place };
+            let module =
+                || Resolved { words: found.words.into(), digest, place, file: self.path.into() };
             self.picked().modules.entry(digest).or_insert_with(module);
         }
     }

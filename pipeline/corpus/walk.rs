@@ -23,6 +23,13 @@ pub(crate) struct Input {
     pub(super) place: Place,
 }
 
+impl Input {
+    /// The game as far as the walk can tell. It may come from a sibling, which no stamp shows.
+    pub(crate) fn game(&self) -> &str {
+        &self.place.game
+    }
+}
+
 /// Differs once a file has been written to or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Stamp {

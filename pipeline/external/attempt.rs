@@ -165,9 +165,16 @@ impl Run<'_> {
                 format!("the output is {} bytes long, which is no whole word", bytes.len());
             return wrong(Category::InvalidOutput, detail).into();
         };
-        if let Err(invalid) = validate(&output) {
-            return wrong(Category::InvalidOutput, format!("in the output, {}", invalid.detail))
-                .into();
+        let fault = match validate(&output) {
+            Err(invalid) => Some(format!("in the output, {}", invalid.detail)),
+            // Without the capability, the rules of structure would not have been applied.
+            Ok(output) if self.module.is_shader() && !output.is_shader() => {
+                Some("the output has lost the Shader capability".to_owned())
+            }
+            Ok(_) => None,
+        };
+        if let Some(detail) = fault {
+            return wrong(Category::InvalidOutput, detail).into();
         }
         // A real shader's result also depends on its other invocations and resources.
         if !skeleton::is_skeleton(self.module) {

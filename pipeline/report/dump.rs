@@ -28,9 +28,9 @@ pub(crate) fn reread(
         // The path as typed still leads there if the dump and the store have moved together.
         for path in [source.absolute.as_path(), Path::new(&source.path)] {
             let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-            if tried.insert((real, source.member.clone())) {
+            if tried.insert((real.clone(), source.member.clone())) {
                 match corpus::find(path, source.member.as_deref(), digest) {
-                    Ok(words) => return Ok((words, source.clone())),
+                    Ok(words) => return Ok((words, Source { absolute: real, ..source.clone() })),
                     Err(error) => first = first.or(Some(error)),
                 }
             }

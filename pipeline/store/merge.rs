@@ -17,6 +17,8 @@ pub(crate) struct Merged {
     /// The first few shards that are absent or unfinished. Empty for an unsharded sweep.
     pub(crate) missing: Vec<Shard>,
     pub(crate) missing_count: usize,
+    /// The shards that were left out because they are an earlier sweep's.
+    pub(crate) stale: Vec<Shard>,
 }
 
 const MISSING_SHARDS_NAMED: usize = 20;
@@ -171,8 +173,9 @@ impl Store {
         // A sweep that comes back to the store where it was swept, or put together.
         let native = target.uid == first(group).sweep.uid
             && self.parts(target.id)?.iter().all(|part| part.uid != target.uid);
+        let stale = if target.is_finished() { Vec::new() } else { self.stale_shards(group)? };
         if !target.is_finished() && (changed || !native) {
-            for shard in group.values() {
+            for shard in group.values().filter(|it| !stale.contains(&it.shard())) {
                 changed |= self.add_part(&mut target, shard)?;
             }
         }
@@ -184,12 +187,28 @@ impl Store {
         Ok(Merged {
             runs: target.runs,
             changed,
+            stale,
             missing: missing
                 .take(MISSING_SHARDS_NAMED)
                 .map(|index| Shard { index, count })
                 .collect(),
             missing_count: count as usize - copied.len().min(count as usize),
         })
+    }
+
+    /// The shards that a finished sweep here was made of, if the rest of the group was swept since.
+    /// Such a store is one whose job did not run this time, and it must not stand in for that job.
+    fn stale_shards(&self, group: &Group) -> Result<Vec<Shard>, Error> {
+        let mut stale = Vec::new();
+        for sweep in self.sweeps()?.iter().filter(|sweep| sweep.is_finished()) {
+            let parts = self.parts(sweep.id)?;
+            let used =
+                group.values().filter(|shard| parts.iter().any(|it| it.uid == shard.sweep.uid));
+            if used.clone().count() < group.len() {
+                stale.extend(used.map(Incoming::shard));
+            }
+        }
+        Ok(stale)
     }
 
     /// The sweep here that holds the group already, or that waits for it.

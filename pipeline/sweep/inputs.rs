@@ -43,19 +43,20 @@ pub(super) fn roots(paths: &[PathBuf]) -> Result<Vec<Root>, Error> {
     let all: HashSet<PathBuf> = roots.iter().map(|(_, absolute)| absolute.clone()).collect();
     let mut taken = HashSet::new();
     let distinct = roots.into_iter().filter_map(|(root, absolute)| {
-        // `a/../b` is not below `a`.
-        let inside = |path: &&Path| path.components().next_back() != Some(Component::ParentDir);
-        let mut above = absolute.ancestors().take_while(inside).filter_map(Path::parent);
+        let mut above = absolute.ancestors().skip(1);
         (!above.any(|folder| all.contains(folder)) && taken.insert(absolute)).then_some(root)
     });
     Ok(distinct.collect())
 }
 
 impl Root {
-    /// Also returns the absolute path.
+    /// Also returns an absolute path without `..`.
     fn new(path: &Path) -> std::io::Result<(Self, PathBuf)> {
         let is_folder = path.metadata()?.is_dir();
         let absolute = path::absolute(path)?;
+        // Only the file system knows where `..` leads.
+        let steps_up = absolute.components().any(|part| part == Component::ParentDir);
+        let key = if steps_up { path.canonicalize()? } else { absolute.clone() };
         let folder = |path: &Path| {
             let folder = if is_folder { Some(path) } else { path.parent() };
             // Joining nothing adds the separator, where one is needed.
@@ -63,7 +64,7 @@ impl Root {
         };
         let prefix = folder(path).to_string_lossy().into_owned();
         let folder = Arc::new(Folder { prefix, absolute: folder(&absolute) });
-        Ok((Self { path: path.to_owned(), folder, is_folder }, absolute))
+        Ok((Self { path: path.to_owned(), folder, is_folder }, key))
     }
 
     fn visits(&self) -> impl Iterator<Item = Visit> + Send {
@@ -112,7 +113,7 @@ impl Inputs {
             if interrupt::requested() {
                 return Err(Error::Interrupted);
             }
-            if let Some(&id) = entry.ok().and_then(|input| read.get(&stamp(&file, input.stamp))) {
+            if let Some(&id) = entry.ok().and_then(|input| read.get(&stamp(&file, &input))) {
                 keep.insert(id);
                 done.insert(path_key(&file));
             }
@@ -138,9 +139,12 @@ fn path_key(file: &InputFile) -> u128 {
     u128::from_le_bytes(leading(&hash_path(file)))
 }
 
-fn stamp(file: &InputFile, Stamp { size, modified_ns, changed_ns, inode }: Stamp) -> i64 {
+fn stamp(file: &InputFile, input: &Input) -> i64 {
+    let Stamp { size, modified_ns, changed_ns, inode } = input.stamp;
     let facts = [size, modified_ns.cast_unsigned(), changed_ns.cast_unsigned(), inode];
-    i64::from_le_bytes(leading(hash_path(file).update(bytemuck::cast_slice(&facts))))
+    i64::from_le_bytes(leading(
+        hash_path(file).update(bytemuck::cast_slice(&facts)).update(input.game().as_bytes()),
+    ))
 }
 
 /// What will show that a file has not changed since this call. `None` if it was written so lately
@@ -150,5 +154,5 @@ pub(super) fn settled_stamp(file: &InputFile, input: &Input) -> Option<i64> {
     let whole_seconds = changed % 1_000_000_000 == 0;
     let tick = Duration::from_millis(if whole_seconds { 2000 } else { 20 });
     let changed = SystemTime::UNIX_EPOCH + Duration::from_nanos(changed.max(0).cast_unsigned());
-    changed.elapsed().is_ok_and(|age| age > tick).then(|| stamp(file, input.stamp))
+    changed.elapsed().is_ok_and(|age| age > tick).then(|| stamp(file, input))
 }

@@ -1,7 +1,7 @@
 //! Waivers, budgets and pass rates.
 
 use crate::fixture::{Faulty, case, six_cases};
-use crate::support::{Ran, Scratch};
+use crate::support::{Ran, Scratch, repo};
 
 fn gate(scratch: &Scratch, policy: &str, runs: &str) -> Ran {
     scratch.write("spvsweep.toml", policy);
@@ -131,4 +131,15 @@ fn a_misspelt_key_or_a_missing_file_is_an_error() {
         .exits(2)
         .says("spvsweep.toml, line 3");
     gate(&scratch, "", "split yield --config absent.toml").exits(2).says("absent.toml");
+}
+
+#[test]
+fn a_limit_under_a_preset_is_an_error_that_leaves_no_earlier_verdict() {
+    let scratch = Scratch::new();
+    scratch.ok(&["sweep", &repo("data"), "-s", "a=scoped", "-s", "b=scoped"]);
+    scratch.ok(&["gate", "a", "b", "--junit", "gate.xml"]);
+    scratch.write("spvsweep.toml", "[presets.mine]\nrun = 'tool {in}'\noverall = '100%'\n");
+    let ran = scratch.run(&["gate", "a", "b", "--junit", "gate.xml"]).exits(2);
+    assert!(ran.stderr.contains("line 3") && ran.stderr.contains("overall"), "{}", ran.stderr);
+    assert_eq!(std::fs::read(scratch.path("gate.xml")).unwrap(), b"");
 }

@@ -143,3 +143,18 @@ fn extract_finds_a_surviving_copy_and_refuses_a_changed_one() {
     assert!(!scratch.path("out.spv").exists());
     scratch.line("extract 0000000000 -o out.spv").exits(2).says("no module");
 }
+
+#[test]
+fn no_command_writes_over_the_file_that_it_reads() {
+    let scratch = Scratch::new();
+    let text = std::fs::read(repo("tests/cases/versions/1_variable_in_header.spvasm")).unwrap();
+    let file = scratch.write("case", &text);
+    scratch.ok(&["sweep", "case"]);
+    let digest = scratch.rows("SELECT module FROM results").remove(0);
+    for command in [&["extract", &digest][..], &["show", "case"], &["repro", "case", "-s", "sink"]]
+    {
+        let ran = scratch.run(&[command, &["-o", "./case"]].concat()).exits(2);
+        assert!(ran.stderr.contains("left untouched"), "{}", ran.stderr);
+        assert!(std::fs::read(&file).unwrap() == text);
+    }
+}

@@ -23,7 +23,7 @@ fn a_miscompile_is_wrong_with_the_input_that_shows_it() {
 #[test]
 fn output_that_breaks_the_rules_is_wrong() {
     let scratch = mock::scratch();
-    for behaviour in ["cut", "lose-target"] {
+    for behaviour in ["cut", "lose-target", "lose-capability"] {
         assert_eq!(sweep(&scratch, DIAMOND, &spec(behaviour), &[]), ["wrong|invalid-output"]);
     }
 }

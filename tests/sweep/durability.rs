@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
 
 use crate::fixtures::{
     Running, committed, contents, dump, let_files_settle, module, says, states, wait_until,
 };
-use crate::support::{Ran, Scratch};
+use crate::support::{Ran, Scratch, repo};
 
 const MODULES: u32 = 600;
 const SWEEP: &[&str] = &["sweep", "dump", "-s", "sink", "-s", "scoped"];
@@ -68,6 +69,23 @@ fn a_killed_sweep_continues_and_reads_changed_files_again() {
     assert_eq!(states(&scratch), ["1|sink|1", "2|scoped|1"]);
     assert_equals_a_calm_sweep(&scratch);
     assert!(!scratch.path("spvsweep.db-sweep-1").exists());
+}
+
+#[test]
+fn a_record_is_read_again_once_a_sibling_no_longer_names_its_game() {
+    let scratch = dump(MODULES);
+    for entry in fs::read_dir(repo("tests/formats/samples/foz/dirdb")).unwrap().map(Result::unwrap)
+    {
+        scratch.write(
+            Path::new("dump/capture").join(entry.file_name()),
+            fs::read(entry.path()).unwrap(),
+        );
+    }
+    interrupt_midway(&scratch, libc::SIGKILL);
+    assert_ne!(scratch.rows("SELECT count(*) FROM sources WHERE game = 'Example Game.exe'"), ["0"]);
+    fs::remove_file(scratch.path("dump/capture/00.98772e41e4914461.json")).unwrap();
+    scratch.ok(SWEEP);
+    assert_equals_a_calm_sweep(&scratch);
 }
 
 #[test]

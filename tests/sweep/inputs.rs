@@ -86,7 +86,14 @@ fn link_cycles_and_dead_links_are_skipped_rows() {
 fn overlapping_paths_are_read_once() {
     let scratch = dump(2);
     scratch.write("beside.spvasm", module(9, [0]));
-    scratch.ok(&["sweep", "dump/odd", "dump", "./dump/", "dump/../beside.spvasm"]);
+    scratch.ok(&[
+        "sweep",
+        "dump/odd",
+        "dump",
+        "./dump/",
+        "dump/../beside.spvasm",
+        "dump/../dump/even",
+    ]);
     assert_eq!(
         scratch.rows("SELECT path FROM sources UNION ALL SELECT path FROM skipped ORDER BY 1"),
         [

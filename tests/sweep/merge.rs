@@ -199,3 +199,36 @@ fn an_unfinished_run_comes_over_unfinished_and_is_filled_in_later() {
     assert_eq!(states(&scratch), ["1|scoped|1"]);
     assert_eq!(contents(&scratch, "spvsweep.db"), contents(&scratch, "theirs.db"));
 }
+
+#[test]
+fn last_nights_shard_does_not_stand_in_for_a_job_that_did_not_run() {
+    let scratch = dump(12);
+    shard(&scratch, "1/2", "1.db", &[]).exits(0);
+    shard(&scratch, "2/2", "2.db", &[]).exits(0);
+    scratch.ok(&["merge", "1.db", "2.db"]);
+    shard(&scratch, "1/2", "1.db", &[]).exits(0);
+    for _ in 0..2 {
+        says(&scratch.run(&["merge", "1.db", "2.db"]).exits(3).stderr, "shard 2/2 is left out");
+        assert_eq!(states(&scratch), ["1|scoped|1", "2|scoped|0"]);
+    }
+    shard(&scratch, "2/2", "2.db", &[]).exits(0);
+    scratch.ok(&["merge", "1.db", "2.db"]);
+    assert_eq!(states(&scratch), ["1|scoped|1", "2|scoped|1"]);
+}
+
+#[test]
+fn an_absent_store_is_an_error_that_leaves_the_run_unfinished() {
+    let scratch = dump(12);
+    shard(&scratch, "1/2", "1.db", &[]).exits(0);
+    says(&scratch.run(&["merge", "1.db", "2.db"]).exits(2).stderr, "2.db");
+    assert_eq!(states(&scratch), ["1|scoped|0"]);
+}
+
+#[test]
+fn shards_that_found_nothing_give_no_verdict() {
+    let scratch = Scratch::new();
+    scratch.write("dump/notes", "no shader");
+    shard(&scratch, "1/2", "1.db", &[]).exits(3);
+    shard(&scratch, "2/2", "2.db", &[]).exits(3);
+    says(&scratch.run(&["merge", "1.db", "2.db"]).exits(3).stderr, "is empty");
+}

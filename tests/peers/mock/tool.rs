@@ -8,6 +8,7 @@ use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, fs, hint, io, thread};
 
+const CAPABILITY: u32 = 17;
 const LOOP_MERGE: u32 = 246;
 const BRANCH: u32 = 249;
 const BRANCH_CONDITIONAL: u32 = 250;
@@ -41,6 +42,10 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
         "copy" => {}
         "swap" => words.swap(branch + 2, branch + 3),
         "cut" => words.truncate(branch),
+"lose-capability" => {
+let at = find(words, CAPABILITY).unwrap();
+words.drain(at..at + 2);
+}
         "lose-target" => {
             let at = find(words, BRANCH).unwrap();
             words[at + 1] = 0;
