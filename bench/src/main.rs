@@ -37,6 +37,8 @@ fn main() -> Result<()> {
     ensure!(modules > 0, "{} holds no module that both peers read", folder.display());
 
     let common = common.path();
+    // Shows what making and closing a store costs, whatever the input.
+    let first = common.join("0.spv");
     let scoped = [Version::Scoped];
     timer.compare(
         &format!(
@@ -46,6 +48,7 @@ fn main() -> Result<()> {
         Cores::One,
         &[
             ("sweep -s scoped", &|store| contenders::sweep(common, &scoped, 1, store)),
+            ("the same, one module", &|store| contenders::sweep(&first, &scoped, 1, store)),
             ("read and hash", &|_| contenders::each_file(common, contenders::hash)),
             ("rspirv, loading only", &|_| contenders::each_file(common, contenders::rspirv)),
             ("SPIR-T", &|_| contenders::each_file(common, contenders::spirt)),

@@ -1,5 +1,6 @@
 //! Runs contenders in turns, so that a slow spell of the machine falls on all alike.
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -28,11 +29,15 @@ impl Timer {
         let times = times.map_err(|_| anyhow!("a contender panicked"))??;
         let milliseconds = |times: &[Duration], at: usize| times[at].as_secs_f64() * 1e3;
         let middle = self.rounds as usize / 2;
-        println!("{title}");
+        let mut out = io::stdout().lock();
+        writeln!(out, "{title}")?;
         for ((name, _), own) in contenders.iter().zip(&times) {
             let [least, median, most] = [0, middle, own.len() - 1].map(|at| milliseconds(own, at));
             let ratio = median / milliseconds(&times[0], middle);
-            println!("  {name:<22}{median:>9.1} ms {ratio:>7.2}x   ({least:.1} to {most:.1})");
+            writeln!(
+                out,
+                "  {name:<22}{median:>9.1} ms {ratio:>7.2}x   ({least:.1} to {most:.1})"
+            )?;
         }
         Ok(())
     }
@@ -64,5 +69,5 @@ fn pin_to_this_core() -> Result<()> {
         libc::CPU_SET(libc::sched_getcpu().try_into()?, &mut set);
         libc::sched_setaffinity(0, size_of_val(&set), &set)
     };
-    if status == 0 { Ok(()) } else { Err(std::io::Error::last_os_error().into()) }
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error().into()) }
 }
