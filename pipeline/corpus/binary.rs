@@ -7,8 +7,7 @@ use rspirv::spirv::MAGIC_NUMBER;
 use super::Reason;
 use super::output::Output;
 use super::place::Place;
-
-pub(super) const HEADER_WORDS: usize = 5;
+use crate::spirv::HEADER_WORDS;
 
 pub(super) fn has_magic(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) || bytes.starts_with(&MAGIC_NUMBER.to_be_bytes())

@@ -10,12 +10,12 @@ use rspirv::spirv::{MAGIC_NUMBER, Op};
 
 use super::Reason;
 use super::batch::Kind;
-use super::binary::HEADER_WORDS;
 use super::file::Reader;
 use super::limits;
 use super::place::Place;
 use super::skip::Problem;
 use super::stream::{CHUNK, Stream};
+use crate::spirv::HEADER_WORDS;
 
 /// The bytes of a module's header and of its first `OpCapability`'s first word.
 const SIGNATURE: usize = 4 * (HEADER_WORDS + 1);

@@ -67,9 +67,7 @@ pub(crate) fn module(
     let mut rebuilt = [&words[..functions_start], globals.declarations(), &functions].concat();
     rebuilt[BOUND_WORD] = globals.bound().ok_or(Error::OutOfIds)?;
     let rebuilt = Module::parse(&rebuilt)?;
-    for body in rebuilt.bodies() {
-        Function::analyse(&rebuilt, body)?;
-    }
+    Function::check_all(&rebuilt)?;
     Ok(annotations::update(module, &rebuilt, globals.copies()))
 }
 

@@ -60,7 +60,7 @@ pub(super) fn attempt(driver: &Driver, module: &Module) -> Result<Attempt, Error
 /// The first rule that a module or one of its functions breaks.
 pub(super) fn validate(words: &[u32]) -> Result<Module<'_>, Invalid> {
     let module = Module::parse(words)?;
-    module.bodies().iter().try_for_each(|body| Function::analyse(&module, body).map(drop))?;
+    Function::check_all(&module)?;
     Ok(module)
 }
 

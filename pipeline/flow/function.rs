@@ -68,6 +68,11 @@ impl<'a> Function<'a> {
         Ok(Self { module, body, blocks, uses, reachable, constructs, shape, leaking_headers })
     }
 
+    /// The first rule that any function of the module breaks.
+    pub(crate) fn check_all(module: &Module) -> Result<(), Invalid> {
+        module.bodies().iter().try_for_each(|body| Function::analyse(module, body).map(drop))
+    }
+
     /// The function's result id.
     pub fn id(&self) -> Id {
         self.body.id()

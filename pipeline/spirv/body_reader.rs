@@ -252,9 +252,7 @@ impl<'a> Reader<'_, 'a> {
             && (instruction.words().len() <= layout.ids_end.into() || layout.literal_tail)
         {
             let (words, result) = (instruction.words(), usize::from(layout.result));
-            for &word in &words[result + 1..words.len().min(layout.ids_end.into())] {
-                self.note_use(Id(word), next);
-            }
+            self.note_leading_ids(instruction, layout);
             if result != 0
                 && !self
                     .definitions
@@ -329,13 +327,20 @@ impl<'a> Reader<'_, 'a> {
     fn operation(&mut self, instruction: Instruction, layout: Layout) -> Result<(), Invalid> {
         let words = instruction.words();
         let (result, ids_end) = (usize::from(layout.result), usize::from(layout.ids_end));
-        for &word in &words[result + 1..ids_end.min(words.len())] {
-            self.note_use(Id(word), instruction.offset());
-        }
+        self.note_leading_ids(instruction, layout);
         if words.len() > ids_end && !layout.literal_tail {
             self.note_operands(instruction, ids_end);
         }
         if result == 0 { Ok(()) } else { self.define(Id(words[result]), instruction) }
+    }
+
+    #[inline(always)]
+    fn note_leading_ids(&mut self, instruction: Instruction, layout: Layout) {
+        let words = instruction.words();
+        for &word in &words[usize::from(layout.result) + 1..words.len().min(layout.ids_end.into())]
+        {
+            self.note_use(Id(word), instruction.offset());
+        }
     }
 
     /// Reads an extended instruction, and says whether it is an operation.
