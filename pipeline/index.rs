@@ -32,7 +32,7 @@ macro_rules! define_key {
 pub(crate) use define_key;
 
 /// One `T` for each `K`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Table<K, T> {
     items: Vec<T>,
     key: PhantomData<K>,

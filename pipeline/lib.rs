@@ -1,8 +1,10 @@
 //! Runs SPIR-V control-flow structurizers over shader dumps and stores an outcome per function.
 
 // Each module imports only from those above it.
+mod figure;
 mod index;
 mod interrupt;
+mod signature;
 
 pub mod outcome;
 
@@ -22,13 +24,20 @@ mod emit;
 
 mod skeleton;
 
-mod external;
+mod check;
+
+mod backend;
+
+mod subject;
 
 pub mod store;
 
 pub mod sweep;
 
 mod compare;
+
+mod triage;
+
 mod report;
 
 #[doc(hidden)]

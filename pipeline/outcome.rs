@@ -4,6 +4,8 @@ use std::fmt;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+use crate::figure::Figures;
+
 /// How a structurizer fared on one function. It prints and parses as its name in the store.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, IntoStaticStr, VariantArray,
@@ -146,40 +148,47 @@ impl fmt::Display for Category {
     }
 }
 
-/// What a structurizer's result costs. `None` means unknown, as for most external tools.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Figures {
-    /// Selection headers split.
-    pub(crate) block_splits: Option<u32>,
-    /// Splits whose added branch protects nothing.
-    pub(crate) superfluous_branches: Option<u32>,
-    /// Superfluous splits of a block that held only its merge instruction and branch.
-    pub(crate) empty_splits: Option<u32>,
-    /// Distinct values placed inside a construct and used outside it.
-    pub(crate) escaping_values: Option<u32>,
-}
-
 /// Why a function did not pass.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Failure {
     pub(crate) category: Category,
     /// One sentence that names the ids involved.
     pub(crate) detail: String,
+    /// What tells this fault from others, where the category does not.
+    pub(crate) signature: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(category: Category, detail: impl Into<String>) -> Self {
+        Self { category, detail: detail.into(), signature: None }
+    }
+
+    pub(crate) fn signature(&self) -> &str {
+        self.signature.as_deref().unwrap_or(self.category.as_str())
+    }
 }
 
 /// One row of a run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Outcome {
     pub(crate) status: Status,
     /// Present exactly when the status does not pass.
     pub(crate) failure: Option<Failure>,
     pub(crate) figures: Figures,
+    /// Why it is only `accepted`, and what the skeleton left out.
+    pub(crate) note: Option<String>,
+    /// The share of the skeleton's reachable edges that the check's inputs took.
+    pub(crate) coverage: Option<f64>,
 }
 
 impl Outcome {
-    pub(crate) fn passed(status: Status) -> Self {
-        debug_assert!(status.passes());
-        Self { status, failure: None, figures: Figures::default() }
+    pub(crate) fn ok() -> Self {
+        let figures = Figures::default();
+        Self { status: Status::Ok, failure: None, figures, note: None, coverage: None }
+    }
+
+    pub(crate) fn accepted(reason: impl Into<String>) -> Self {
+        Self { status: Status::Accepted, note: Some(reason.into()), ..Self::ok() }
     }
 
     pub(crate) fn not_passed(
@@ -188,12 +197,40 @@ impl Outcome {
         detail: impl Into<String>,
     ) -> Self {
         debug_assert!(!status.passes());
-        let failure = Some(Failure { category, detail: detail.into() });
-        Self { status, failure, figures: Figures::default() }
+        Self { status, failure: Some(Failure::new(category, detail)), ..Self::ok() }
     }
 
     pub(crate) fn with_figures(self, figures: Figures) -> Self {
         Self { figures, ..self }
+    }
+
+    pub(crate) fn with_signature(mut self, signature: impl Into<String>) -> Self {
+        if let Some(failure) = &mut self.failure {
+            failure.signature = Some(signature.into());
+        }
+        self
+    }
+
+    /// Adds to its note.
+    pub(crate) fn noting(self, more: Option<String>) -> Self {
+        let note = self.note.into_iter().chain(more).reduce(|note, more| format!("{note}; {more}"));
+        Self { note, ..self }
+    }
+
+    pub(crate) fn category(&self) -> Option<&Category> {
+        self.failure.as_ref().map(|failure| &failure.category)
+    }
+
+    pub(crate) fn detail(&self) -> Option<&str> {
+        self.failure.as_ref().map(|failure| failure.detail.as_str())
+    }
+
+    /// `ok`, or `failed (merge-phi)`.
+    pub(crate) fn heading(&self) -> String {
+        match self.category() {
+            Some(category) => format!("{} ({category})", self.status),
+            None => self.status.to_string(),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
--- Block splits and superfluous branches of each run, as totals and rates.
+-- Block splits, added blocks and superfluous branches of each run, as totals and rates.
 --
 -- :runs is a JSON array of run ids, by default those of the latest sweep and at least the latest two.
--- A figure is NULL where the structurizer does not report it.
+-- A figure is NULL where it was not measured. The percentage is of the added blocks of a tool's
+-- output, and of the splits of a tree.
 WITH latest AS (
     SELECT run_id, started_at FROM runs ORDER BY run_id DESC LIMIT 2
 ),
@@ -15,7 +16,7 @@ chosen AS (
 sums AS (
     SELECT run_id, sum(functions) AS functions, sum(block_splits) AS block_splits,
            sum(superfluous_branches) AS superfluous_branches, sum(empty_splits) AS empty_splits,
-           sum(escaping_values) AS escaping_values,
+           sum(escaping_values) AS escaping_values, sum(added_blocks) AS added_blocks,
            sum(functions) FILTER (WHERE block_splits IS NOT NULL) AS measured
     FROM totals
     WHERE run_id IN (SELECT run_id FROM chosen)
@@ -24,8 +25,9 @@ sums AS (
 SELECT run_id, run, coalesce(functions, 0) AS functions,
        block_splits, round(1.0 * block_splits / measured, 2) AS splits_per_function,
        superfluous_branches,
-       round(100.0 * superfluous_branches / block_splits, 2) AS percent_superfluous,
-       empty_splits, escaping_values
+       round(100.0 * superfluous_branches / coalesce(added_blocks, block_splits), 2)
+           AS percent_superfluous,
+       empty_splits, escaping_values, added_blocks
 FROM chosen
 LEFT JOIN sums USING (run_id)
 ORDER BY run_id;

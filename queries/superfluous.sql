@@ -5,7 +5,8 @@ WITH chosen AS (
     SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
 ),
 worst AS (
-    SELECT superfluous_branches, empty_splits, block_splits, blocks, module, function, function_name
+    SELECT superfluous_branches, empty_splits, block_splits, blocks, module, function, function_name,
+           added_blocks
     FROM results
     WHERE run_id = (SELECT run_id FROM chosen) AND superfluous_branches > 0
     ORDER BY superfluous_branches DESC, module, function
@@ -14,6 +15,7 @@ worst AS (
 SELECT superfluous_branches, empty_splits, block_splits, blocks,
        substr(module, 1, 12) AS module, function, function_name,
        (SELECT min(path) FROM sources
-        WHERE run_id = (SELECT run_id FROM chosen) AND module = worst.module) AS path
+        WHERE run_id = (SELECT run_id FROM chosen) AND module = worst.module) AS path,
+       added_blocks
 FROM worst
 ORDER BY superfluous_branches DESC, worst.module, function;

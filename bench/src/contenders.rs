@@ -4,6 +4,7 @@ use std::fs::File;
 use std::hint::black_box;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow, ensure};
@@ -51,5 +52,14 @@ pub fn sweep(path: &Path, versions: &[Version], jobs: usize, store: &Path) -> Re
         versions.iter().fold(Sweep::new([path]), |sweep, &version| sweep.structurizer(version));
     let runs = sweep.jobs(jobs).run(store)?;
     ensure!(runs.iter().all(|run| run.functions > 0), "{} holds no function", path.display());
+    Ok(())
+}
+
+/// The same through an executable, which may be another release.
+pub fn command(executable: &Path, path: &Path, structurizer: &str, store: &Path) -> Result<()> {
+    let mut command = Command::new(executable);
+    let ran =
+        command.arg("sweep").arg(path).args(["-s", structurizer, "--db"]).arg(store).output()?;
+    ensure!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
     Ok(())
 }

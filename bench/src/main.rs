@@ -24,14 +24,32 @@ struct Args {
     /// Also time one job against two on this file or folder, such as one large capture
     #[arg(long, value_name = "PATH")]
     also: Vec<PathBuf>,
+    /// Time these two `spvsweep` executables against each other instead, the newer first
+    #[arg(long, num_args = 2, value_names = ["NEW", "OLD"])]
+    builds: Vec<PathBuf>,
+    /// With --builds, what they sweep with. Repeat it for more
+    #[arg(short, long, default_value = "scoped")]
+    structurizer: Vec<String>,
     /// How many times to run each contender. The median counts
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
 }
 
 fn main() -> Result<()> {
-    let Args { folder, also, rounds } = Args::parse();
+    let Args { folder, also, builds, structurizer, rounds } = Args::parse();
     let timer = Timer { rounds };
+    if let [new, old] = builds.as_slice() {
+        return structurizer.iter().try_for_each(|spec| {
+            timer.compare(
+                &format!("sweep -s {spec}, on every core"),
+                Cores::All,
+                &[
+                    ("new", &|store| contenders::command(new, &folder, spec, store)),
+                    ("old", &|store| contenders::command(old, &folder, spec, store)),
+                ],
+            )
+        });
+    }
     let common = tempfile::tempdir()?;
     let (modules, bytes) = copy_what_peers_read(&folder, common.path())?;
     ensure!(modules > 0, "{} holds no module that both peers read", folder.display());

@@ -12,6 +12,7 @@ mod runs;
 mod show;
 mod sides;
 mod structurizers;
+mod supervision;
 mod sweep;
 mod target;
 
@@ -23,6 +24,7 @@ use anyhow::{Context, ensure};
 use clap::{Parser, Subcommand};
 
 use crate::report::output;
+use crate::subject::Catalog;
 
 /// Runs SPIR-V structurizers over shader dumps, stores each function's outcome, and compares runs.
 #[derive(Parser)]
@@ -50,6 +52,10 @@ impl Globals {
     fn config_file(&self) -> Option<PathBuf> {
         let default = PathBuf::from("spvsweep.toml");
         self.config.clone().or_else(|| default.exists().then_some(default))
+    }
+
+    fn catalog(&self) -> Catalog {
+        Catalog::new(self.config_file())
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::{Exit, Globals};
 use crate::compare::text;
+use crate::figure::Figure;
 use crate::report::output;
 use crate::report::query::{self, NAMED, Named, Parameters, Query};
 use crate::report::table::{Format, Table};
@@ -76,12 +77,27 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         ));
     }
     named_runs.iter().chain(&default_run).for_each(warn_if_unfinished);
+    let unmeasured =
+        match named_runs.last().or(default_run.as_ref()).filter(|_| query.takes(":run")) {
+            Some(run) => unmeasured(&store, run, &query.figures())?,
+            None => None,
+        };
     let mut rows = None;
     output::print(|out| query.write(out, args.format).map(|count| rows = Some(count)))?;
-    if rows == Some(0) && args.format == Format::Table {
-        output::note("(no rows)");
+    match unmeasured {
+        _ if rows != Some(0) => {}
+        Some(reason) => output::note(reason),
+        None if args.format == Format::Table => output::note("(no rows)"),
+        None => {}
     }
     Ok(Exit::Done)
+}
+
+/// Says so if the run lacks the figure that a query leads with, since no rows would read as none.
+fn unmeasured(store: &Store, run: &Run, figures: &[Figure]) -> anyhow::Result<Option<String>> {
+    let Some(&figure) = figures.first() else { return Ok(None) };
+    let is_missing = store.totals(run)?.figures[figure].is_none();
+    Ok(is_missing.then(|| format!("{figure} was not measured in run {} (`{}`)", run.id, run.label)))
 }
 
 fn list(format: Format) -> anyhow::Result<Exit> {

@@ -8,14 +8,14 @@ use indicatif::ProgressBar;
 
 use super::target::Target;
 use super::{Exit, Globals};
-use crate::external::{self, Options, Presets, Tool};
+use crate::check::Case;
 use crate::flow::Function;
-use crate::interrupt;
 use crate::outcome::{Outcome, Status};
 use crate::report::{escape, output};
-use crate::skeleton::{self, Skeleton};
+use crate::skeleton::Skeleton;
 use crate::spirv::{Body, Module, text};
-use crate::structurize::{self, Version};
+use crate::subject::{Examination, Subject, shell};
+use crate::{interrupt, triage};
 
 /// Shrink a failing function to a minimal skeleton, which holds nothing else of the shader
 #[derive(clap::Args)]
@@ -29,41 +29,7 @@ pub(super) struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
-    supervision: super::sweep::Supervision,
-}
-
-/// The structurizer under test.
-enum Subject {
-    BuiltIn(Version),
-    External(Box<Tool>),
-}
-
-impl Subject {
-    fn open(spec: &str, options: Options, globals: &Globals) -> anyhow::Result<Self> {
-        if let Ok(version) = spec.parse() {
-            return Ok(Self::BuiltIn(version));
-        }
-        let presets = Presets::load(globals.config_file().as_deref())?;
-        ensure!(
-            presets.knows(spec),
-            "`{spec}` is no structurizer; `spvsweep structurizers` lists them"
-        );
-        Ok(Self::External(Box::new(Tool::open(spec, &presets, options)?)))
-    }
-
-    /// The outcome of a skeleton, given as the first function of its module.
-    fn judge(&self, skeleton: &Function) -> Result<Outcome, external::Error> {
-        match self {
-            Self::BuiltIn(_) if interrupt::requested() => Err(external::Error::Interrupted),
-            Self::BuiltIn(version) => Ok(structurize::judge(version, skeleton)),
-            Self::External(tool) => tool.judge_skeleton(skeleton.module().words()),
-        }
-    }
-
-    fn judge_encoded(&self, words: &[u32]) -> anyhow::Result<Outcome> {
-        let module = Module::parse(words)?;
-        Ok(self.judge(&Function::analyse(&module, &module.bodies()[0])?)?)
-    }
+    supervision: super::supervision::Supervision,
 }
 
 /// A function whose skeleton does not pass.
@@ -86,20 +52,25 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         .with_context(|| escape::terminal(&resolved.place).to_string())?;
     let bodies = args.target.bodies(&module)?;
     interrupt::catch_signals()?;
-    let subject = Subject::open(&args.structurizer, args.supervision.options(), globals)?;
+    let subject = globals.catalog().open(&args.structurizer, args.supervision.options(None))?;
+    let subject = &*subject;
 
-    let Some(fault) = worst_fault(&subject, &module, &bodies)? else { return Ok(Exit::NoVerdict) };
+    let Some(fault) = worst_fault(subject, &module, &bodies)? else { return Ok(Exit::NoVerdict) };
     let blocks = fault.skeleton.block_count();
     output::note(format!(
         "shrinking {}: {blocks} blocks, {}",
         fault.function,
-        heading(&fault.outcome)
+        fault.outcome.heading()
     ));
-    let small = shrink(&subject, fault)?;
+    let progress = ProgressBar::new_spinner();
+    let small = triage::reduce(subject, fault.skeleton, &fault.outcome, |blocks| {
+        progress.set_message(format!("{blocks} blocks"))
+    })?;
+    progress.finish_and_clear();
 
     let words = small.encode();
     let module = Module::parse(&words)?;
-    let account = account(&args, globals, &subject, &module)?;
+    let account = account(&args, globals, subject, &module)?;
     save(&args.output, &module, &account)?;
     if args.output != Path::new("-") {
         let file = escape::terminal(&args.output.to_string_lossy()).to_string();
@@ -111,7 +82,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 
 /// The smallest of the functions with the worst status. If there is none, says why not.
 fn worst_fault(
-    subject: &Subject,
+    subject: &dyn Subject,
     module: &Module,
     bodies: &[&Body],
 ) -> anyhow::Result<Option<Fault>> {
@@ -124,10 +95,14 @@ fn worst_fault(
             Ok(None) => {
                 reasons.push(format!("{function} is not structured, so it has no skeleton"))
             }
-            Ok(Some(skeleton)) => match subject.judge_encoded(&skeleton.encode())? {
-                outcome if outcome.status.passes() => reasons.push(format!("{function} passes")),
-                outcome => faults.push(Fault { function, skeleton, outcome }),
-            },
+            Ok(Some(skeleton)) => {
+                match subject.judge(&[&Case::of_skeleton(&skeleton)])?.remove(0) {
+                    outcome if outcome.status.passes() => {
+                        reasons.push(format!("{function} passes"))
+                    }
+                    outcome => faults.push(Fault { function, skeleton, outcome }),
+                }
+            }
         }
     }
     if faults.is_empty() {
@@ -137,58 +112,47 @@ fn worst_fault(
     Ok(faults.into_iter().min_by_key(order))
 }
 
-fn shrink(subject: &Subject, fault: Fault) -> Result<Skeleton, external::Error> {
-    let (wanted, progress) = (heading(&fault.outcome), ProgressBar::new_spinner());
-    let small = skeleton::shrink(fault.skeleton, |candidate| {
-        let still_fails = heading(&subject.judge(candidate)?) == wanted;
-        if still_fails {
-            progress.set_message(format!("{} blocks", candidate.block_count()));
-        }
-        progress.tick();
-        Ok(still_fails)
-    });
-    progress.finish_and_clear();
-    small
-}
-
-/// The status and the category, which are what shrinking preserves.
-fn heading(outcome: &Outcome) -> String {
-    match &outcome.failure {
-        Some(failure) => format!("{} ({})", outcome.status, failure.category),
-        None => outcome.status.to_string(),
-    }
-}
-
 /// The fault and the commands that show it. It names nothing of the shader, as it is for others.
 fn account(
     args: &Args,
     globals: &Globals,
-    subject: &Subject,
+    subject: &dyn Subject,
     skeleton: &Module,
 ) -> anyhow::Result<Vec<String>> {
-    let outcome = subject.judge_encoded(skeleton.words())?;
+    let (outcome, trips) =
+        match subject.examine(&Function::analyse(skeleton, &skeleton.bodies()[0])?)? {
+            Examination::Tree(examined) => (examined.outcome, Vec::new()),
+            Examination::Trips { outcome, trips } => (outcome, trips),
+        };
+    let case = Case::of_words(skeleton.words().to_vec())?;
     let mut name = args.structurizer.clone();
-    let mut detail = outcome.failure.as_ref().map(|it| it.detail.clone()).unwrap_or_default();
+    let mut detail = outcome.detail().unwrap_or_default().to_owned();
     let file = if args.output == Path::new("-") { Path::new("repro.spvasm") } else { &args.output };
-    let commands = match subject {
-        Subject::BuiltIn(_) => vec![shell(&["spvsweep", "show", &lossy(file), "-s", &name])],
-        Subject::External(tool) => {
+    let commands = match subject.identity() {
+        None => subject.command_lines(&case, file),
+        Some(tool) => {
             let is_wrong = outcome.status == Status::Wrong;
-            if is_wrong && let Some(difference) = tool.difference(skeleton)? {
+            if let Some(difference) = trips.last().and_then(|it| it.judgement.difference.as_ref()) {
                 detail = format!("{difference:#}");
             }
-            let mut commands = tool_commands(tool, skeleton, file, is_wrong);
+            let mut commands = tool_commands(subject, &case, file, is_wrong);
             commands.extend(is_wrong.then(|| check_command(&name, file, globals)));
-            name += &tool.version().map(|version| format!(", {version}")).unwrap_or_default();
+            name +=
+                &tool.version.as_ref().map(|version| format!(", {version}")).unwrap_or_default();
             commands
         }
     };
-    let lines = [format!("{name}: {}", heading(&outcome)), detail].into_iter();
+    let lines = [format!("{name}: {}", outcome.heading()), detail].into_iter();
     let lines = lines.chain(commands.iter().map(|command| format!("$ {command}")));
     Ok(lines.map(|line| escape::terminal(&line).to_string()).collect())
 }
 
-fn tool_commands(tool: &Tool, skeleton: &Module, file: &Path, writes_back: bool) -> Vec<String> {
+fn tool_commands(
+    tool: &dyn Subject,
+    skeleton: &Case,
+    file: &Path,
+    writes_back: bool,
+) -> Vec<String> {
     let mut commands = Vec::new();
     let binary = if is_assembly(file) { file.with_extension("spv") } else { file.to_owned() };
     if is_assembly(file) {
@@ -214,10 +178,6 @@ fn check_command(spec: &str, file: &Path, globals: &Globals) -> String {
     let config = globals.config.as_deref().map(lossy);
     words.extend(config.iter().flat_map(|config| ["--config", config]));
     shell(&words)
-}
-
-fn shell(words: &[&str]) -> String {
-    shlex::try_join(words.iter().copied()).unwrap_or_default()
 }
 
 fn lossy(path: &Path) -> String {

@@ -1,19 +1,20 @@
 //! `spvsweep show`.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
-use super::sweep::Supervision;
+use super::supervision::Supervision;
 use super::target::{Resolved, Target};
 use super::{Exit, Globals, save, save_module};
-use crate::external::{Presets, Tool};
-use crate::report::escape;
 use crate::report::graph::{Captioned, dot, svg};
 use crate::report::specimen::Specimen;
+use crate::report::{escape, output, transcript};
 use crate::spirv::Module;
 use crate::structurize::Version;
+use crate::subject::{Catalog, Subject};
 use crate::{emit, interrupt};
 
 /// Show what a structurizer makes of a module: its trees, its graphs, or the module rebuilt
@@ -21,7 +22,7 @@ use crate::{emit, interrupt};
 pub(super) struct Args {
     #[command(flatten)]
     target: Target,
-    /// A built-in version, or an external tool, of which only the outcome can be shown
+    /// A built-in version, a preset or cmd:COMMAND
     #[arg(short, long, default_value_t = Version::default().to_string())]
     structurizer: String,
     /// What to write [default: by the extension of -o, else text]
@@ -33,13 +34,17 @@ pub(super) struct Args {
     /// Where to write it
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+    /// Leave an external tool's files here: the skeleton, what it printed and wrote, its commands
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
     #[command(flatten)]
     supervision: Supervision,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Emit {
-    /// Each function's tree, with the instructions behind a failure marked
+    /// Each function's tree, with the instructions behind a failure marked. For a tool, what it
+    /// said and wrote
     Text,
     /// Each function's control-flow graph, for Graphviz
     Dot,
@@ -63,6 +68,11 @@ impl Emit {
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let emit = args.emit.unwrap_or_else(|| Emit::for_file(&args.output));
     ensure!(emit == Emit::Spirv || !args.collapse, "--collapse needs --emit spirv");
+    ensure!(
+        args.keep.is_none() || !Catalog::is_built_in(&args.structurizer),
+        "--keep leaves the files of an external tool, and `{}` is built in",
+        args.structurizer
+    );
     let resolved = args.target.resolve(globals)?;
     resolved.refuse_as_output(&args.output)?;
     let module = Module::parse(&resolved.words)
@@ -70,11 +80,23 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     if emit == Emit::Spirv {
         return rebuild(&module, &args).map(|()| Exit::Done);
     }
-    let specimens = examine(&module, &args, globals)?;
+    let bodies = args.target.bodies(&module)?;
+    if !Catalog::is_built_in(&args.structurizer) {
+        interrupt::catch_signals()?;
+    }
+    let options = args.supervision.options(NonZeroUsize::new(1));
+    let subject = globals.catalog().open(&args.structurizer, options)?;
+    let specimens = bodies.iter().map(|body| Specimen::under(&module, body, &*subject));
+    let specimens: Vec<Specimen> = specimens.collect::<Result<_, _>>()?;
+    if let Some(folder) = &args.keep {
+        keep(&*subject, &specimens, folder)?;
+    }
     match emit {
         Emit::Dot => save(&args.output, |out| dot::write(out, &captioned(&specimens)))?,
         Emit::Svg => save_svg(&args.output, &specimens)?,
-        _ => save(&args.output, |out| write_text(out, &resolved, &args.structurizer, &specimens))?,
+        _ => save(&args.output, |out| {
+            write_text(out, &resolved, &args.structurizer, &*subject, &specimens)
+        })?,
     }
     Ok(Exit::Done)
 }
@@ -84,45 +106,37 @@ fn rebuild(module: &Module, args: &Args) -> anyhow::Result<()> {
         args.target.function.is_none(),
         "--emit spirv writes the whole module: drop --function"
     );
-    let version: Version =
-        args.structurizer.parse().context("--emit spirv needs a built-in version")?;
+    let version: Version = args
+        .structurizer
+        .parse()
+        .context("--emit spirv needs a built-in version; --keep has a tool's output")?;
     let words = emit::module(module, version, emit::Options { collapse: args.collapse })?;
     save_module(&args.output, &words)
 }
 
-fn examine<'m>(
-    module: &'m Module,
-    args: &Args,
-    globals: &Globals,
-) -> anyhow::Result<Vec<Specimen<'m>>> {
-    let bodies = args.target.bodies(module)?;
-    let under = |version| bodies.iter().map(|body| Specimen::new(module, body, version)).collect();
-    if let Ok(version) = args.structurizer.parse() {
-        return Ok(under(version));
+/// Several functions each get a folder of their own.
+fn keep(subject: &dyn Subject, specimens: &[Specimen], folder: &Path) -> anyhow::Result<()> {
+    // Files of an earlier call would pass for this one's.
+    ensure!(
+        folder.read_dir().map_or(true, |mut files| files.next().is_none()),
+        "{} is not empty, and was left untouched",
+        folder.display()
+    );
+    for specimen in specimens.iter().filter(|specimen| !specimen.trips().is_empty()) {
+        let own = specimen.function().filter(|_| specimens.len() > 1);
+        let own = own.map_or(folder.into(), |it| folder.join(format!("function-{}", it.id().0)));
+        transcript::keep(subject, specimen.trips(), &own)
+            .with_context(|| format!("cannot write to {}", own.display()))?;
+        output::note(format_args!("kept the files in {}", own.display()));
     }
-    let presets = Presets::load(globals.config_file().as_deref())?;
-    if !presets.knows(&args.structurizer) {
-        bail!(
-            "there is no structurizer `{}`; `spvsweep structurizers` lists them",
-            args.structurizer
-        );
-    }
-    interrupt::catch_signals()?;
-    let tool = Tool::open(&args.structurizer, &presets, args.supervision.options())?;
-    let mut specimens: Vec<Specimen> = under(Version::default());
-    for specimen in &mut specimens {
-        if let Some(function) = specimen.function() {
-            specimen.set_outcome(tool.judge_function(function)?);
-        }
-    }
-    Ok(specimens)
+    Ok(())
 }
 
 fn captioned(specimens: &[Specimen]) -> Vec<Captioned> {
     let captioned = specimens.iter().map(|specimen| Captioned {
         caption: [specimen.headline()]
             .into_iter()
-            .chain(specimen.detail().map(str::to_owned))
+            .chain(specimen.outcome().detail().map(str::to_owned))
             .collect(),
         graph: specimen.graph(),
     });
@@ -146,24 +160,17 @@ fn write_text(
     out: &mut dyn Write,
     module: &Resolved,
     structurizer: &str,
+    subject: &dyn Subject,
     specimens: &[Specimen],
 ) -> io::Result<()> {
     let heading = format!("module {:.12} in {}, under {structurizer}", module.digest, module.place);
     writeln!(out, "{}", escape::terminal(&heading))?;
-    if structurizer.parse::<Version>().is_err() {
-        writeln!(
-            out,
-            "An external tool gives no tree. These are those of {}.",
-            Version::default()
-        )?;
-    }
     for specimen in specimens {
         writeln!(out, "\n{}", escape::terminal(&specimen.headline()))?;
-        let remarks = specimen.detail().map(str::to_owned).into_iter().chain(specimen.figures());
-        for remark in remarks {
+        for remark in specimen.remarks() {
             writeln!(out, "{}", escape::terminal(&remark))?;
         }
-        write!(out, "\n{}", escape::terminal_lines(&specimen.listing()))?;
+        write!(out, "\n{}", escape::terminal_lines(&specimen.account(subject)))?;
     }
     Ok(())
 }

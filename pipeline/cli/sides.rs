@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use super::Globals;
+use crate::backend::Presets;
 use crate::compare::baseline::{self, Baseline};
 use crate::compare::gate::Policy;
 use crate::compare::{Match, Side, StoredRun};
-use crate::external::Presets;
 use crate::store;
 
 #[derive(clap::Args)]

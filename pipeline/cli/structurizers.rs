@@ -1,7 +1,7 @@
 //! `spvsweep structurizers`.
 
 use super::{Exit, Globals};
-use crate::external::Presets;
+use crate::backend::Presets;
 use crate::report::table::{Cell, Format, Table};
 use crate::structurize::{Structurizer, Version};
 

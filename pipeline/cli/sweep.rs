@@ -1,24 +1,25 @@
 //! `spvsweep sweep`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
+use super::supervision::{Supervision, TOOLS};
 use super::{Exit, Globals};
-use crate::external::Options;
+use crate::compare::counted;
+use crate::figure::Figure;
 use crate::outcome::Status;
 use crate::report::output::note;
 use crate::report::table::{Cell, Format, Table};
 use crate::store::{Run, Shard, Store, Totals};
 use crate::structurize::Version;
-use crate::sweep::{Error, Subject, Sweep, Tools};
+use crate::subject::Catalog;
+use crate::sweep::{Error, Sweep, Tools};
 use crate::{corpus, interrupt};
 
 const TOP_CATEGORIES: usize = 3;
-const LONGEST_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-const TOOLS: &str = "External tools";
 
 /// Run structurizers over shader dumps, and store each function's outcome
 #[derive(clap::Args)]
@@ -47,42 +48,16 @@ pub(super) struct Args {
     whole_modules: bool,
     #[command(flatten)]
     supervision: Supervision,
+    /// At most this many skeletons for each process, where the preset has batches. 1 turns them off
+    #[arg(long, help_heading = TOOLS, value_name = "N")]
+    batch: Option<NonZeroUsize>,
+    /// Reuse the store's outcomes for the same skeleton, tool and limits
+    #[arg(long, help_heading = TOOLS)]
+    cache: bool,
     /// Continue the unfinished run of the same command, if the tool's program is the same.
     /// Built-in versions continue without it
     #[arg(long, help_heading = TOOLS)]
     resume: bool,
-}
-
-// The limits on an external tool. A doc comment here would replace the command's own in --help.
-#[derive(clap::Args)]
-pub(super) struct Supervision {
-    /// The time that each process gets
-    #[arg(long, help_heading = TOOLS, value_name = "SECONDS", value_parser = seconds,
-          default_value_t = Options::default().timeout.as_secs_f64())]
-    timeout: f64,
-    /// The memory that each process gets. 0 is no cap, as sanitizer builds need
-    #[arg(long, help_heading = TOOLS, value_name = "MIB",
-          default_value_t = Options::default().memory.map_or(0, |bytes| (bytes >> 20) as u32))]
-    memory: u32,
-    /// Run each input this often. Differing outcomes are `flaky`
-    #[arg(long, help_heading = TOOLS, value_name = "N", default_value_t = Options::default().repeat,
-          value_parser = clap::value_parser!(u32).range(1..))]
-    repeat: u32,
-}
-
-impl Supervision {
-    pub(super) fn options(&self) -> Options {
-        Options {
-            timeout: Duration::from_secs_f64(self.timeout),
-            memory: (self.memory > 0).then_some(u64::from(self.memory) << 20),
-            repeat: self.repeat,
-        }
-    }
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    let in_range = |seconds: &f64| (0.001..=LONGEST_TIMEOUT.as_secs_f64()).contains(seconds);
-    text.parse().ok().filter(in_range).ok_or("expected a number of seconds, from 0.001 to a week")
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
@@ -90,25 +65,30 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     for argument in &args.structurizer {
         subjects.extend(parse_subjects(argument)?);
     }
-    let external = subjects.iter().any(|(_, subject)| matches!(subject, Subject::External(_)));
-    if args.whole_modules && !external {
-        note("warning: --whole-modules is for external tools; built-in versions ignore it");
+    let external = subjects.iter().any(|(_, name)| !Catalog::is_built_in(name));
+    let Args { whole_modules, cache, .. } = args;
+    let options = args.supervision.options(args.batch);
+    for (flag, given) in
+        [("whole-modules", whole_modules), ("trips", options.trips > 1), ("cache", cache)]
+    {
+        if given && !external {
+            note(format!("warning: --{flag} is for external tools; built-in versions ignore it"));
+        }
     }
-    let options = args.supervision.options();
     let sweep = Sweep::new(args.paths)
         .jobs(args.jobs.unwrap_or(0).into())
         .carve(args.carve)
         .shard(args.shard)
         .resume(args.resume)
         .progress(true)
-        .tools(Tools { config: globals.config_file(), options, whole_modules: args.whole_modules })
+        .tools(Tools { catalog: globals.catalog(), options, whole_modules, cache })
         .notify(|message| note(message));
-    let sweep = subjects.into_iter().fold(sweep, |sweep, (label, it)| sweep.subject(label, it));
+    let sweep = subjects.into_iter().fold(sweep, |sweep, (label, it)| sweep.named(label, it));
 
     interrupt::catch_signals().context("cannot catch Ctrl-C")?;
     survive_file_size_limit()?;
     match sweep.execute(&globals.db) {
-        Ok((store, runs)) => conclude(&store, &runs, args.format),
+        Ok((store, runs)) => conclude(&store, &runs, cache, args.format),
         // A wait for the store ends as an error of SQLite's.
         Err(error) if matches!(error, Error::Interrupted) || interrupt::requested() => {
             let flag = if external && !args.resume { " with --resume" } else { "" };
@@ -125,22 +105,20 @@ pub(super) fn survive_file_size_limit() -> anyhow::Result<()> {
     caught.map(drop).context("cannot catch SIGXFSZ")
 }
 
-/// The runs that one `-s` asks for, with their labels.
-fn parse_subjects(argument: &str) -> anyhow::Result<Vec<(String, Subject<'static>)>> {
+/// The runs that one `-s` asks for, each as its label and its structurizer.
+fn parse_subjects(argument: &str) -> anyhow::Result<Vec<(String, String)>> {
     // A command or a program's path may hold `=` too, but only after a `:`.
     let labelled = argument.split_once('=').filter(|(label, _)| !label.contains(':'));
     let (label, name) = labelled.unwrap_or((argument, argument));
     if name == "all" {
         ensure!(labelled.is_none(), "`all` is several runs, so it cannot take the label `{label}`");
-        let each = Version::ALL.iter().map(|&version| Subject::BuiltIn(version));
-        return Ok(each.map(|subject| (subject.name().to_owned(), subject)).collect());
+        return Ok(Version::ALL.iter().map(|it| (it.to_string(), it.to_string())).collect());
     }
-    let subject = name.parse().map_or_else(|_| Subject::External(name.into()), Subject::BuiltIn);
-    Ok(vec![(label.to_owned(), subject)])
+    Ok(vec![(label.to_owned(), name.to_owned())])
 }
 
 /// Prints the runs side by side, and an account of the inputs.
-fn conclude(store: &Store, runs: &[Run], format: Format) -> anyhow::Result<Exit> {
+fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow::Result<Exit> {
     let Run { sweep, shard, .. } = runs[0];
     let totals: Vec<Totals> = runs.iter().map(|run| store.totals(run)).collect::<Result<_, _>>()?;
     let (copies, modules) = store.copy_counts(sweep)?;
@@ -150,7 +128,16 @@ fn conclude(store: &Store, runs: &[Run], format: Format) -> anyhow::Result<Exit>
         (plural(copies, "copy", "copies"), plural(modules, "module", "modules"));
     note(format!("found {copies} of {modules}{share}"));
     corpus::skip_summary(store.skip_counts(sweep)?).into_iter().for_each(note);
-    summary(runs, &totals, format).print(format)?;
+    for run in runs.iter().filter(|_| cache) {
+        if let Some((all, reused)) = run.skeletons {
+            let unit = if run.whole_modules { "module" } else { "skeleton" };
+            note(format!("{}: reused {reused} of {}", run.label, counted(all.into(), unit)));
+        }
+    }
+    let mut table = summary(runs, &totals, format);
+    let unmeasured = format.is_for_people().then(|| table.drop_unmeasured()).flatten();
+    table.print(format)?;
+    unmeasured.into_iter().for_each(note);
 
     // A shard may be empty by chance, while the others are not.
     let found = totals.iter().any(|totals| totals.functions > 0)
@@ -164,19 +151,20 @@ fn conclude(store: &Store, runs: &[Run], format: Format) -> anyhow::Result<Exit>
 /// A line for each run.
 fn summary(runs: &[Run], totals: &[Totals], format: Format) -> Table {
     // Programs get the views' column names, and people get a table that fits a terminal.
-    let figures = match format {
-        Format::Table | Format::Markdown => ["splits", "superfluous", "empty", "escaping"],
-        Format::Json | Format::Csv => {
-            ["block_splits", "superfluous_branches", "empty_splits", "escaping_values"]
-        }
-    };
-    let columns = ["run_id", "run", "functions", "passed"].into_iter().chain(figures);
-    let mut table = Table::new(columns.chain(["top_failures"]));
+    let for_people = format.is_for_people();
+    let name = |figure: Figure| if for_people { figure.short_name() } else { figure.into() };
+    let (late, early): (Vec<_>, Vec<_>) =
+        Figure::all().partition(|it| it.is_appended() && !for_people);
+    let columns =
+        ["run_id", "run", "functions", "passed"].into_iter().chain(early.iter().copied().map(name));
+    let mut table =
+        Table::new(columns.chain(["top_failures"]).chain(late.iter().copied().map(name)));
     for (run, totals) in runs.iter().zip(totals) {
+        let cell = |&figure: &Figure| Cell::figure(totals.figures[figure]);
         let counts = [totals.functions, totals.passed].map(Cell::from);
         let cells = [run.id.0.into(), Cell::text(&run.label)].into_iter().chain(counts);
-        let cells = cells.chain(totals.figures.map(Cell::from));
-        table.push(cells.chain([top_failures(totals).into()]));
+        let cells = cells.chain(early.iter().map(cell)).chain([top_failures(totals).into()]);
+        table.push(cells.chain(late.iter().map(cell)));
     }
     table
 }

@@ -11,16 +11,19 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::record::{Module, PerFigure, Place, Provenance, Row};
+use super::record::{Module, Place, Provenance, Row};
 use super::side::{Key, Order, Side};
 use super::text;
 use crate::corpus::Digest;
+use crate::figure::{Figure, Figures};
 use crate::store;
 
 const MAGIC: &str = "spvsweep-baseline";
-const VERSION: &str = "1";
-const COLUMNS: &str = "path\tmember\tgame\tmodule\tfunction\tfunction_name\tstatus\tcategory\tblocks\t\
-                       block_splits\tsuperfluous_branches\tempty_splits\tescaping_values";
+/// Format 1 has fewer figures, and a header that ends with `whole_modules`.
+const VERSION: u32 = 2;
+/// The figures follow these.
+const COLUMNS: &str =
+    "path\tmember\tgame\tmodule\tfunction\tfunction_name\tstatus\tcategory\tblocks";
 const NULL: &str = "-";
 
 #[derive(Debug, thiserror::Error)]
@@ -70,18 +73,22 @@ impl Baseline {
 /// The text of a baseline, and how many lines of functions it has.
 pub(crate) fn render(run: &Side) -> Result<(String, u64), store::Error> {
     let about = run.provenance();
+    let [version, trips] = [VERSION, about.trips].map(|number| number.to_string());
     let mut header = vec![
-        (MAGIC, VERSION),
+        (MAGIC, version.as_str()),
         ("label", &about.label),
         ("structurizer", &about.structurizer),
         ("tool_version", &about.tool_version),
         ("started", &about.started),
         ("whole_modules", if about.whole_modules { "true" } else { "false" }),
+        ("trips", &trips),
     ];
     header.extend(about.inputs.iter().map(|input| ("input", input.as_str())));
     let mut text: String =
         header.iter().map(|(key, value)| format!("{key}\t{}\n", field(Some(value)))).collect();
-    text.extend([COLUMNS, "\n"]);
+    text += COLUMNS;
+    text.extend(Figure::all().map(|figure| format!("\t{figure}")));
+    text += "\n";
     let mut count = 0;
     run.each_module(Order::Path, |_, mut module| {
         module.places.sort_by(|a, b| a.game.cmp(&b.game));
@@ -117,7 +124,7 @@ fn line(place: &Place, digest: Digest, row: &Row) -> String {
         field(row.category.as_ref()),
         field(row.blocks),
     ];
-    fields.extend(row.figures.0.map(field));
+    fields.extend(row.figures.values().map(field));
     fields.join("\t") + "\n"
 }
 
@@ -175,13 +182,13 @@ impl<'a> Lines<'a> {
 }
 
 fn parse(lines: &mut Lines, origin: String) -> Result<Baseline, String> {
-    let provenance = parse_header(lines, origin)?;
+    let (provenance, figures) = parse_header(lines, origin)?;
     let mut modules: BTreeMap<Digest, Module> = BTreeMap::new();
     let mut count: u64 = 0;
     let promised: u64 = loop {
         match lines.next()?.split('\t').collect::<Vec<_>>().as_slice() {
             ["end", promised] => break required(promised)?,
-            fields => add_line(fields, &mut modules)?,
+            fields => add_line(fields, &figures, &mut modules)?,
         }
         count += 1;
     };
@@ -194,17 +201,21 @@ fn parse(lines: &mut Lines, origin: String) -> Result<Baseline, String> {
     Ok(Baseline { provenance, modules })
 }
 
-fn parse_header(lines: &mut Lines, origin: String) -> Result<Provenance, String> {
+/// Also returns the figures that the file has columns for.
+fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, Vec<Figure>), String> {
     let version: String = lines.value(MAGIC)?;
-    if version != VERSION {
-        return Err(format!("format {version} is from a newer spvsweep; this one reads {VERSION}"));
-    }
+    let Some(version) = version.parse().ok().filter(|number| (1..=VERSION).contains(number)) else {
+        return Err(format!(
+            "format {version} is from a newer spvsweep; this one reads up to {VERSION}"
+        ));
+    };
     let mut provenance = Provenance {
         label: lines.value("label")?,
         structurizer: lines.value("structurizer")?,
         tool_version: lines.value("tool_version")?,
         started: lines.value("started")?,
         whole_modules: lines.value("whole_modules")?,
+        trips: if version > 1 { lines.value("trips")? } else { 1 },
         inputs: Vec::new(),
         partial: None,
         is_baseline: true,
@@ -212,20 +223,32 @@ fn parse_header(lines: &mut Lines, origin: String) -> Result<Provenance, String>
     };
     loop {
         let line = lines.next()?;
-        match line.strip_prefix("input\t") {
-            Some(input) => provenance.inputs.push(required(input)?),
-            None if line == COLUMNS => return Ok(provenance),
-            None => return Err("expected the names of the columns".to_owned()),
+        if let Some(input) = line.strip_prefix("input\t") {
+            provenance.inputs.push(required(input)?);
+            continue;
         }
+        let names = line.strip_prefix(COLUMNS).and_then(|rest| rest.strip_prefix('\t'));
+        let figures = names.and_then(|it| it.split('\t').map(|name| name.parse().ok()).collect());
+        return Ok((provenance, figures.ok_or("expected the names of the columns")?));
     }
 }
 
-fn add_line(fields: &[&str], modules: &mut BTreeMap<Digest, Module>) -> Result<(), String> {
-    let &[path, member, game, digest, function, name, status, category, blocks, a, b, c, d] =
-        fields
+fn add_line(
+    fields: &[&str],
+    columns: &[Figure],
+    modules: &mut BTreeMap<Digest, Module>,
+) -> Result<(), String> {
+    let split = fields.split_first_chunk().filter(|(_, values)| values.len() == columns.len());
+    let Some((&[path, member, game, digest, function, name, status, category, blocks], values)) =
+        split
     else {
-        return Err(format!("expected 13 fields between tabs, and found {}", fields.len()));
+        let expected = COLUMNS.split('\t').count() + columns.len();
+        return Err(format!("expected {expected} fields between tabs, and found {}", fields.len()));
     };
+    let mut figures = Figures::default();
+    for (&figure, value) in columns.iter().zip(values) {
+        figures[figure] = optional(value)?;
+    }
     let below: String = required(path)?;
     let place =
         Place { path: below.clone(), below, member: optional(member)?, game: required(game)? };
@@ -236,7 +259,7 @@ fn add_line(fields: &[&str], modules: &mut BTreeMap<Digest, Module>) -> Result<(
         category: optional(category)?,
         detail: None,
         blocks: optional(blocks)?,
-        figures: PerFigure([optional(a)?, optional(b)?, optional(c)?, optional(d)?]),
+        figures,
     };
     let digest = required(digest)?;
     let module = modules.entry(digest).or_insert(Module { digest, places: vec![], rows: vec![] });

@@ -37,8 +37,8 @@ impl Change {
             return Some(Self::Changed);
         }
         let moved = |direction| {
-            let mut figures = base.figures.0.iter().zip(&candidate.figures.0);
-            figures.any(|pair| matches!(pair, (Some(old), Some(new)) if new.cmp(old) == direction))
+            let mut figures = base.figures.values().zip(candidate.figures.values());
+            figures.any(|pair| matches!(pair, (Some(old), Some(new)) if new.cmp(&old) == direction))
         };
         match to.passes() {
             true if moved(Ordering::Greater) => Some(Self::Worse),
@@ -111,12 +111,13 @@ impl<'a> Pair<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::record::PerFigure;
     use super::*;
+    use crate::figure::Figure;
 
     fn row(status: Status, figures: [Option<u32>; 4]) -> Row {
         let category = (!status.passes()).then(|| "kind".to_owned());
-        let figures = PerFigure(figures);
+        let figures =
+            Figure::all().zip(figures).filter_map(|(figure, it)| Some((figure, it?))).collect();
         Row { function: Some(1), name: None, status, category, detail: None, blocks: None, figures }
     }
 

@@ -16,7 +16,7 @@ mod walk;
 
 pub(crate) use change::{Change, Pair, Role};
 pub(crate) use pairing::Match;
-pub(crate) use record::{Entry, Example, Figure, Provenance, Row};
+pub(crate) use record::{Entry, Example, Provenance, Row};
 pub(crate) use side::Side;
 pub(crate) use stored::StoredRun;
 pub(crate) use summary::{Group, PassCount, Summary, Totals};

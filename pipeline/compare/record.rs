@@ -1,54 +1,10 @@
 //! What a run recorded, in one shape for stores and baselines.
 
 use std::fmt;
-use std::ops::{Index, IndexMut};
-
-use serde::Deserialize;
-use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::corpus::Digest;
+use crate::figure::Figures;
 use crate::outcome::Status;
-
-/// One of the four counts that say what a result costs. It prints as its column's name.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Display,
-    IntoStaticStr,
-    VariantArray,
-    Deserialize,
-)]
-#[strum(serialize_all = "snake_case")]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Figure {
-    BlockSplits,
-    SuperfluousBranches,
-    EmptySplits,
-    EscapingValues,
-}
-
-/// A value for each [`Figure`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct PerFigure<T>(pub(crate) [T; 4]);
-
-impl<T> Index<Figure> for PerFigure<T> {
-    type Output = T;
-
-    fn index(&self, figure: Figure) -> &T {
-        &self.0[figure as usize]
-    }
-}
-
-impl<T> IndexMut<Figure> for PerFigure<T> {
-    fn index_mut(&mut self, figure: Figure) -> &mut T {
-        &mut self.0[figure as usize]
-    }
-}
 
 /// The outcome of one function, or of a whole module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,7 +16,7 @@ pub(crate) struct Row {
     pub(crate) category: Option<String>,
     pub(crate) detail: Option<String>,
     pub(crate) blocks: Option<u32>,
-    pub(crate) figures: PerFigure<Option<u32>>,
+    pub(crate) figures: Figures,
 }
 
 impl Row {
@@ -177,6 +133,8 @@ pub(crate) struct Provenance {
     pub(crate) started: String,
     pub(crate) inputs: Vec<String>,
     pub(crate) whole_modules: bool,
+    /// 1 for a structurizer in this process.
+    pub(crate) trips: u32,
     /// Why the run holds only a part of its inputs, as the end of a sentence about it.
     pub(crate) partial: Option<String>,
 }

@@ -2,14 +2,13 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::str::FromStr;
 
-use rusqlite::types::Type;
 use rusqlite::{Statement, params};
 
-use super::record::{Module, PerFigure, Place, Provenance, Row};
+use super::record::{Module, Place, Provenance, Row};
 use super::side::{Key, Order};
-use crate::store::{Error, Run, Store};
+use crate::store::columns::{parse, read_figures};
+use crate::store::{Error, Run, Store, with_columns};
 
 /// A run, with a connection of its own so that two can be read at once.
 pub(crate) struct StoredRun {
@@ -43,6 +42,7 @@ impl StoredRun {
             started: format!("{:.0}", run.started_at),
             inputs: run.inputs.clone(),
             whole_modules: run.whole_modules,
+            trips: run.trips.unwrap_or(1),
             partial,
         }
     }
@@ -64,7 +64,7 @@ impl StoredRun {
         mut visit: impl FnMut(Key, Module) -> ControlFlow<()>,
     ) -> rusqlite::Result<()> {
         let connection = self.store.connection();
-        let mut rows = connection.prepare(include_str!("sql/rows_of_module.sql"))?;
+        let mut rows = connection.prepare(&with_columns(include_str!("sql/rows_of_module.sql")))?;
         let mut copies = connection.prepare(match order {
             Order::Stored => include_str!("sql/copies_by_id.sql"),
             Order::Digest => include_str!("sql/copies_by_digest.sql"),
@@ -108,7 +108,7 @@ impl StoredRun {
                 category: row.get(3)?,
                 detail: row.get(4)?,
                 blocks: row.get(5)?,
-                figures: PerFigure([row.get(6)?, row.get(7)?, row.get(8)?, row.get(9)?]),
+                figures: read_figures(row, 6)?,
             })
         };
         statement.query_map(params![self.run.id, module], read)?.collect()
@@ -120,14 +120,4 @@ fn place(copy: &rusqlite::Row) -> rusqlite::Result<Option<Place>> {
     let Some(below) = copy.get::<_, Option<String>>(3)? else { return Ok(None) };
     let path = [copy.get_ref(2)?.as_str()?, &below].concat();
     Ok(Some(Place { path, below, member: copy.get(4)?, game: copy.get(5)? }))
-}
-
-fn parse<T>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<T>
-where
-    T: FromStr<Err: std::error::Error + Send + Sync + 'static>,
-{
-    let parsed = row.get_ref(column)?.as_str()?.parse::<T>();
-    parsed.map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
-    })
 }

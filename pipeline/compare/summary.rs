@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use strum::VariantArray;
 
 use super::change::{Change, Pair};
-use super::record::{Entry, Example, Figure, Module, PerFigure};
+use super::record::{Entry, Example, Module};
+use crate::figure::{Figure, FigureSums, PerFigure};
 use crate::outcome::Status;
 
 /// How many functions passed, out of how many.
@@ -77,8 +78,7 @@ impl<K: Ord + Copy> Groups<K> {
 pub(crate) struct Totals {
     pub(crate) modules: u64,
     pub(crate) all: PassCount,
-    /// `None` if no function has the figure.
-    pub(crate) figures: PerFigure<Option<u64>>,
+    pub(crate) figures: FigureSums,
     /// A module that several games hold counts in each.
     pub(crate) games: BTreeMap<String, PassCount>,
     pub(crate) failures: Groups<()>,
@@ -93,11 +93,7 @@ impl Totals {
             } else {
                 self.failures.add((), entry);
             }
-            for (sum, value) in self.figures.0.iter_mut().zip(entry.row.figures.0) {
-                if let Some(value) = value {
-                    *sum.get_or_insert(0) += u64::from(value);
-                }
-            }
+            self.figures.add(entry.row.figures);
         }
         self.modules += 1;
         self.all.add(count);
@@ -158,7 +154,7 @@ impl Summary {
         let Pair::Both { base, candidate } = pair else { return };
         self.paired += 1;
         let both_pass = [base.row.status, candidate.row.status].into_iter().all(Status::passes);
-        for &figure in Figure::VARIANTS {
+        for figure in Figure::all() {
             let growth = &mut self.growth[figure];
             match (base.row.figures[figure], candidate.row.figures[figure]) {
                 (Some(old), Some(new)) => {

@@ -82,7 +82,7 @@ fn function(
     let unsound = |category, detail| Error::Unsound { function: body.id(), category, detail };
     let function = Function::analyse(module, body).map_err(|it| unsound(it.category, it.detail))?;
     let Examined { outcome, tree, .. } = structurize::examine(&version, &function);
-    if let Some(Failure { category, detail }) = outcome.failure {
+    if let Some(Failure { category, detail, .. }) = outcome.failure {
         return Err(unsound(category, detail));
     }
     let tree = tree.expect("a function that passes has a tree");

@@ -3,10 +3,10 @@
 use fastrand::Rng;
 
 use super::{arbitrary_module, for_seeds, listing, structured_module};
+use crate::check::{self, Behaviour};
 use crate::emit::{self, Options};
 use crate::flow::Function;
 use crate::outcome::{Category, Status};
-use crate::skeleton::{self, Behaviour};
 use crate::spirv::Module;
 use crate::structurize::{Version, judge};
 
@@ -18,7 +18,7 @@ fn trip(words: &[u32], version: Version, collapse: bool) -> Result<Vec<u32>, Str
 
 /// Returns whether the interpreter could tell: a function may end on no input.
 fn behaves_alike(original: &[u32], rebuilt: &[u32]) -> Result<bool, String> {
-    match skeleton::compare(original, rebuilt) {
+    match check::compare(original, rebuilt) {
         Behaviour::Same => Ok(true),
         Behaviour::Unchecked(reason) if reason.contains("ends on no input") => Ok(false),
         other => Err(format!("{other:?}\n{}", listing(rebuilt))),

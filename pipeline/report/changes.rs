@@ -6,9 +6,9 @@ use strum::VariantArray;
 use super::document::Document;
 use super::table::{Cell, Table};
 use crate::compare::{
-    Change, Comparison, Entry, Example, Figure, Group, Match, Pair, Provenance, Row, Summary,
-    Totals,
+    Change, Comparison, Entry, Example, Group, Match, Pair, Provenance, Row, Summary, Totals,
 };
+use crate::figure::Figure;
 
 /// Totals first, and then each kind of change by category, with the smallest example of each.
 pub(crate) fn document(comparison: &Comparison) -> Document {
@@ -35,14 +35,15 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
 }
 
 pub(super) fn totals(comparison: &Comparison) -> Table {
-    let figures = Figure::VARIANTS.iter().map(<&str>::from);
+    let figures = Figure::all().map(<&str>::from);
     let mut table =
         Table::new(["side", "run", "functions", "passed", "percent"].into_iter().chain(figures));
     for (role, run, totals) in comparison.sides() {
         let count = totals.all;
         let start = [Cell::text(role), run.label.as_str().into(), count.functions.into()];
         let passed = [count.passed.into(), count.percent().into()];
-        table.push(start.into_iter().chain(passed).chain(totals.figures.0.map(Cell::from)));
+        table
+            .push(start.into_iter().chain(passed).chain(totals.figures.values().map(Cell::figure)));
     }
     table
 }
@@ -89,11 +90,12 @@ fn run_json(run: &Provenance, totals: &Totals) -> Value {
         "tool_version": run.tool_version,
         "started_at": run.started,
         "inputs": run.inputs,
+        "trips": run.trips,
         "complete": run.partial.is_none(),
         "functions": totals.all.functions,
         "passed": totals.all.passed,
     });
-    for &figure in Figure::VARIANTS {
+    for figure in Figure::all() {
         object[figure.to_string()] = totals.figures[figure].into();
     }
     object
@@ -128,7 +130,7 @@ fn subject_cells(pair: Pair<'_>) -> [Cell; 7] {
 /// A digest and a function id are the same on both sides unless paths are matched.
 fn outcome_columns(matching: Match) -> impl Iterator<Item = &'static str> {
     let shared = if matching == Match::Digest { 2 } else { 0 };
-    OUTCOME[shared..].iter().copied().chain(Figure::VARIANTS.iter().map(<&str>::from))
+    OUTCOME[shared..].iter().copied().chain(Figure::all().map(<&str>::from))
 }
 
 fn outcome_cells(entry: Entry<'_>, matching: Match) -> impl Iterator<Item = Cell> {
@@ -136,23 +138,27 @@ fn outcome_cells(entry: Entry<'_>, matching: Match) -> impl Iterator<Item = Cell
     let identity =
         (matching == Match::Path).then(|| [Cell::text(entry.module.digest), (*function).into()]);
     let outcome = [Cell::text(status), category.as_deref().into(), detail.as_deref().into()];
-    identity.into_iter().flatten().chain(outcome).chain(figures.0.map(Cell::from))
+    identity.into_iter().flatten().chain(outcome).chain(figures.values().map(Cell::figure))
+}
+
+/// The subject, the base's and the candidate's outcome, and then the appended figures of both.
+fn csv_order<T>(subject: [T; 7], mut sides: [Vec<T>; 2]) -> Vec<T> {
+    let count = Figure::all().filter(|figure| figure.is_appended()).count();
+    let appended = sides.each_mut().map(|side| side.split_off(side.len() - count));
+    subject.into_iter().chain(sides.into_iter().chain(appended).flatten()).collect()
 }
 
 pub(crate) fn csv_columns(matching: Match) -> Vec<String> {
-    let of = |side| outcome_columns(matching).map(move |column| format!("{side}_{column}"));
-    SUBJECT.map(str::to_owned).into_iter().chain(of("base")).chain(of("candidate")).collect()
+    let of = |side| outcome_columns(matching).map(|column| format!("{side}_{column}")).collect();
+    csv_order(SUBJECT.map(str::to_owned), ["base", "candidate"].map(of))
 }
 
 pub(crate) fn csv_row(pair: Pair<'_>, matching: Match) -> Vec<Cell> {
-    let mut row = Vec::from(subject_cells(pair));
-    for side in [pair.base(), pair.candidate()] {
-        match side {
-            Some(entry) => row.extend(outcome_cells(entry, matching)),
-            None => row.extend(outcome_columns(matching).map(|_| Cell::Null)),
-        }
-    }
-    row
+    let sides = [pair.base(), pair.candidate()].map(|side| match side {
+        Some(entry) => outcome_cells(entry, matching).collect(),
+        None => outcome_columns(matching).map(|_| Cell::Null).collect(),
+    });
+    csv_order(subject_cells(pair), sides)
 }
 
 pub(crate) fn change_json(pair: Pair<'_>, matching: Match) -> Value {

@@ -31,8 +31,10 @@ impl Document {
         self.0.push(Block::Sentence(text.into()));
     }
 
-    pub(super) fn table(&mut self, table: Table) {
+    pub(super) fn table(&mut self, mut table: Table) {
+        let unmeasured = table.drop_unmeasured();
         self.0.push(Block::Table(table));
+        self.0.extend(unmeasured.map(Block::Sentence));
     }
 
     /// A table under a heading, or nothing if it has no rows.

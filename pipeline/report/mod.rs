@@ -12,4 +12,5 @@ pub(crate) mod page;
 pub(crate) mod query;
 pub(crate) mod specimen;
 pub(crate) mod table;
+pub(crate) mod transcript;
 pub(crate) mod verdict;

@@ -8,6 +8,7 @@ use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, ErrorCode, Statement};
 
 use super::table::{Cell, Format, Table, TableWriter};
+use crate::figure::Figure;
 
 /// A report from `queries/`. The file's first line is its summary.
 pub(crate) struct Named {
@@ -23,6 +24,7 @@ macro_rules! named {
 
 pub(crate) const NAMED: &[Named] = named![
     "categories",
+    "signatures",
     "fix-first",
     "matrix",
     "games",
@@ -187,6 +189,11 @@ impl<'c> Query<'c> {
         Ok(if self.pivots { pivot(table) } else { table })
     }
 
+    /// The figures that its columns are named after.
+    pub(crate) fn figures(&self) -> Vec<Figure> {
+        self.statement.column_names().filter_map(|name| name.parse().ok()).collect()
+    }
+
     fn columns(&self) -> Vec<String> {
         self.statement.column_names().map(str::to_owned).collect()
     }
@@ -195,14 +202,17 @@ impl<'c> Query<'c> {
         &mut self,
         mut visit: impl FnMut(Vec<Cell>) -> io::Result<()>,
     ) -> Result<(), Error> {
-        let columns = self.statement.column_count();
+        let is_figure = |name: &str| name.parse::<Figure>().is_ok();
+        let are_figures: Vec<bool> = self.statement.column_names().map(is_figure).collect();
         let mut rows = self.statement.raw_query();
         while let Some(row) = rows.next()? {
-            visit(
-                (0..columns)
-                    .map(|column| row.get_ref(column).map(cell))
-                    .collect::<Result<_, _>>()?,
-            )?;
+            let cells = are_figures.iter().enumerate().map(|(column, is_figure)| {
+                row.get_ref(column).map(|value| match value {
+                    ValueRef::Null if *is_figure => Cell::Unmeasured,
+                    value => cell(value),
+                })
+            });
+            visit(cells.collect::<Result<_, _>>()?)?;
         }
         Ok(())
     }

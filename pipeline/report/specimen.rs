@@ -1,13 +1,14 @@
 //! One function with what a structurizer made of it, ready to be printed or drawn.
 
-use strum::VariantArray;
-
 use super::graph::Graph;
-use crate::compare::{Figure, counted};
+use super::table::UNMEASURED;
+use super::transcript;
+use crate::compare::counted;
 use crate::flow::Function;
-use crate::outcome::{Failure, Figures, Outcome};
+use crate::outcome::Outcome;
 use crate::spirv::{Body, Module, text};
-use crate::structurize::{self, Examined, Version};
+use crate::structurize::{Examined, Version};
+use crate::subject::{self, Examination, InProcess, Subject, Trip};
 use crate::tree::{self, Marks};
 
 pub(crate) struct Specimen<'a> {
@@ -16,20 +17,30 @@ pub(crate) struct Specimen<'a> {
     /// `None` if it is invalid.
     function: Option<Function<'a>>,
     examined: Examined,
+    /// Empty unless an external tool was run.
+    trips: Vec<Trip>,
 }
 
 impl<'a> Specimen<'a> {
     pub(crate) fn new(module: &'a Module<'a>, body: &'a Body, version: Version) -> Self {
-        let (function, examined) = match Function::analyse(module, body) {
-            Ok(function) => {
-                let examined = structurize::examine(&version, &function);
-                (Some(function), examined)
-            }
-            Err(invalid) => {
-                (None, Examined { outcome: invalid.outcome(), tree: None, marks: Marks::default() })
-            }
+        Self::under(module, body, &InProcess(&version)).expect("a built-in runs no program")
+    }
+
+    pub(crate) fn under(
+        module: &'a Module<'a>,
+        body: &'a Body,
+        subject: &dyn Subject,
+    ) -> Result<Self, subject::Error> {
+        let treeless = |outcome| Examined { outcome, tree: None, marks: Marks::default() };
+        let function = Function::analyse(module, body);
+        let (examined, trips) = match function.as_ref().map(|it| subject.examine(it)) {
+            Err(invalid) => (treeless(invalid.outcome()), Vec::new()),
+            Ok(examination) => match examination? {
+                Examination::Tree(examined) => (examined, Vec::new()),
+                Examination::Trips { outcome, trips } => (treeless(outcome), trips),
+            },
         };
-        Self { module, body, function, examined }
+        Ok(Self { module, body, function: function.ok(), examined, trips })
     }
 
     pub(crate) fn function(&self) -> Option<&Function<'a>> {
@@ -40,34 +51,53 @@ impl<'a> Specimen<'a> {
         &self.examined.outcome
     }
 
-    /// Shows an external tool's outcome. Such a tool gives no tree, so ours stands in.
-    pub(crate) fn set_outcome(&mut self, outcome: Outcome) {
-        self.examined.outcome = outcome;
+    pub(crate) fn trips(&self) -> &[Trip] {
+        &self.trips
+    }
+
+    /// `function %4 main, 12 blocks`
+    pub(super) fn title(&self) -> String {
+        let name =
+            self.module.name(self.body.id()).map(|name| format!(" {name}")).unwrap_or_default();
+        let blocks = counted(self.body.block_count().into(), "block");
+        format!("function {}{name}, {blocks}", self.body.id())
     }
 
     /// `function %4 main, 12 blocks: failed (merge-phi)`
     pub(crate) fn headline(&self) -> String {
-        let name =
-            self.module.name(self.body.id()).map(|name| format!(" {name}")).unwrap_or_default();
-        let blocks = counted(self.body.block_count().into(), "block");
-        let Outcome { status, failure, .. } = self.outcome();
-        let category = failure.as_ref().map(|it| format!(" ({})", it.category)).unwrap_or_default();
-        format!("function {}{name}, {blocks}: {status}{category}", self.body.id())
+        format!("{}: {}", self.title(), self.outcome().heading())
     }
 
-    pub(crate) fn detail(&self) -> Option<&str> {
-        self.outcome().failure.as_ref().map(|Failure { detail, .. }| detail.as_str())
+    /// The rest of its row in a run, a line for each part.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let outcome = self.outcome();
+        let signature = outcome.failure.as_ref().and_then(|failure| failure.signature.as_ref());
+        let remarks = [
+            outcome.detail().map(str::to_owned),
+            signature
+                .filter(|it| Some(it.as_str()) != outcome.detail())
+                .map(|it| format!("signature: {it}")),
+            outcome.note.as_ref().map(|note| format!("note: {note}")),
+            self.trips.first().map(|trip| format!("skeleton: {:.12}", trip.input.digest())),
+            outcome.coverage.map(|share| format!("coverage: {share:.3}")),
+            self.figures(),
+        ];
+        remarks.into_iter().flatten().collect()
     }
 
-    /// The figures that are not 0, as one line.
-    pub(crate) fn figures(&self) -> Option<String> {
-        let Figures { block_splits, superfluous_branches, empty_splits, escaping_values } =
-            self.outcome().figures;
-        let values = [block_splits, superfluous_branches, empty_splits, escaping_values];
-        let named = Figure::VARIANTS.iter().zip(values).filter_map(|(figure, value)| {
-            value.filter(|&value| value > 0).map(|value| format!("{figure} {value}"))
+    /// A tree has all its figures, so those that are 0 go without saying.
+    fn figures(&self) -> Option<String> {
+        let named = self.outcome().figures.iter().filter_map(|(figure, value)| match value {
+            Some(0) | None if self.trips.is_empty() => None,
+            Some(value) => Some(format!("{figure} {value}")),
+            None => Some(format!("{figure} {UNMEASURED}")),
         });
         named.reduce(|line, next| format!("{line}, {next}"))
+    }
+
+    /// What a tool said and wrote, or else the [`Self::listing`].
+    pub(crate) fn account(&self, subject: &dyn Subject) -> String {
+        if self.trips.is_empty() { self.listing() } else { transcript::text(subject, &self.trips) }
     }
 
     /// The tree, or the function's instructions where there is none.
@@ -84,8 +114,14 @@ impl<'a> Specimen<'a> {
         lines.collect()
     }
 
-    /// `None` if the function is too broken to have blocks and edges.
+    /// For a tool, that of its output, or of its input if no valid one came back. `None` if the
+    /// function is too broken to have blocks and edges.
     pub(crate) fn graph(&self) -> Option<Graph> {
+        if let Some(Trip { input, judgement, .. }) = self.trips.last() {
+            let module = judgement.output.as_ref().unwrap_or(input).module();
+            let largest = module.bodies().iter().max_by_key(|body| body.block_count())?;
+            return Specimen::new(&module, largest, Version::Scoped).graph();
+        }
         let blocks = self.body.blocks.as_ref().ok()?;
         Some(Graph::new(self.module, blocks, self.function(), &self.examined.marks))
     }

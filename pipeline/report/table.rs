@@ -12,6 +12,8 @@ const MEASURED_ROWS: usize = 2000;
 /// A wider cell pushes its own row out of line, and leaves the others alone.
 const MAX_PADDED_WIDTH: usize = 100;
 
+pub(crate) const UNMEASURED: &str = "not measured";
+
 /// How a table is printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -22,10 +24,18 @@ pub(crate) enum Format {
     Markdown,
 }
 
+impl Format {
+    pub(crate) fn is_for_people(self) -> bool {
+        matches!(self, Self::Table | Self::Markdown)
+    }
+}
+
 /// One value. Text is kept raw, and escaped when it is written.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cell {
     Null,
+    /// A figure that was not measured. People are told so, and programs get NULL.
+    Unmeasured,
     Integer(i64),
     Real(f64),
     Text(String),
@@ -36,6 +46,10 @@ impl Cell {
         Self::Text(value.to_string())
     }
 
+    pub(crate) fn figure(value: Option<impl Into<Self>>) -> Self {
+        value.map_or(Self::Unmeasured, Into::into)
+    }
+
     pub(crate) fn is_number(&self) -> bool {
         matches!(self, Self::Integer(_) | Self::Real(_))
     }
@@ -44,6 +58,7 @@ impl Cell {
     pub(crate) fn render(&self, escape: impl Fn(&str) -> String) -> String {
         match self {
             Self::Null => String::new(),
+            Self::Unmeasured => UNMEASURED.to_owned(),
             Self::Integer(number) => number.to_string(),
             Self::Real(number) => format!("{number:?}"),
             Self::Text(text) => escape(text),
@@ -54,7 +69,7 @@ impl Cell {
 impl From<Cell> for Value {
     fn from(cell: Cell) -> Self {
         match cell {
-            Cell::Null => Self::Null,
+            Cell::Null | Cell::Unmeasured => Self::Null,
             Cell::Integer(number) => number.into(),
             Cell::Real(number) => number.into(),
             Cell::Text(text) => text.into(),
@@ -117,6 +132,18 @@ impl Table {
         let mut writer = TableWriter::new(out, format, self.columns.clone());
         self.rows.iter().try_for_each(|row| writer.push(row.clone()))?;
         writer.finish()
+    }
+
+    /// Takes out the columns that hold no measurement at all, and returns a sentence that names them.
+    pub(crate) fn drop_unmeasured(&mut self) -> Option<String> {
+        let mut dropped = Vec::new();
+        for at in (0..self.columns.len()).rev() {
+            if !self.rows.is_empty() && self.rows.iter().all(|row| row[at] == Cell::Unmeasured) {
+                self.rows.iter_mut().for_each(|row| drop(row.remove(at)));
+                dropped.insert(0, self.columns.remove(at));
+            }
+        }
+        (!dropped.is_empty()).then(|| format!("Not measured: {}.", dropped.join(", ")))
     }
 
     pub(super) fn into_objects(self) -> impl Iterator<Item = Value> {
@@ -210,7 +237,7 @@ impl<'a> TableWriter<'a> {
                 write!(self.out, "{opening}\n  {}", escape::json(&object))
             }
             Format::Csv => {
-                let fields: Vec<String> = row.iter().map(|cell| cell.render(csv_field)).collect();
+                let fields: Vec<String> = row.iter().map(csv_cell).collect();
                 // Readers skip a blank line, which would lose a row of one empty field.
                 let line = if fields == [""] { "\"\"".to_owned() } else { fields.join(",") };
                 writeln!(self.out, "{line}")
@@ -236,6 +263,10 @@ fn aligned(row: &[Cell], layout: &[Column]) -> String {
         line.extend([left.as_str(), right.as_str(), "  "]);
     }
     line
+}
+
+fn csv_cell(cell: &Cell) -> String {
+    if *cell == Cell::Unmeasured { String::new() } else { cell.render(csv_field) }
 }
 
 fn csv_field(text: &str) -> String {

@@ -8,7 +8,7 @@ define_key! {
     pub(super) struct Value;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Kind {
     /// A `Function` variable that holds an integer. Only the entry block defines these.
     Variable,
@@ -19,7 +19,7 @@ pub(super) enum Kind {
 }
 
 /// A condition, a selector, a phi's input or a returned value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Operand {
     Value(Value),
     /// A constant whose value matters: a truth, or the position of a switch's case.
@@ -30,13 +30,13 @@ pub(super) enum Operand {
     Decision,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Phi {
     pub(super) value: Value,
     pub(super) inputs: Vec<(Operand, Block)>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) enum Exit {
     Branch(Block),
     /// To the first target if the condition holds, else to the second.
@@ -71,7 +71,7 @@ impl Exit {
 }
 
 /// One block. It reads, then defines, then writes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Node {
     pub(super) phis: Vec<Phi>,
     /// Whether it holds an instruction even if nothing below calls for one.
@@ -95,7 +95,7 @@ impl Node {
 }
 
 /// One function, reduced to its control flow.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Skeleton {
     pub(super) kinds: Table<Value, Kind>,
     pub(super) parameters: Vec<Value>,

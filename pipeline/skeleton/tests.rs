@@ -2,6 +2,7 @@ use std::convert::Infallible;
 use std::fs;
 
 use super::*;
+use crate::check::{Behaviour, compare};
 use crate::flow::Function;
 use crate::outcome::{Category, Status};
 use crate::spirv::{Module, asm, text};

@@ -8,9 +8,14 @@ use rspirv::spirv::{
 };
 use rustc_hash::FxHashMap;
 
-use super::interpreter::{CELLS, FIRST_CELL, FIRST_THRESHOLD, HASH_WORD};
 use super::shape::Kind;
 use crate::spirv::Module;
+
+/// The buffer starts with the hash, then the cells that pointers point to, then the thresholds.
+const HASH_WORD: u32 = 0;
+const FIRST_CELL: u32 = 1;
+const CELLS: u32 = 8;
+pub(crate) const FIRST_THRESHOLD: u32 = FIRST_CELL + CELLS;
 
 /// An odd factor that carries every bit of a word into the upper half. Each skeleton declares it.
 const SCRAMBLE: u32 = 0x5b5e_e9d7;

@@ -22,7 +22,7 @@ impl Block {
 }
 
 /// A block's merge instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Merge {
     /// `OpSelectionMerge`.
     Selection {

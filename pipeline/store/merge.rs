@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::params;
 
-use super::{Error, RunId, Shard, Store, StoredSweep, SweepId, SweepPlan};
+use super::{Error, RunId, RunPlan, Shard, Store, StoredSweep, SweepId, SweepPlan, sql};
 
 /// What became of one sweep, or one set of shards.
 pub(crate) struct Merged {
@@ -275,6 +275,7 @@ impl Store {
         } else {
             let (run, store) = (target.runs[0], self.path.display());
             shard.check_against(target, &format!("the shards of run {run} in {store}"))?;
+            self.forget_differing_libraries(target, sweep)?;
         }
         shard.store.export_modules(sweep, target, &mut recorder)?;
         recorder.flush()?;
@@ -283,6 +284,21 @@ impl Store {
             self.script(sql!("finish_merged"), target.id)?;
         }
         Ok(true)
+    }
+
+    /// A run whose shards loaded different libraries is of no use to `--cache`.
+    fn forget_differing_libraries(
+        &self,
+        target: &mut StoredSweep,
+        shard: &StoredSweep,
+    ) -> Result<(), Error> {
+        for (&id, run) in target.runs.iter().zip(&mut target.plan.runs) {
+            if shard.plan.run(&run.label).and_then(RunPlan::libraries) != run.libraries() {
+                run.tool.iter_mut().for_each(|tool| tool.libraries = None);
+                self.set_run(id, run)?;
+            }
+        }
+        Ok(())
     }
 
     /// Makes a merged sweep say what its first finished shard says. An unfinished one may not even

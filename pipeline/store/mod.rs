@@ -3,14 +3,9 @@
 //! The schema is in `schema/`. The views `runs`, `results`, `totals`, `sources` and `skipped` are
 //! stable, and any SQLite client can read them.
 
-/// The text of a statement in `sql/`.
-macro_rules! sql {
-    ($name:literal) => {
-        include_str!(concat!("sql/", $name, ".sql"))
-    };
-}
-
 mod claim;
+pub(crate) mod columns;
+mod intern;
 mod merge;
 mod open;
 mod record;
@@ -18,10 +13,12 @@ mod resume;
 mod rows;
 mod runs;
 mod sources;
+mod statements;
 mod sweeps;
 mod tidy;
 mod totals;
 mod transfer;
+mod trials;
 
 use std::path::{Path, PathBuf};
 
@@ -31,13 +28,18 @@ use rusqlite::fallible_iterator::FallibleIterator;
 pub(crate) use claim::{Claim, OwnFiles};
 pub(crate) use merge::Merged;
 pub(crate) use open::LOCK_POLL;
-pub(crate) use record::{Extent, Folder, FunctionRows, InputFile, Record, Recorder};
+pub(crate) use record::{
+    Extent, Folder, FunctionRows, InputFile, Record, Recorder, Trial, Verdict,
+};
 pub(crate) use resume::Committed;
 pub(crate) use runs::{Run, SweepId, check_label};
 pub use runs::{RunId, Shard};
 pub(crate) use sources::Source;
-pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan, ToolIdentity};
+use statements::sql;
+pub(crate) use statements::with_columns;
+pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan};
 pub(crate) use totals::Totals;
+pub(crate) use trials::Packed;
 
 /// The `outcome.function` of an outcome of the whole module, which the views show as NULL.
 pub(crate) const WHOLE_MODULE: i64 = -1;
@@ -106,6 +108,8 @@ pub(crate) struct Store {
     path: PathBuf,
     // Declared after the connection, because it must run once that is closed.
     _tidy: Option<open::TidyUp>,
+    /// The migrated copy that is read in place of an older store that cannot be written.
+    _copy: Option<tempfile::TempDir>,
 }
 
 impl Store {

@@ -8,11 +8,14 @@ use std::{fs, io, thread};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
-use super::{Error, Store};
+use super::{Error, Store, sql};
 use crate::interrupt;
 
 /// Each script takes the schema from the version before it to its own. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../../schema/0001_runs_and_outcomes.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../schema/0001_runs_and_outcomes.sql"),
+    include_str!("../../schema/0002_skeletons_and_evidence.sql"),
+];
 pub(super) const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;
 
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"SPVS") as i64;
@@ -33,9 +36,23 @@ impl Store {
         let (connection, header) = connect_to_read(path).map_err(|e| Error::sqlite(path, &e))?;
         match header.schema_version(path)? {
             0 => Err(Error::Missing(path.to_owned())),
-            SCHEMA_VERSION => Ok(Self { connection, path: path.to_owned(), _tidy: Some(tidy) }),
-            _older => Self::open_for_writing(path).and_then(|_| Self::open_read_only(path)),
+            SCHEMA_VERSION => {
+                Ok(Self { connection, path: path.to_owned(), _tidy: Some(tidy), _copy: None })
+            }
+            _older if Self::open_for_writing(path).is_ok() => Self::open_read_only(path),
+            _older => Self::open_migrated_copy(path, &connection),
         }
+    }
+
+    /// Reads an older store that is not ours to change, such as one in a read-only folder.
+    fn open_migrated_copy(path: &Path, older: &Connection) -> Result<Self, Error> {
+        let folder = tempfile::tempdir().map_err(|error| Error::io(path, &error))?;
+        let copy = folder.path().join("copy.db");
+        let copied = older.execute("VACUUM INTO ?1", [uri(&copy, "mode=rwc")]);
+        copied.map_err(|error| Error::sqlite(&copy, &error))?;
+        Self::open_for_writing(&copy)?;
+        let (connection, _) = connect_to_read(&copy).map_err(|e| Error::sqlite(&copy, &e))?;
+        Ok(Self { connection, path: path.to_owned(), _tidy: None, _copy: Some(folder) })
     }
 
     /// Opens a store to write to, which is made if there is none.
@@ -45,7 +62,7 @@ impl Store {
             fs::create_dir_all(folder).map_err(|error| Error::io(path, &error))?;
         }
         let connection = connect(path, "mode=rwc").map_err(|e| Error::sqlite(path, &e))?;
-        let store = Self { connection, path: path.to_owned(), _tidy: None };
+        let store = Self { connection, path: path.to_owned(), _tidy: None, _copy: None };
         let version = store.schema_version()?;
         store.configure_for_writing().map_err(|error| store.error(error))?;
         match version {

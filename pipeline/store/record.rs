@@ -10,7 +10,7 @@ use rusqlite::{Row, Transaction};
 
 use super::rows::Rows;
 use super::sweeps::now;
-use super::{Error, RunId, Store, SweepId};
+use super::{Error, Packed, RunId, Store, SweepId, sql};
 use crate::corpus::{Digest, Reason};
 use crate::outcome::Outcome;
 
@@ -55,7 +55,25 @@ pub(crate) struct FunctionRows {
     pub(crate) id: Option<u32>,
     pub(crate) name: Option<String>,
     pub(crate) blocks: Option<u32>,
-    pub(crate) outcomes: Vec<(RunId, Outcome)>,
+    pub(crate) outcomes: Vec<(RunId, Verdict)>,
+}
+
+/// What one run makes of a function.
+pub(crate) enum Verdict {
+    /// With the skeleton that it is the outcome of, if any.
+    Known(Outcome, Option<Digest>),
+    /// Whatever the run's [`Trial`] of this skeleton says, which may be recorded sooner or later.
+    Awaited { skeleton: Digest, omission: Option<String> },
+}
+
+/// One run's outcome for one skeleton.
+pub(crate) struct Trial {
+    pub(crate) run: RunId,
+    pub(crate) skeleton: Digest,
+    /// `None` for a whole module.
+    pub(crate) words: Option<Packed>,
+    pub(crate) outcome: Outcome,
+    pub(crate) is_reused: bool,
 }
 
 /// How much of a module's outcomes a record holds.
@@ -87,6 +105,7 @@ pub(crate) enum Record {
         functions: Vec<FunctionRows>,
         extent: Extent,
     },
+    Trial(Box<Trial>),
     /// Follows every other record that the file gave.
     FileDone {
         file: Arc<InputFile>,

@@ -3,8 +3,8 @@
 use rusqlite::Row;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::runs::malformed;
-use super::{Claim, Error, Store, StoredSweep, SweepId, SweepPlan, WHOLE_MODULE};
+use super::columns::malformed;
+use super::{Claim, Error, Store, StoredSweep, SweepId, SweepPlan, WHOLE_MODULE, sql};
 use crate::corpus::Digest;
 
 /// The work that need not be done again.

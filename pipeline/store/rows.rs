@@ -1,21 +1,26 @@
 //! Turns records into rows. This is the serial part of a sweep, so it runs few statements.
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
 use rusqlite::types::Value;
-use rusqlite::{CachedStatement, Connection, Params, Result, params_from_iter};
+use rusqlite::{Connection, OptionalExtension, Params, Result, params_from_iter};
 
-use super::{Extent, Folder, FunctionRows, InputFile, Record, SweepId, WHOLE_MODULE};
+use super::columns::read_outcome;
+use super::intern::{Batch, Interned, Pool};
+use super::{
+    Extent, Folder, FunctionRows, InputFile, Record, RunId, SweepId, Trial, Verdict, WHOLE_MODULE,
+    sql,
+};
 use crate::corpus::Digest;
-use crate::outcome::{Category, Figures, Outcome, Status};
+use crate::outcome::{Category, Outcome, Status};
 
-/// The most ids that are remembered of one table. Rows that belong together arrive close together.
-const REMEMBERED_IDS: usize = 1024;
-/// Starting and ending a statement costs about as much as inserting a row.
-const ROWS_PER_INSERT: usize = 16;
+/// A function in the store.
+#[derive(Clone, Copy)]
+struct FunctionKey {
+    module: i64,
+    id: i64,
+}
 
 /// A remembered id stays good across commits, because a row of this sweep refers to it, and the
 /// runs of a live sweep cannot be removed.
@@ -23,14 +28,15 @@ pub(super) struct Rows<'c> {
     connection: &'c Connection,
     pub(super) sweep: SweepId,
     modules: Interned<'c, Digest>,
+    skeletons: Interned<'c, Digest>,
     folders: Interned<'c, Arc<Folder>>,
     files: Interned<'c, Arc<InputFile>>,
     games: Interned<'c, String>,
     details: Interned<'c, String>,
     kinds: Interned<'c, (Status, Option<Category>)>,
-    functions: Batch<'c, 4>,
-    outcomes: Batch<'c, 9>,
-    copies: Batch<'c, 5>,
+    functions: Batch<'c>,
+    outcomes: Batch<'c>,
+    copies: Batch<'c>,
     /// Held until the commit, since a sweep that finishes first has no use for them.
     done_files: Vec<[i64; 4]>,
 }
@@ -41,6 +47,7 @@ impl<'c> Rows<'c> {
             connection,
             sweep,
             modules: Interned::new(connection, sql!("intern_module"))?,
+            skeletons: Interned::new(connection, sql!("intern_skeleton"))?,
             folders: Interned::new(connection, sql!("intern_folder"))?,
             files: Interned::new(connection, sql!("intern_file"))?,
             games: Interned::new(connection, sql!("intern_game"))?,
@@ -81,6 +88,7 @@ impl<'c> Rows<'c> {
                     Extent::Rest => self.execute(sql!("mark_module_done"), [sweep, module]),
                 }
             }
+            Record::Trial(trial) => self.insert_trial(*trial),
             Record::FileDone { file, stamp, corpus_sum } => {
                 let file = self.file(file)?;
                 self.done_files.push([sweep, file, stamp, corpus_sum]);
@@ -103,34 +111,89 @@ impl<'c> Rows<'c> {
     }
 
     fn insert_function(&mut self, module: i64, rows: FunctionRows) -> Result<()> {
-        let function = rows.id.map_or(WHOLE_MODULE, i64::from);
+        let function = FunctionKey { module, id: rows.id.map_or(WHOLE_MODULE, i64::from) };
         self.functions.push([
             module.into(),
-            function.into(),
+            function.id.into(),
             rows.name.into(),
             rows.blocks.into(),
         ])?;
-        for (run, Outcome { status, failure, figures }) in rows.outcomes {
-            let (category, detail) = failure.map(|it| (it.category, it.detail)).unzip();
-            let detail = detail.map(|detail| self.detail(detail)).transpose()?;
-            let kind = self.kinds.id((status, category), |(status, category), table| {
-                table.id((<&str>::from(status), category.as_ref().map(Category::as_str)))
-            })?;
-            let Figures { block_splits, superfluous_branches, empty_splits, escaping_values } =
-                figures;
-            self.outcomes.push([
-                run.0.into(),
-                module.into(),
-                function.into(),
-                kind.into(),
-                detail.into(),
-                block_splits.into(),
-                superfluous_branches.into(),
-                empty_splits.into(),
-                escaping_values.into(),
-            ])?;
+        for (run, verdict) in rows.outcomes {
+            match verdict {
+                Verdict::Known(outcome, skeleton) => {
+                    let skeleton = skeleton.map(|digest| self.skeleton(digest)).transpose()?;
+                    self.insert_outcome(run, function, skeleton, outcome)?;
+                }
+                Verdict::Awaited { skeleton, omission } => {
+                    let skeleton = self.skeleton(skeleton)?;
+                    let mut find = self.connection.prepare_cached(sql!("trials", "find"))?;
+                    match find.query_row((run, skeleton), |row| read_outcome(row, 0)).optional()? {
+                        Some(it) => {
+                            self.insert_outcome(run, function, Some(skeleton), it.noting(omission))?
+                        }
+                        None => self.execute(
+                            sql!("trials", "await"),
+                            (run, skeleton, module, function.id, omission),
+                        )?,
+                    }
+                }
+            }
         }
         Ok(())
+    }
+
+    /// Also gives the outcome to each function that waits for it.
+    fn insert_trial(&mut self, trial: Trial) -> Result<()> {
+        let Trial { run, skeleton, words, outcome, is_reused } = trial;
+        let skeleton = self.skeleton(skeleton)?;
+        if let Some(words) = words {
+            self.execute(sql!("trials", "keep_words"), (skeleton, words.0))?;
+        }
+        let key = [run.0.into(), skeleton.into(), is_reused.into()];
+        let values = key.into_iter().chain(self.values(outcome.clone())?);
+        self.execute(sql!("trials", "insert"), params_from_iter(values))?;
+
+        let mut take = self.connection.prepare_cached(sql!("trials", "take_awaited"))?;
+        let awaited: Result<Vec<_>> =
+            take.query_map((run, skeleton), |row| row.try_into())?.collect();
+        for (module, id, omission) in awaited? {
+            let own = outcome.clone().noting(omission);
+            self.insert_outcome(run, FunctionKey { module, id }, Some(skeleton), own)?;
+        }
+        Ok(())
+    }
+
+    fn insert_outcome(
+        &mut self,
+        run: RunId,
+        function: FunctionKey,
+        skeleton: Option<i64>,
+        outcome: Outcome,
+    ) -> Result<()> {
+        let key = [run.0.into(), function.module.into(), function.id.into(), skeleton.into()];
+        let values = self.values(outcome)?;
+        self.outcomes.push(key.into_iter().chain(values))
+    }
+
+    /// The columns that `outcome` and `trial` share.
+    fn values(&mut self, outcome: Outcome) -> Result<impl Iterator<Item = Value> + use<>> {
+        let Outcome { status, failure, figures, note, coverage } = outcome;
+        let (category, detail, signature) = match failure {
+            Some(failure) => (Some(failure.category), Some(failure.detail), failure.signature),
+            None => (None, None, None),
+        };
+        let kind = self.kinds.id((status, category), |(status, category), table| {
+            table.id((<&str>::from(status), category.as_ref().map(Category::as_str)))
+        })?;
+        let mut text = |text: Option<String>| text.map(|text| self.detail(text)).transpose();
+        let own = [
+            kind.into(),
+            text(detail)?.into(),
+            text(signature)?.into(),
+            text(note)?.into(),
+            coverage.into(),
+        ];
+        Ok(own.into_iter().chain(figures.values().map(Value::from)))
     }
 
     fn execute(&self, sql: &str, values: impl Params) -> Result<()> {
@@ -138,7 +201,11 @@ impl<'c> Rows<'c> {
     }
 
     fn module(&mut self, digest: Digest) -> Result<i64> {
-        self.modules.id(digest, |it, table| table.id([blake3::Hash::from(it.0).to_hex().as_str()]))
+        self.modules.id(digest, digest_id)
+    }
+
+    fn skeleton(&mut self, digest: Digest) -> Result<i64> {
+        self.skeletons.id(digest, digest_id)
     }
 
     fn detail(&mut self, text: String) -> Result<i64> {
@@ -156,88 +223,6 @@ impl<'c> Rows<'c> {
     }
 }
 
-/// A table that holds each value once, under an id.
-struct Table<'c> {
-    connection: &'c Connection,
-    insert: CachedStatement<'c>,
-    select: &'static str,
-    /// Whether the last value was there already, which foretells the next: a dump is mostly new to
-    /// the store, or mostly known.
-    was_known: bool,
-}
-
-impl Table<'_> {
-    fn id(&mut self, value: impl Params + Copy) -> Result<i64> {
-        let find = || self.connection.prepare_cached(self.select)?.query_row(value, |r| r.get(0));
-        if self.was_known {
-            match find() {
-                Err(rusqlite::Error::QueryReturnedNoRows) => {}
-                found => return found,
-            }
-        }
-        self.was_known = self.insert.execute(value)? == 0;
-        if self.was_known { find() } else { Ok(self.connection.last_insert_rowid()) }
-    }
-}
-
-/// A [`Table`] with its recent ids.
-struct Interned<'c, K> {
-    table: Table<'c>,
-    recent: HashMap<K, i64>,
-}
-
-impl<'c, K: Hash + Eq> Interned<'c, K> {
-    /// `script` has a statement that inserts a value unless it is there, and one that finds it.
-    fn new(connection: &'c Connection, script: &'static str) -> Result<Self> {
-        let (insert, select) = script.split_once(';').expect("the script has two statements");
-        let insert = connection.prepare_cached(insert)?;
-        let table = Table { connection, insert, select, was_known: false };
-        Ok(Self { table, recent: HashMap::new() })
-    }
-
-    fn id(&mut self, key: K, ask: impl FnOnce(&K, &mut Table) -> Result<i64>) -> Result<i64> {
-        if let Some(&id) = self.recent.get(&key) {
-            return Ok(id);
-        }
-        if self.recent.len() == REMEMBERED_IDS {
-            self.recent.clear();
-        }
-        let id = ask(&key, &mut self.table)?;
-        self.recent.insert(key, id);
-        Ok(id)
-    }
-}
-
-/// Rows that wait to be inserted together.
-struct Batch<'c, const COLUMNS: usize> {
-    connection: &'c Connection,
-    insert_one: &'static str,
-    insert_many: CachedStatement<'c>,
-    rows: Vec<[Value; COLUMNS]>,
-}
-
-impl<'c, const COLUMNS: usize> Batch<'c, COLUMNS> {
-    /// `insert_one` ends in one row of unnumbered parameters.
-    fn new(connection: &'c Connection, insert_one: &'static str) -> Result<Self> {
-        let (head, row) = insert_one.rsplit_once("VALUES").expect("the statement inserts values");
-        let insert_many = format!("{head} VALUES {}", [row; ROWS_PER_INSERT].join(","));
-        let insert_many = connection.prepare_cached(&insert_many)?;
-        Ok(Self { connection, insert_one, insert_many, rows: Vec::with_capacity(ROWS_PER_INSERT) })
-    }
-
-    fn push(&mut self, row: [Value; COLUMNS]) -> Result<()> {
-        self.rows.push(row);
-        if self.rows.len() == ROWS_PER_INSERT {
-            self.insert_many.execute(params_from_iter(self.rows.as_flattened()))?;
-            self.rows.clear();
-        }
-        Ok(())
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        for row in self.rows.drain(..) {
-            self.connection.prepare_cached(self.insert_one)?.execute(params_from_iter(row))?;
-        }
-        Ok(())
-    }
+fn digest_id(digest: &Digest, table: &mut Pool) -> Result<i64> {
+    table.id([blake3::Hash::from(digest.0).to_hex().as_str()])
 }

@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use rusqlite::Row;
-use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, Type, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 
-use super::{Error, Store};
+use super::columns::malformed;
+use super::{Error, Store, sql};
 use crate::corpus::Digest;
 
 /// A run's number in its store: the `run_id` of the views.
@@ -103,6 +104,10 @@ pub(crate) struct Run {
     pub(crate) shard: Option<Shard>,
     pub(crate) carved: bool,
     pub(crate) whole_modules: bool,
+    /// `None` for a structurizer in this process.
+    pub(crate) trips: Option<u32>,
+    /// How many skeletons a finished external run has a verdict on, and how many `--cache` gave.
+    pub(crate) skeletons: Option<(u32, u32)>,
 }
 
 impl Run {
@@ -125,13 +130,10 @@ impl Run {
             shard: Shard::read(row)?,
             carved: row.get("carved")?,
             whole_modules: row.get("whole_modules")?,
+            trips: row.get("trips")?,
+            skeletons: Option::zip(row.get("skeletons")?, row.get("reused")?),
         })
     }
-}
-
-/// The error for stored text that does not parse.
-pub(super) fn malformed(error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
-    rusqlite::Error::FromSqlConversionFailure(0, Type::Text, Box::new(error))
 }
 
 impl Store {

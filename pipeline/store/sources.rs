@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rusqlite::params;
 
-use super::{Error, InputFile, RunId, Store};
+use super::{Error, InputFile, RunId, Store, sql};
 
 /// One copy of a module.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,8 +3,10 @@
 use jiff::Timestamp;
 use rusqlite::{Row, params};
 
-use super::runs::malformed;
-use super::{Claim, Error, RunId, Shard, Store, SweepId};
+use super::columns::malformed;
+use super::{Claim, Error, RunId, Shard, Store, SweepId, sql};
+use crate::backend::Fingerprints;
+use crate::subject::Identity;
 
 /// What a sweep sets out to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,15 +28,7 @@ pub(crate) struct RunPlan {
     pub(crate) structurizer: String,
     pub(crate) whole_modules: bool,
     /// `None` for a structurizer in this process, and until an external tool has been tried.
-    pub(crate) tool: Option<ToolIdentity>,
-}
-
-/// All that we can see of what decides an external tool's outcomes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct ToolIdentity {
-    pub(crate) version: Option<String>,
-    pub(crate) digest: String,
-    pub(crate) limits: String,
+    pub(crate) tool: Option<Identity>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,33 +75,37 @@ impl SweepPlan {
 
 impl RunPlan {
     fn difference(&self, other: &Self) -> Option<String> {
-        let [ours, theirs] = [self, other].map(|run| {
-            let tool = run.tool.as_ref();
-            let facts = [
-                Some(run.structurizer.as_str()),
-                Some(if run.whole_modules { "on" } else { "off" }),
-                tool.and_then(|tool| tool.version.as_deref()),
-                tool.map(|tool| tool.digest.as_str()),
-                tool.map(|tool| tool.limits.as_str()),
-            ];
-            facts.map(|fact| fact.unwrap_or("unknown"))
-        });
-        let names = [
-            "the structurizer",
-            "--whole-modules",
-            "the tool's version",
-            "the tool's digest",
-            "a limit on the tool",
-        ];
-        (0..names.len()).find_map(|at| differ(names[at], ours[at], theirs[at]))
+        let [ours, theirs] = [self, other].map(Self::facts);
+        let known = |fact: &Option<String>| fact.clone().unwrap_or_else(|| "unknown".to_owned());
+        let mut pairs = ours.iter().zip(&theirs);
+        pairs.find_map(|((what, ours), (_, theirs))| differ(what, &known(ours), &known(theirs)))
+    }
+
+    fn facts(&self) -> [(&'static str, Option<String>); 6] {
+        let tool = self.tool.as_ref();
+        [
+            ("the structurizer", Some(self.structurizer.clone())),
+            ("--whole-modules", Some(if self.whole_modules { "on" } else { "off" }.to_owned())),
+            ("the tool's version", tool.and_then(|tool| tool.version.clone())),
+            ("the tool's digest", tool.map(|tool| tool.digest.clone())),
+            ("a limit on the tool", tool.map(|tool| tool.limits.clone())),
+            ("--trips", tool.map(|tool| tool.trips.to_string())),
+        ]
+    }
+
+    /// Machines of one cluster may differ in these, so they are no part of [`Self::difference`].
+    pub(crate) fn libraries(&self) -> Option<&Fingerprints> {
+        self.tool.as_ref()?.libraries.as_ref()
     }
 
     fn read(row: &Row) -> rusqlite::Result<(RunId, Self)> {
         let tool = match row.get("tool_digest")? {
-            Some(digest) => Some(ToolIdentity {
+            Some(digest) => Some(Identity {
                 version: row.get("tool_version")?,
                 digest,
+                libraries: row.get::<_, Option<_>>("tool_libraries")?.map(Fingerprints),
                 limits: row.get("tool_limits")?,
+                trips: row.get("trips")?,
             }),
             None => None,
         };
@@ -203,6 +201,8 @@ impl Store {
             tool.map(|tool| &tool.version),
             tool.map(|tool| &tool.digest),
             tool.map(|tool| &tool.limits),
+            run.libraries().map(|libraries| &libraries.0),
+            tool.map(|tool| tool.trips),
         ];
         self.execute(sql!("set_run"), values)
     }

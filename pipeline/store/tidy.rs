@@ -1,7 +1,7 @@
 //! Removing runs and renaming labels.
 
 use super::runs::is_id;
-use super::{Claim, Error, Run, Store, check_label};
+use super::{Claim, Error, Run, Store, check_label, sql};
 
 impl Store {
     /// Removes the named runs, and whatever only they refer to. Removes none if any name is wrong.

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::runs::malformed;
-use super::{Error, Run, Store, SweepId};
+use super::columns::malformed;
+use super::{Error, Run, Store, SweepId, sql};
 use crate::corpus::Reason;
+use crate::figure::FigureSums;
 use crate::outcome::{Category, Status};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,9 +14,7 @@ pub(crate) struct Totals {
     pub(crate) passed: u64,
     /// How many functions have each status and category, the commonest first.
     pub(crate) kinds: Vec<(Status, Option<Category>, u64)>,
-    /// The sums of `block_splits`, `superfluous_branches`, `empty_splits` and `escaping_values`.
-    /// `None` where no function has the figure.
-    pub(crate) figures: [Option<u64>; 4],
+    pub(crate) figures: FigureSums,
 }
 
 impl Store {
@@ -29,11 +28,9 @@ impl Store {
             totals.functions += functions;
             totals.passed += if status.passes() { functions } else { 0 };
             totals.kinds.push((status, category, functions));
-            for (total, column) in totals.figures.iter_mut().zip(3..) {
-                if let Some(sum) = row.get::<_, Option<i64>>(column)? {
-                    *total.get_or_insert(0) += sum.unsigned_abs();
-                }
-            }
+            totals.figures.add(FigureSums::try_from_fn(|figure| {
+                row.get::<_, Option<i64>>(3 + figure as usize).map(|sum| sum.map(i64::unsigned_abs))
+            })?);
             Ok(())
         })?;
         totals.kinds.sort_by_key(|(status, category, functions)| {

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use rusqlite::{Params, Row};
 
+use super::columns::{malformed, parse, parse_optional, read_outcome};
 use super::resume::read_digest;
-use super::runs::malformed;
 use super::{
-    Error, Extent, FunctionRows, InputFile, Record, Recorder, RunId, Store, StoredSweep,
-    WHOLE_MODULE,
+    Error, Extent, FunctionRows, InputFile, Packed, Record, Recorder, RunId, Store, StoredSweep,
+    Trial, Verdict, WHOLE_MODULE, sql,
 };
-use crate::outcome::{Category, Failure, Figures, Outcome};
 
 impl Store {
     /// Adds the copies and outcomes of `sweep` to the runs of `target` that have the same labels.
@@ -30,7 +29,16 @@ impl Store {
         })?;
         for (&into, run) in target.runs.iter().zip(&target.plan.runs) {
             let values = (sweep.id, &run.label, WHOLE_MODULE);
-            self.export(sql!("export_outcomes"), values, recorder, |row| read_outcome(row, into))?;
+            self.export(sql!("export_outcomes"), values, recorder, |row| read_function(row, into))?;
+            self.export(sql!("export_trials"), (sweep.id, &run.label), recorder, |row| {
+                Ok(Record::Trial(Box::new(Trial {
+                    run: into,
+                    skeleton: parse(row, 0)?,
+                    words: row.get::<_, Option<_>>(1)?.map(Packed),
+                    is_reused: row.get(2)?,
+                    outcome: read_outcome(row, 3)?,
+                })))
+            })?;
         }
         Ok(())
     }
@@ -63,33 +71,9 @@ impl Store {
     }
 }
 
-/// Columns are taken by position, because a name is looked up anew in each of millions of rows.
-fn read_outcome(row: &Row, run: RunId) -> rusqlite::Result<Record> {
-    let failure = match row.get_ref(5)?.as_str_or_null()? {
-        Some(category) => {
-            Some(Failure { category: Category::named(category), detail: row.get(6)? })
-        }
-        None => None,
-    };
-    let outcome = Outcome {
-        status: row.get_ref(4)?.as_str()?.parse().map_err(malformed)?,
-        failure,
-        figures: Figures {
-            block_splits: row.get(7)?,
-            superfluous_branches: row.get(8)?,
-            empty_splits: row.get(9)?,
-            escaping_values: row.get(10)?,
-        },
-    };
-    let function = FunctionRows {
-        id: row.get(1)?,
-        name: row.get(2)?,
-        blocks: row.get(3)?,
-        outcomes: vec![(run, outcome)],
-    };
-    Ok(Record::Outcomes {
-        digest: read_digest(row)?,
-        functions: vec![function],
-        extent: Extent::All,
-    })
+fn read_function(row: &Row, run: RunId) -> rusqlite::Result<Record> {
+    let verdict = Verdict::Known(read_outcome(row, 5)?, parse_optional(row, 4)?);
+    let (id, name, blocks) = (row.get(1)?, row.get(2)?, row.get(3)?);
+    let functions = vec![FunctionRows { id, name, blocks, outcomes: vec![(run, verdict)] }];
+    Ok(Record::Outcomes { digest: parse(row, 0)?, functions, extent: Extent::All })
 }

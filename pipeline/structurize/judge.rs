@@ -3,6 +3,7 @@
 use super::{Refusal, Structurizer, figures, panics};
 use crate::flow::Function;
 use crate::outcome::{Category, Failure, Outcome, Status};
+use crate::signature;
 use crate::tree::{Marks, Tree};
 use crate::verify::{self, Wrong};
 
@@ -14,11 +15,14 @@ pub(crate) struct Examined {
     pub(crate) marks: Marks,
 }
 
-pub(crate) fn judge(structurizer: &dyn Structurizer, function: &Function) -> Outcome {
+pub(crate) fn judge(structurizer: &(impl Structurizer + ?Sized), function: &Function) -> Outcome {
     examine(structurizer, function).outcome
 }
 
-pub(crate) fn examine(structurizer: &dyn Structurizer, function: &Function) -> Examined {
+pub(crate) fn examine(
+    structurizer: &(impl Structurizer + ?Sized),
+    function: &Function,
+) -> Examined {
     let without_tree = |status, category, detail| Examined {
         outcome: Outcome::not_passed(status, category, detail),
         tree: None,
@@ -29,7 +33,11 @@ pub(crate) fn examine(structurizer: &dyn Structurizer, function: &Function) -> E
         Ok(Err(Refusal { status, category, detail })) => {
             return without_tree(status, category, detail);
         }
-        Err(message) => return without_tree(Status::Crashed, Category::Panic, message),
+        Err(panic) => {
+            let examined = without_tree(Status::Crashed, Category::Panic, panic.to_string());
+            let signature = signature::placed(panic.place.as_deref(), &panic.message);
+            return Examined { outcome: examined.outcome.with_signature(signature), ..examined };
+        }
     };
     let findings = match verify::verify(function, &tree) {
         Ok(findings) => findings,
@@ -38,9 +46,9 @@ pub(crate) fn examine(structurizer: &dyn Structurizer, function: &Function) -> E
         }
     };
     let (outcome, marks) = match findings.fault {
-        None => (Outcome::passed(Status::Ok), Marks::default()),
+        None => (Outcome::ok(), Marks::default()),
         Some(fault) => {
-            let Failure { category, detail } = fault.failure(function);
+            let Failure { category, detail, .. } = fault.failure(function);
             (Outcome::not_passed(Status::Failed, category, detail), fault.marks(function))
         }
     };

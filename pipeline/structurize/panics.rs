@@ -1,6 +1,7 @@
 //! Turns a structurizer's panic into a message, without a line on the terminal for each.
 
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -9,7 +10,21 @@ thread_local! {
     static LOCATION: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(super) struct Panic {
+    pub(super) place: Option<String>,
+    pub(super) message: String,
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.place {
+            Some(place) => write!(f, "panicked at {place}: {}", self.message),
+            None => write!(f, "panicked: {}", self.message),
+        }
+    }
+}
+
+pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     static HOOK: Once = Once::new();
     HOOK.call_once(install_hook);
     let was_catching = CATCHING.replace(true);
@@ -18,10 +33,7 @@ pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     result.map_err(|payload| {
         let message = payload.downcast_ref::<String>().map(String::as_str);
         let message = message.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        match LOCATION.take() {
-            Some(location) => format!("panicked at {location}: {message}"),
-            None => format!("panicked: {message}"),
-        }
+        Panic { place: LOCATION.take(), message: message.to_owned() }
     })
 }
 

@@ -107,6 +107,7 @@ impl Inputs {
     /// Leaves out the files that the sweep has read and that are as they were. The store forgets
     /// what it found in all others.
     pub(super) fn resume(&mut self, store: &Store, sweep: SweepId) -> Result<Committed, Error> {
+        store.forget_awaited(sweep)?;
         let read = store.done_files(sweep)?;
         let (mut keep, mut done) = (FxHashSet::default(), FxHashSet::default());
         for (file, entry) in self.visits() {

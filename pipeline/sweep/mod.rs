@@ -15,6 +15,7 @@ mod build_id;
 mod inputs;
 mod judge;
 mod progress;
+mod queue;
 mod start;
 mod workers;
 mod writer;
@@ -23,9 +24,9 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use crate::external;
 use crate::store::{self, Run, RunId, Shard, Store};
-use crate::structurize::{Structurizer, Version};
+use crate::structurize::Structurizer;
+use crate::subject::{self, Catalog};
 
 /// A sweep to be run: some paths, and one run for each structurizer.
 #[must_use]
@@ -44,25 +45,30 @@ pub struct Sweep<'a> {
 /// One run to be made.
 struct Entry<'a> {
     label: String,
-    subject: Subject<'a>,
+    /// As typed, or as a library user's structurizer calls itself.
+    name: String,
+    /// A library user's. Any other is found by its name.
+    own: Option<Box<dyn Structurizer + 'a>>,
 }
 
-/// What a run tests.
-pub(crate) enum Subject<'a> {
-    BuiltIn(Version),
-    /// A library user's structurizer.
-    Custom(Box<dyn Structurizer + 'a>),
-    /// An external tool, as typed.
-    External(String),
+impl Entry<'_> {
+    fn is_built_in(&self) -> bool {
+        self.own.is_none() && Catalog::is_built_in(&self.name)
+    }
+
+    fn is_external(&self) -> bool {
+        self.own.is_none() && !self.is_built_in()
+    }
 }
 
 /// How external tools are found and run.
 #[derive(Default)]
 pub(crate) struct Tools {
-    /// The file with the user's own presets.
-    pub(crate) config: Option<PathBuf>,
-    pub(crate) options: external::Options,
+    pub(crate) catalog: Catalog,
+    pub(crate) options: subject::Options,
     pub(crate) whole_modules: bool,
+    /// Whether the store's earlier verdicts stand in for running the same tool again.
+    pub(crate) cache: bool,
 }
 
 /// A finished run in brief. The store has the rest.
@@ -117,21 +123,12 @@ pub enum Error {
     Store(#[from] store::Error),
 }
 
-impl From<external::Error> for Error {
-    fn from(error: external::Error) -> Self {
+impl From<subject::Error> for Error {
+    fn from(error: subject::Error) -> Self {
         match error {
-            external::Error::Interrupted => Self::Interrupted,
+            subject::Error::Interrupted => Self::Interrupted,
+            subject::Error::Unknown(name) => Self::UnknownStructurizer(name),
             error => Self::Tool(error.into()),
-        }
-    }
-}
-
-impl Subject<'_> {
-    pub(crate) fn name(&self) -> &str {
-        match self {
-            Self::BuiltIn(version) => version.name(),
-            Self::Custom(structurizer) => structurizer.name(),
-            Self::External(spec) => spec,
         }
     }
 }
@@ -159,8 +156,14 @@ impl<'a> Sweep<'a> {
     }
 
     /// Adds a run of this structurizer under a label, which may not be empty or all digits.
-    pub fn labelled(self, label: impl Into<String>, structurizer: impl Structurizer + 'a) -> Self {
-        self.subject(label.into(), Subject::Custom(Box::new(structurizer)))
+    pub fn labelled(
+        mut self,
+        label: impl Into<String>,
+        structurizer: impl Structurizer + 'a,
+    ) -> Self {
+        let (label, name) = (label.into(), structurizer.name().to_owned());
+        self.entries.push(Entry { label, name, own: Some(Box::new(structurizer)) });
+        self
     }
 
     /// Sets the number of worker threads. The default, and 0, is one for each core.
@@ -189,8 +192,9 @@ impl<'a> Sweep<'a> {
         Self { progress, ..self }
     }
 
-    pub(crate) fn subject(mut self, label: String, subject: Subject<'a>) -> Self {
-        self.entries.push(Entry { label, subject });
+    /// Adds a run of whatever the catalog knows by this name.
+    pub(crate) fn named(mut self, label: String, name: String) -> Self {
+        self.entries.push(Entry { label, name, own: None });
         self
     }
 

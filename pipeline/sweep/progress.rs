@@ -12,12 +12,13 @@ use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 use super::inputs::Inputs;
 
 const TEMPLATE: &str = "{spinner} {elapsed_precise} [{bar:24}] {human_pos}/{human_len} files, \
-                        {functions} functions";
+                        {functions} functions{msg}";
 
 /// Files and functions so far. One capture can be most of a sweep, so both are shown.
 pub(super) struct Progress {
     bar: Option<ProgressBar>,
     functions: Arc<AtomicU64>,
+    skeletons: AtomicU64,
 }
 
 impl Progress {
@@ -34,7 +35,7 @@ impl Progress {
             bar.enable_steady_tick(Duration::from_millis(100));
             bar
         });
-        Self { bar, functions }
+        Self { bar, functions, skeletons: 0.into() }
     }
 
     pub(super) fn is_shown(&self) -> bool {
@@ -57,6 +58,13 @@ impl Progress {
     pub(super) fn functions_done(&self, count: usize) {
         if self.is_shown() {
             self.functions.fetch_add(count as u64, Relaxed);
+        }
+    }
+
+    pub(super) fn skeletons_done(&self, count: usize) {
+        if let Some(bar) = &self.bar {
+            let done = self.skeletons.fetch_add(count as u64, Relaxed) + count as u64;
+            bar.set_message(format!(", {} skeletons tried", HumanCount(done)));
         }
     }
 

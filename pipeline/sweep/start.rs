@@ -6,17 +6,17 @@
 use std::path::Path;
 
 use super::inputs::{self, Root};
-use super::judge::{Judges, Method};
-use super::{Entry, Error, Subject, Sweep, build_id};
-use crate::external::{Options, Presets, Tool};
-use crate::store::{Claim, RunPlan, Store, StoredSweep, SweepPlan, ToolIdentity, check_label};
+use super::judge::Contender;
+use super::{Entry, Error, Sweep, build_id};
+use crate::store::{Claim, RunPlan, Store, StoredSweep, SweepPlan, check_label};
+use crate::subject::{InProcess, Subject};
 
 /// A sweep that is ready to read.
 pub(super) struct Started<'s> {
     pub(super) claim: Claim,
     pub(super) resumed: bool,
     pub(super) roots: Vec<Root>,
-    pub(super) judges: Judges<'s>,
+    pub(super) contenders: Vec<Contender<'s>>,
 }
 
 impl Sweep<'_> {
@@ -32,16 +32,16 @@ impl Sweep<'_> {
             }
         }
         // A misspelt name leaves no run behind, unless that would expose an older one to a gate.
-        if let Err(error @ Error::UnknownStructurizer(_)) = self.presets() {
+        if let Err(error @ Error::UnknownStructurizer(_)) = self.check_names() {
             let runs = Store::open_read_only(db).and_then(|store| store.runs()).unwrap_or_default();
             if !runs.iter().any(|run| self.entries.iter().any(|entry| entry.label == run.label)) {
                 return Err(error);
             }
         }
-        let run = |Entry { label, subject }: &Entry| RunPlan {
-            label: label.clone(),
-            structurizer: subject.name().to_owned(),
-            whole_modules: self.tools.whole_modules && matches!(subject, Subject::External(_)),
+        let run = |entry: &Entry| RunPlan {
+            label: entry.label.clone(),
+            structurizer: entry.name.clone(),
+            whole_modules: self.tools.whole_modules && entry.is_external(),
             tool: None,
         };
         Ok(SweepPlan {
@@ -61,11 +61,11 @@ impl Sweep<'_> {
         let (mut sweep, mut claim) = unfinished.map_or_else(|| store.begin(&plan), Ok)?;
 
         let roots = inputs::roots(&self.paths)?;
-        let methods = self.methods(&mut plan)?;
+        let subjects = self.open_subjects(&mut plan)?;
 
         if resumed {
             let runs = name(&sweep);
-            match plan.difference(&sweep.plan) {
+            match plan.difference(&sweep.plan).or_else(|| other_libraries(&plan, &sweep.plan)) {
                 None => (self.notify)(&format!("continuing {runs}")),
                 Some(why) => {
                     (self.notify)(&format!("starting over instead of continuing {runs}: {why}"));
@@ -77,14 +77,19 @@ impl Sweep<'_> {
         if !resumed && plan.runs.iter().any(|run| run.tool.is_some()) {
             store.identify_tools(&sweep.runs, &plan)?;
         }
-        let judges = Judges::new(sweep.runs.into_iter().zip(methods));
-        Ok(Started { claim, resumed, roots, judges })
+        let mut contenders = Vec::new();
+        for ((run, subject), plan) in sweep.runs.into_iter().zip(subjects).zip(&plan.runs) {
+            if self.tools.cache && plan.tool.is_some() {
+                store.reuse_trials(run)?;
+            }
+            contenders.push(Contender { run, subject, takes_modules: plan.whole_modules });
+        }
+        Ok(Started { claim, resumed, roots, contenders })
     }
 
     /// The build id shows every change to a built-in version. For all else we need the user's word.
     fn may_resume(&self, sweep: &StoredSweep) -> bool {
-        let built_in = |entry: &Entry| matches!(entry.subject, Subject::BuiltIn(_));
-        let may = self.resume || self.entries.iter().all(built_in);
+        let may = self.resume || self.entries.iter().all(Entry::is_built_in);
         if !may && sweep.plan.runs.iter().any(|run| run.tool.is_some()) {
             let runs = name(sweep);
             (self.notify)(&format!("starting over: only --resume continues unfinished {runs}"));
@@ -92,49 +97,34 @@ impl Sweep<'_> {
         may
     }
 
-    /// The presets, if the sweep has an external tool.
-    fn presets(&self) -> Result<Option<Presets>, Error> {
-        let mut presets = None;
-        for entry in &self.entries {
-            let Subject::External(spec) = &entry.subject else { continue };
-            let known = match &presets {
-                Some(presets) => presets,
-                None => presets.insert(Presets::load(self.tools.config.as_deref())?),
-            };
-            if !known.knows(spec) {
-                return Err(Error::UnknownStructurizer(spec.clone()));
-            }
-        }
-        Ok(presets)
+    fn check_names(&self) -> Result<(), Error> {
+        let mut external = self.entries.iter().filter(|entry| entry.is_external());
+        Ok(external.try_for_each(|entry| self.tools.catalog.check(&entry.name))?)
     }
 
     /// Tries each external tool, and notes in the plan what it is.
-    fn methods(&self, plan: &mut SweepPlan) -> Result<Vec<Method<'_>>, Error> {
-        let presets = self.presets()?;
-        let mut methods = Vec::new();
+    fn open_subjects(&self, plan: &mut SweepPlan) -> Result<Vec<Box<dyn Subject + '_>>, Error> {
+        self.check_names()?;
+        let mut subjects = Vec::new();
         for (entry, run) in self.entries.iter().zip(&mut plan.runs) {
-            methods.push(match &entry.subject {
-                Subject::BuiltIn(version) => Method::InProcess(version),
-                Subject::Custom(structurizer) => Method::InProcess(structurizer.as_ref()),
-                Subject::External(spec) => {
-                    let presets = presets.as_ref().expect("loaded for any external tool");
-                    let tool = Box::new(Tool::open(spec, presets, self.tools.options)?);
-                    run.tool = Some(identity(&tool, self.tools.options));
-                    if run.whole_modules { Method::Modules(tool) } else { Method::Skeletons(tool) }
-                }
-            });
+            let subject: Box<dyn Subject> = match &entry.own {
+                Some(own) => Box::new(InProcess(own.as_ref())),
+                None => self.tools.catalog.open(&entry.name, self.tools.options)?,
+            };
+            for remark in subject.remarks() {
+                (self.notify)(&format!("{}: {remark}", entry.label));
+            }
+            run.tool = subject.identity().cloned();
+            subjects.push(subject);
         }
-        Ok(methods)
+        Ok(subjects)
     }
 }
 
-fn identity(tool: &Tool, Options { timeout, memory, repeat }: Options) -> ToolIdentity {
-    let (seconds, mebibytes) = (timeout.as_secs_f64(), memory.unwrap_or(0) >> 20);
-    ToolIdentity {
-        version: tool.version().map(str::to_owned),
-        digest: tool.digest().to_owned(),
-        limits: format!("--timeout {seconds} --memory {mebibytes} --repeat {repeat}"),
-    }
+fn other_libraries(ours: &SweepPlan, theirs: &SweepPlan) -> Option<String> {
+    let mut runs = ours.runs.iter().zip(&theirs.runs);
+    let name = runs.find_map(|(ours, theirs)| ours.libraries()?.changed(theirs.libraries()?))?;
+    Some(format!("{name}, which the tool loads, differs"))
 }
 
 fn name(sweep: &StoredSweep) -> String {

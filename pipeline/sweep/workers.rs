@@ -1,4 +1,5 @@
-//! The parallel run. Workers read files and judge modules, and the calling thread writes the store.
+//! The parallel run. Readers find modules and judge what they can at once, other threads run the
+//! tools, and the calling thread writes the store.
 //!
 //! A file's `FileDone` is sent after all else that it gave, and the channel keeps that order, so a
 //! commit at any point leaves a state from which the sweep can go on.
@@ -7,31 +8,42 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::thread;
+use std::{iter, thread};
 
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Receiver, Sender};
 use rustc_hash::FxHashSet;
 
 use super::inputs::{self, Inputs, Visit};
-use super::judge::{Judges, Verdicts};
+use super::judge::{Contender, Judges, Verdicts};
 use super::progress::Progress;
+use super::queue::{Batch, Lane, Queue};
 use super::start::Started;
 use super::{Error, Sweep, writer};
 use crate::corpus::{self, Digest, Found, Reason, Sink, Skipped};
 use crate::interrupt;
-use crate::store::{Committed, Extent, FunctionRows, InputFile, Record, Shard, Store};
+use crate::store::{
+    Committed, Extent, FunctionRows, InputFile, Packed, Record, Shard, Store, Trial,
+};
 
 /// Workers wait when this many records are unwritten, which bounds the sweep's memory.
 const QUEUED_RECORDS: usize = 2048;
 
 /// Reads and judges everything, and marks the runs finished unless something stops it.
 pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<(), Error> {
-    let Started { claim, resumed, roots, judges } = started;
+    let Started { claim, resumed, roots, contenders } = started;
     let mut inputs = Inputs::new(roots, store);
     let committed = if resumed { inputs.resume(store, claim.sweep)? } else { Committed::default() };
     let pool = pool(sweep.jobs)?;
+    let mut lanes = Vec::new();
+    for Contender { run, subject, .. } in
+        contenders.iter().filter(|it| it.subject.identity().is_some())
+    {
+        lanes.push((*run, Lane::new(store.tried(*run)?, subject.batch_size())));
+    }
+    let tool_threads = if lanes.is_empty() { 0 } else { pool.current_num_threads() };
+    let (queue, batches) = Queue::new(lanes, tool_threads);
     let shared = Shared {
-        judges,
+        contenders,
         options: corpus::Options { carve: sweep.carve },
         shard: sweep.shard,
         seen: Mutex::new(committed.modules),
@@ -48,9 +60,16 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
         if shared.progress.is_shown() {
             threads.spawn(|| shared.progress.count_files(&inputs));
         }
+        for batches in iter::repeat_n(batches, tool_threads) {
+            let (workers, writer) = (workers.clone(), &writer);
+            threads.spawn(move || {
+                workers.run_tools(batches);
+                writer.unpark();
+            });
+        }
         pool.in_place_scope(|scope| {
             scope.spawn(|_| {
-                workers.read_all(&inputs);
+                workers.read_all(&inputs, queue);
                 writer.unpark();
             });
             let recorder = store
@@ -79,7 +98,7 @@ fn pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, Error> {
 
 /// What the workers share.
 struct Shared<'s> {
-    judges: Judges<'s>,
+    contenders: Vec<Contender<'s>>,
     options: corpus::Options,
     shard: Option<Shard>,
     /// The modules that are judged or being judged, by [`Committed::key`].
@@ -91,6 +110,7 @@ struct Shared<'s> {
     progress: Progress,
 }
 
+#[derive(Clone)]
 struct Workers<'a> {
     shared: &'a Shared<'a>,
     records: Sender<Record>,
@@ -98,20 +118,45 @@ struct Workers<'a> {
 
 impl Workers<'_> {
     /// Each thread of the pool takes files until there are none, and then helps with the others'.
-    fn read_all(self, inputs: &Inputs) {
+    fn read_all(self, inputs: &Inputs, queue: Queue) {
+        let judges = Judges { contenders: &self.shared.contenders, queue: &queue };
         let visits = Mutex::new(inputs.visits().fuse());
         let next = || visits.lock().ok()?.next();
         rayon::broadcast(|_| {
             while let Some(visit) = next().filter(|_| !self.stopped()) {
-                self.read(visit);
+                self.read(visit, &judges);
                 self.shared.progress.file_done();
             }
         });
+        queue.close();
     }
 
-    fn read(&self, (file, entry): Visit) {
-        let sink =
-            FileSink { workers: self, file, corpus_sum: 0.into(), worth_retrying: false.into() };
+    fn run_tools(self, batches: Receiver<Batch>) {
+        for Batch { run, cases } in batches.into_iter().take_while(|_| !self.stopped()) {
+            let contender = self.shared.contenders.iter().find(|contender| contender.run == run);
+            let Contender { subject, takes_modules, .. } = contender.expect("a lane is a run's");
+            let outcomes = match subject.judge(&Vec::from_iter(cases.iter().map(Arc::as_ref))) {
+                Ok(outcomes) => outcomes,
+                Err(error) => return self.fail(error.into()),
+            };
+            self.shared.progress.skeletons_done(cases.len());
+            for (case, outcome) in cases.iter().zip(outcomes) {
+                let words = (!takes_modules).then(|| Packed::new(case));
+                let trial =
+                    Trial { run, skeleton: case.digest(), words, outcome, is_reused: false };
+                self.send(Record::Trial(trial.into()));
+            }
+        }
+    }
+
+    fn read(&self, (file, entry): Visit, judges: &Judges) {
+        let sink = FileSink {
+            workers: self,
+            judges,
+            file,
+            corpus_sum: 0.into(),
+            worth_retrying: false.into(),
+        };
         let input = match entry {
             Ok(input) => input,
             Err(skipped) => return sink.skipped(skipped),
@@ -152,6 +197,7 @@ impl Workers<'_> {
 /// Takes what one file holds.
 struct FileSink<'a> {
     workers: &'a Workers<'a>,
+    judges: &'a Judges<'a>,
     file: Arc<InputFile>,
     /// A checksum of its modules, in any order and any shard, by which `merge` knows that shards
     /// saw the same inputs.
@@ -172,10 +218,8 @@ impl Sink for FileSink<'_> {
         let (member, game) = (member.map(str::to_owned), game.to_owned());
         workers.send(Record::Copy { file: Arc::clone(file), digest, member, game });
         let is_first = workers.shared.seen.lock().expect("inserting cannot panic").insert(key);
-        if is_first
-            && let Err(error) = workers.shared.judges.module(words, &ModuleSink { workers, digest })
-        {
-            workers.fail(error.into());
+        if is_first {
+            self.judges.module(words, &ModuleSink { workers, digest });
         }
     }
 

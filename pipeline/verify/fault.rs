@@ -14,10 +14,10 @@ pub(crate) struct Wrong(pub(crate) Box<Failure>);
 /// Returns [`Wrong`] with a category and a formatted detail.
 macro_rules! wrong {
     ($category:ident, $($detail:tt)*) => {
-        return Err($crate::verify::Wrong(Box::new($crate::outcome::Failure {
-            category: $crate::outcome::Category::$category,
-            detail: format!($($detail)*),
-        })))
+        return Err($crate::verify::Wrong(Box::new($crate::outcome::Failure::new(
+            $crate::outcome::Category::$category,
+            format!($($detail)*),
+        ))))
     };
 }
 pub(super) use wrong;
@@ -106,7 +106,7 @@ impl Fault {
                 ),
             ),
         };
-        Failure { category, detail }
+        Failure::new(category, detail)
     }
 
     pub(crate) fn marks(self, function: &Function) -> Marks {

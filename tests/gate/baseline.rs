@@ -48,7 +48,7 @@ fn a_damaged_baseline_is_refused() {
     let text = scratch.read("base.tsv");
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let mut damaged = vec![
-        text.replace("baseline\t1", "baseline\t2"),
+        text.replace("baseline\t2", "baseline\t99"),
         text.replacen("\tok\t", "\tfailed\t", 1),
         text.replace("\tok\t", "\tfine\t"),
         text.repeat(2),

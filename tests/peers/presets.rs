@@ -13,7 +13,7 @@ version = "{program} --version"
 run = "{program} copy {in} {mid}"
 write_back = "{program} swap {mid} {out}"
 
-[presets.unchecked]
+[presets.no-way-back]
 run = "./tool copy {in} {mid}"
 write_back = "./tool refuse {mid} {out}"
 
@@ -31,7 +31,7 @@ fn a_users_preset_runs_its_steps_and_applies_its_rules() {
     let scratch = mock::scratch();
     scratch.write("spvsweep.toml", PRESETS);
     assert_eq!(sweep(&scratch, DIAMOND, "two-steps", &[]), ["wrong|wrong-behaviour"]);
-    assert_eq!(sweep(&scratch, DIAMOND, "unchecked", &[]), ["accepted|"]);
+    assert_eq!(sweep(&scratch, DIAMOND, "no-way-back", &[]), ["wrong|write-back-refused"]);
     assert_eq!(sweep(&scratch, DIAMOND, "picky:./tool", &[]), ["unsupported|early-exit"]);
     assert!(scratch.ok(&["runs", "--format", "json"]).contains("version 1.2"));
     assert!(scratch.ok(&["structurizers", "--format", "csv"]).contains("in a second step"));
@@ -60,5 +60,5 @@ fn the_manuals_example_is_a_valid_preset() {
     let example = manual.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let scratch = mock::scratch();
     scratch.write("spvsweep.toml", example);
-    assert!(scratch.ok(&["structurizers"]).contains("tint"));
+    assert!(scratch.ok(&["structurizers"]).contains("mine"));
 }

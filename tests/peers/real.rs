@@ -5,7 +5,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::support::{Scratch, repo};
-use crate::{case, sweep};
+use crate::{DIAMOND, case, latest_rows, sweep};
 
 const PATIENT: [&str; 2] = ["--timeout", "300"];
 
@@ -48,6 +48,38 @@ fn mlir_22_refuses_a_dead_continue_and_moves_a_selection_into_a_loop() {
     let splits = "SELECT block_splits FROM results JOIN sources USING (run_id, module)
                   WHERE path LIKE '%.spvasm' ORDER BY path";
     assert_eq!(scratch.rows(splits), ["1", "0", "2", "1", "", "0"]);
+}
+
+#[test]
+#[ignore = "needs mlir-translate-19 and mlir-translate-22"]
+fn batches_change_no_row_of_mlir_22_and_fail_their_trial_with_19() {
+    let (scratch, cases) = (Scratch::new(), repo("tests/cases/valid"));
+    let trial_fails = |program: &str, input: &str, flags: &[&str]| {
+        let spec = format!("mlir:{program}");
+        let ran = scratch.run(&[&["sweep", input, "-s", &spec], flags].concat()).exits(0);
+        ran.stderr.contains("trial batch failed")
+    };
+    assert!(trial_fails("mlir-translate-19", DIAMOND, &[]));
+    assert!(!trial_fails("mlir-translate-22", &cases, &[]));
+    let together = latest_rows(&scratch);
+    assert!(together.iter().any(|row| row.contains("Deserializer::structurizeControlFlow")));
+    trial_fails("mlir-translate-22", &cases, &["--batch", "1"]);
+    assert_eq!(latest_rows(&scratch), together);
+}
+
+/// Debian unstable's Tint moves, so nothing here depends on one of its bugs.
+#[test]
+#[ignore = "needs tint"]
+fn tint_is_checked_and_measured() {
+    let scratch = Scratch::new();
+    let outcomes = outcomes(&scratch, "valid", "tint");
+    assert!(outcomes.values().filter(|outcome| *outcome == "ok|").count() >= 50, "{outcomes:#?}");
+    assert_eq!(outcomes["base_while"], "ok|");
+    let unmeasured = "SELECT count(*) FROM results WHERE status = 'ok' AND added_blocks IS NULL";
+    assert_eq!(scratch.rows(unmeasured), ["0"]);
+    let unread = "SELECT count(*) FROM results
+                  WHERE category = 'sigill' OR detail LIKE '%internal compiler error%'";
+    assert_eq!(scratch.rows(unread), ["0"]);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_missing_or_broken_tool_is_an_error_with_the_reason() {
         let ran = scratch.run(&["sweep", DIAMOND, "-s", spec]).exits(2);
         assert!(ran.stderr.contains(reason), "{spec}: {}", ran.stderr);
     }
-    assert_eq!(mock::calls(&scratch), []);
+    assert!(mock::calls(&scratch).is_empty());
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn a_refusal_is_grouped_by_its_message_without_ids() {
 fn a_failure_names_what_the_skeleton_lacks() {
     let scratch = mock::scratch();
     sweep(&scratch, &case("valid/term_terminate_invocation_nested"), &spec("refuse"), &[]);
-    assert!(scratch.rows("SELECT detail FROM results")[0].contains("OpTerminateInvocation"));
+    assert!(scratch.rows("SELECT note FROM results")[0].contains("OpTerminateInvocation"));
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn the_tool_never_sees_an_unstructured_or_invalid_function() {
     for flags in [&[][..], &["--whole-modules"]] {
         assert_eq!(outcome("invalid/selection_without_merge", flags), ["invalid|missing-merge"]);
     }
-    assert_eq!(mock::calls(&scratch), []);
+    assert!(mock::calls(&scratch).is_empty());
 }
 
 #[test]
@@ -90,5 +90,5 @@ fn repeating_finds_a_tool_that_only_sometimes_passes() {
     let thrice = || sweep(&scratch, DIAMOND, &spec("refuse-second"), &["--repeat", "3"]);
     assert_eq!(thrice(), ["flaky|differing-outcomes"]);
     assert_eq!(thrice(), ["ok|"]);
-    assert_eq!(mock::calls(&scratch).len(), 2 + 3);
+    assert_eq!(mock::calls(&scratch).len(), 3 + 3);
 }

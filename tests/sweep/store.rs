@@ -82,11 +82,14 @@ fn any_path_names_a_file_and_an_empty_one_becomes_a_store() {
 fn the_views_keep_their_columns() {
     let scratch = dump(1);
     scratch.ok(&["sweep", "dump"]);
-    let figures = "block_splits superfluous_branches empty_splits escaping_values";
+    let figures = "block_splits superfluous_branches empty_splits escaping_values added_blocks";
     for (view, columns) in [
         (
             "results",
-            format!("module function function_name status category detail blocks {figures}"),
+            format!(
+                "module function function_name status category detail blocks {figures} \
+ skeleton signature note coverage"
+            ),
         ),
         ("totals", format!("status category functions {figures}")),
         ("sources", "module game path member".to_owned()),
@@ -94,7 +97,7 @@ fn the_views_keep_their_columns() {
         (
             "runs",
             "structurizer tool_version spvsweep_version started_at finished_at inputs shard \
-             carved whole_modules"
+             carved whole_modules trips skeletons reused"
                 .to_owned(),
         ),
     ] {

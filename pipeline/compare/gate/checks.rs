@@ -4,9 +4,9 @@ use strum::{Display, IntoStaticStr};
 
 use super::policy::{Budget, MinimumRate, PassRates, Policy};
 use super::{Concern, Tally};
-use crate::compare::record::Figure;
 use crate::compare::summary::{Growth, PassCount, Totals};
 use crate::compare::{Comparison, Match, counted};
+use crate::figure::Figure;
 
 /// In rising order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, IntoStaticStr)]

@@ -10,8 +10,8 @@ use serde::de::IgnoredAny;
 use toml::{Spanned, Value};
 
 use super::waiver::{Waiver, WaiverTable};
-use crate::compare::record::Figure;
 use crate::compare::text;
+use crate::figure::Figure;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {

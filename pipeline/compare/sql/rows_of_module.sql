@@ -1,6 +1,5 @@
 -- The outcomes of run ?1 for module ?2.
-SELECT nullif(o.function, -1), f.name, kind.status, kind.category, detail.text, f.blocks,
-       o.block_splits, o.superfluous_branches, o.empty_splits, o.escaping_values
+SELECT nullif(o.function, -1), f.name, kind.status, kind.category, detail.text, f.blocks, {figures}
 FROM outcome o
 LEFT JOIN function f ON f.module = o.module AND f.id = o.function
 LEFT JOIN kind ON kind.id = o.kind

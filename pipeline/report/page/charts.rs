@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use strum::VariantArray;
-
 use super::{Subject, html};
-use crate::compare::{Figure, PassCount, StoredRun};
+use crate::compare::{PassCount, StoredRun};
+use crate::figure::{Figure, FigureSums};
 use crate::report::table::Cell;
 use crate::store::{self, Run};
 
@@ -15,7 +14,7 @@ struct Charted {
     label: String,
     role: &'static str,
     count: PassCount,
-    figures: [Option<u64>; 4],
+    figures: FigureSums,
 }
 
 fn label(run: &Run) -> String {
@@ -52,7 +51,7 @@ pub(super) fn runs(stored: &StoredRun, subjects: &[Subject]) -> Result<String, s
             label: format!("{} ({})", about.label, about.origin),
             role,
             count: totals.all,
-            figures: totals.figures.0,
+            figures: totals.figures,
         }));
     let (runs, mut left_out) = (store.runs()?, 0);
     for (at, run) in runs.iter().enumerate() {
@@ -74,25 +73,26 @@ pub(super) fn runs(stored: &StoredRun, subjects: &[Subject]) -> Result<String, s
 }
 
 fn run_table(charted: &[Charted]) -> String {
-    let largest =
-        [0, 1, 2, 3].map(|at| charted.iter().filter_map(|run| run.figures[at]).max().unwrap_or(0));
+    let largest = |figure| charted.iter().filter_map(|run| run.figures[figure]).max().unwrap_or(0);
     let rows = charted.iter().map(|Charted { label, role, count, figures }| {
         let tag = if role.is_empty() {
             String::new()
         } else {
             format!(" <span class=\"tag\">{role}</span>")
         };
-        let bars = figures.iter().zip(largest).map(|(figure, largest)| match *figure {
-            Some(value) => {
-                html::bar("figure", value as f64 / largest.max(1) as f64, &html::number(value))
-            }
-            None => html::cell(&Cell::Null),
+        let bars = figures.iter().map(|(figure, value)| match value {
+            Some(value) => html::bar(
+                "figure",
+                value as f64 / largest(figure).max(1) as f64,
+                &html::number(value),
+            ),
+            None => html::cell(&Cell::Unmeasured),
         });
         let (functions, bars) = (html::cell(&count.functions.into()), bars.collect::<String>());
         format!("<td>{}{tag}</td>{functions}{}{bars}", html::text(label), pass_bar(*count))
     });
     let mut headings = ["run", "#functions", "pass rate"].map(str::to_owned).to_vec();
-    headings.extend(Figure::VARIANTS.iter().map(|figure| figure.to_string().replace('_', " ")));
+    headings.extend(Figure::all().map(|figure| figure.to_string().replace('_', " ")));
     html::rows(&headings, rows)
 }
 

@@ -50,6 +50,7 @@ pub(super) fn cell(cell: &Cell) -> String {
     match cell {
         Cell::Integer(value) => format!("<td class=\"n\">{}</td>", number(*value)),
         Cell::Real(_) => format!("<td class=\"n\">{}</td>", cell.render(text)),
+        Cell::Unmeasured => format!("<td class=\"n\"><small>{}</small></td>", cell.render(text)),
         Cell::Null | Cell::Text(_) => format!("<td>{}</td>", cell.render(text)),
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::html;
 use crate::compare::{Change, Entry, Pair};
-use crate::outcome::Status;
 use crate::report::changes::change_name;
+use crate::report::table::UNMEASURED;
 
 const MAX_ROWS: usize = 5000;
 const MAX_BYTES: usize = 2_000_000;
@@ -92,12 +92,13 @@ impl Listing {
 /// A failure's category, or a pass's figures.
 fn outcome(entry: Option<Entry<'_>>) -> String {
     let Some(Entry { row, .. }) = entry else { return "<td></td>".to_owned() };
-    let known =
-        row.figures.0.map(|figure| figure.map_or("?".to_owned(), |value| value.to_string()));
-    let rest = match &row.category {
-        Some(category) => html::text(category),
-        None if row.status == Status::Accepted && row.figures.0 == [None; 4] => String::new(),
-        None => format!("<small>{}</small>", known.join("/")),
+    let known = row
+        .figures
+        .iter()
+        .filter_map(|(it, value)| Some(format!("{} {}", value?, it.short_name())));
+    let rest = match (&row.category, known.reduce(|all, next| format!("{all}, {next}"))) {
+        (Some(category), _) => html::text(category),
+        (None, known) => format!("<small>{}</small>", known.as_deref().unwrap_or(UNMEASURED)),
     };
     let detail = row.detail.as_ref().map(|detail| format!(" title=\"{}\"", html::text(detail)));
     format!("<td{}>{} {rest}</td>", detail.unwrap_or_default(), row.status)

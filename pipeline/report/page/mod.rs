@@ -54,7 +54,7 @@ pub(crate) fn pair(
     body += &findings(candidate, &subjects)?;
     if !listing.is_empty() {
         let advice = "`spvsweep compare --format csv` lists every change.";
-        let key = "A pass shows its block splits / superfluous branches / empty splits / escaping values.";
+        let key = "A pass shows its figures. Any that it leaves out was not measured.";
         let table = listing.html(&["change", "base", "candidate"], advice) + &html::remark(key);
         body += &html::section("changes", "Changes", &table);
     }

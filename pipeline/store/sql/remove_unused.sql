@@ -9,11 +9,23 @@ DELETE FROM sweep WHERE id NOT IN (SELECT sweep FROM run);
 -- A finished sweep has a copy of each module that it has outcomes for. An unfinished one may not.
 DELETE FROM module
 WHERE NOT EXISTS (SELECT 1 FROM copy WHERE sweep IN (SELECT id FROM sweep) AND module = module.id)
-  AND NOT EXISTS (SELECT 1 FROM outcome WHERE run IN (SELECT id FROM run) AND module = module.id);
+  AND NOT EXISTS (SELECT 1 FROM outcome WHERE run IN (SELECT id FROM run) AND module = module.id)
+  AND id NOT IN (SELECT module FROM awaited);
 DELETE FROM function WHERE NOT EXISTS (SELECT 1 FROM module WHERE module.id = function.module);
 
-DELETE FROM detail WHERE id NOT IN (
-    SELECT detail FROM outcome WHERE detail IS NOT NULL UNION ALL SELECT detail FROM skip
+DELETE FROM skeleton WHERE id NOT IN (SELECT skeleton FROM trial UNION ALL SELECT skeleton FROM awaited);
+
+WITH texts AS (
+    SELECT detail, signature, note FROM outcome WHERE coalesce(detail, note) IS NOT NULL
+    UNION
+    SELECT detail, signature, note FROM trial
+)
+DELETE FROM detail WHERE id IN (
+    SELECT id FROM detail
+    EXCEPT SELECT detail FROM texts
+    EXCEPT SELECT signature FROM texts
+    EXCEPT SELECT note FROM texts
+    EXCEPT SELECT detail FROM skip
 );
 DELETE FROM file WHERE id NOT IN (
     SELECT file FROM copy UNION ALL SELECT file FROM skip UNION ALL SELECT file FROM file_done

@@ -1,4 +1,1 @@
-SELECT status, category, functions,
-       block_splits, superfluous_branches, empty_splits, escaping_values
-FROM totals
-WHERE run_id = ?1
+SELECT status, category, functions, {figures} FROM totals WHERE run_id = ?1

@@ -10,8 +10,12 @@ use std::{env, fs, hint, io, thread};
 
 const CAPABILITY: u32 = 17;
 const LOOP_MERGE: u32 = 246;
+const LABEL: u32 = 248;
 const BRANCH: u32 = 249;
 const BRANCH_CONDITIONAL: u32 = 250;
+const SWITCH: u32 = 251;
+const KILL: u32 = 252;
+const RETURN: u32 = 253;
 const IMUL: u32 = 132;
 const SDIV: u32 = 135;
 
@@ -21,31 +25,89 @@ fn main() {
         "--version" => return println!("A mock\n  version 1.2"),
         "sleep" => sleep(),
         "broken" => refuse("no licence"),
+        "batch" | "leaky-batch" | "member" => return batch(&args[0], &args[1], args.get(2)),
         _ => {}
     }
-    let bytes = fs::read(&args[1]).unwrap();
-    let mut words: Vec<u32> =
-        bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
+    let mut words = read(&args[1]);
     if find(&words, BRANCH_CONDITIONAL).is_some() {
         record(process::id());
         misbehave(&args[0], &mut words);
     }
     if let Some(output) = args.get(2) {
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        fs::write(output, bytes).unwrap();
+        fs::write(output, bytes(&words)).unwrap();
     }
+}
+
+fn read(file: &str) -> Vec<u32> {
+    fs::read(file).unwrap().as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect()
+}
+
+fn bytes(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// Takes modules with `@@@@` between them. It refuses a loop, crashes on a switch and hangs on a
+/// kill. A leaky one also refuses whatever follows a loop.
+fn batch(mode: &str, input: &str, output: Option<&String>) {
+    record(process::id());
+    let (words, mut printed, mut code) = (read(input), Vec::new(), 0);
+    for (at, member) in words.split(|word| word.to_le_bytes() == *b"@@@@").enumerate() {
+        if at > 0 {
+            printed.extend(b"@@@@");
+            eprintln!("-- next");
+        }
+        let has = |opcode| find(member, opcode).is_some();
+        if has(SWITCH) {
+            process::abort();
+        } else if has(KILL) {
+            sleep();
+        } else if has(LOOP_MERGE) || code == 1 && mode == "leaky-batch" {
+            eprintln!("error: a loop in {} words", member.len());
+            code = 1;
+        } else {
+            printed.extend(bytes(member));
+        }
+    }
+    match output {
+        Some(output) => fs::write(output, printed).unwrap(),
+        None => io::stdout().write_all(&printed).and(io::stdout().flush()).unwrap(),
+    }
+    process::exit(code)
 }
 
 fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
     let branch = find(words, BRANCH_CONDITIONAL).unwrap();
+    let original = words.clone();
+    let has = |opcode| find(&original, opcode).is_some();
     match behaviour {
         "copy" => {}
         "swap" => words.swap(branch + 2, branch + 3),
         "cut" => words.truncate(branch),
-"lose-capability" => {
-let at = find(words, CAPABILITY).unwrap();
-words.drain(at..at + 2);
-}
+        "lose-capability" => {
+            let at = find(words, CAPABILITY).unwrap();
+            words.drain(at..at + 2);
+        }
+        "add-two" => {
+            let (at, bound) = (find(words, RETURN).unwrap(), words[3]);
+            let hop = |label| [2 << 16 | BRANCH, label, 2 << 16 | LABEL, label];
+            words.splice(at..at, [hop(bound), hop(bound + 1)].concat());
+            words[3] += 2;
+        }
+        "assert" => {
+            let (line, what) = if has(LOOP_MERGE) { (7, "!loops") } else { (90, "!ifs") };
+            eprintln!(
+                "at %{}\ntool: /b/{}/a.cpp:{line}: f(): Assertion `{what}' failed.",
+                words[3],
+                process::id()
+            );
+            process::abort();
+        }
+        "stack" => {
+            let function = if has(LOOP_MERGE) { "sink_loop" } else { "sink_if" };
+            eprintln!("0  tool {:#x} {function}(int) + {}", process::id(), words.len());
+            process::abort();
+        }
+        "no-output" => process::exit(0),
         "lose-target" => {
             let at = find(words, BRANCH).unwrap();
             words[at + 1] = 0;

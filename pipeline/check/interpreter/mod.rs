@@ -13,12 +13,7 @@ use std::fmt;
 
 use self::machine::{Ending, Program, Run};
 use crate::interrupt;
-
-/// The buffer starts with the hash, then the cells that pointers point to, then the thresholds.
-pub(super) const HASH_WORD: u32 = 0;
-pub(super) const FIRST_CELL: u32 = 1;
-pub(super) const CELLS: u32 = 8;
-pub(super) const FIRST_THRESHOLD: u32 = FIRST_CELL + CELLS;
+use crate::skeleton::FIRST_THRESHOLD;
 
 const INPUTS: u64 = 256;
 /// An input on which the original runs more blocks than this is taken to loop, and is discarded.

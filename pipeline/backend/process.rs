@@ -4,78 +4,66 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
-use super::Options;
+use super::Limits;
 use super::workspace::Workspace;
+use crate::check::End;
 use crate::interrupt;
 
 /// The largest file that a tool may write.
 const MAX_FILE_BYTES: u64 = 1 << 30;
-/// How much is kept from each end of each output stream.
-const KEPT_BYTES: usize = 32 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
 /// The longest that a request to stop goes unnoticed. Output and exit wake the wait at once.
 const INTERRUPT_LATENCY: Duration = Duration::from_millis(100);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum End {
-    Exited(ExitStatus),
-    TimedOut,
-    Interrupted,
-}
-
-#[derive(Debug)]
-pub(super) struct Finished {
+/// How a process ended, and what it printed.
+pub(super) struct Output {
     pub(super) end: End,
-    pub(super) stdout: String,
-    pub(super) stderr: String,
+    pub(super) stdout: Vec<u8>,
+    pub(super) stderr: Vec<u8>,
+    /// Whether the middle of a stream was dropped.
+    pub(super) is_clipped: bool,
 }
 
-impl Finished {
-    pub(super) fn succeeded(&self) -> bool {
-        matches!(self.end, End::Exited(status) if status.success())
-    }
-}
-
-/// Runs `command` in a process group of its own, and kills the whole group afterwards.
+/// Runs `command` in a process group of its own, and kills the whole group afterwards. Of each
+/// output stream, the first and last `kept` bytes are kept. `None` if the user asked to stop.
 pub(super) fn run(
     mut command: Command,
-    options: &Options,
+    limits: Limits,
+    kept: usize,
     workspace: &Workspace,
-) -> io::Result<Finished> {
+) -> io::Result<Option<Output>> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    confine(&mut command, options.memory);
+    confine(&mut command, limits.memory);
     let (exited, exit_signal) = io::pipe()?;
     let mut child = command.spawn()?;
     let group = child.id();
     workspace.watch(group);
 
-    let mut streams = Capture::of(&mut child);
-    let cut_short = thread::scope(|scope| {
+    let mut streams = Capture::of(&mut child, kept);
+    let has_exited = thread::scope(|scope| {
         let waiter = thread::Builder::new().spawn_scoped(scope, move || {
             await_exit(group);
             drop(exit_signal);
         });
-        let cut_short = waiter.and_then(|_| pump(&mut streams, &exited, options.timeout));
+        let has_exited = waiter.and_then(|_| pump(&mut streams, &exited, limits.timeout));
         kill_group(group);
         // In case the leader has moved to another group.
         let _ = child.kill();
-        cut_short
+        has_exited
     });
     // Until the leader is reaped, no other process can be given the group's number.
     workspace.forget(group);
     let status = child.wait()?;
 
+    let end = if has_exited? { End::Exited(status) } else { End::TimedOut(limits.timeout) };
+    let is_clipped = streams.iter().any(|stream| stream.is_clipped);
+    let [stdout, stderr] = streams.map(|stream| stream.bytes);
     // Whoever signalled this process may have signalled the child too, which is then no crash.
-    let end = match cut_short? {
-        _ if interrupt::requested() => End::Interrupted,
-        Some(end) => end,
-        None => End::Exited(status),
-    };
-    let [stdout, stderr] = streams.map(Capture::into_text);
-    Ok(Finished { end, stdout, stderr })
+    Ok((!interrupt::requested()).then_some(Output { end, stdout, stderr, is_clipped }))
 }
 
 /// Makes the child lower its own limits before it executes the program.
@@ -130,12 +118,12 @@ fn kill_group(group: u32) {
     unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
 }
 
-/// Reads the child's output until `exited` closes (`None`) or the child has to be stopped.
+/// Reads the child's output until `exited` closes (`true`) or the child has to be stopped.
 fn pump(
     streams: &mut [Capture; 2],
     exited: &io::PipeReader,
     timeout: Duration,
-) -> io::Result<Option<End>> {
+) -> io::Result<bool> {
     let started = Instant::now();
     loop {
         let left = timeout.saturating_sub(started.elapsed());
@@ -148,11 +136,9 @@ fn pump(
         }
         if has_exited {
             streams.iter_mut().try_for_each(Capture::drain)?;
-            return Ok(None);
-        } else if interrupt::requested() {
-            return Ok(Some(End::Interrupted));
-        } else if left.is_zero() {
-            return Ok(Some(End::TimedOut));
+            return Ok(true);
+        } else if interrupt::requested() || left.is_zero() {
+            return Ok(false);
         }
     }
 }
@@ -174,14 +160,21 @@ fn readable<const N: usize>(fds: [libc::c_int; N], wait: Duration) -> io::Result
 /// The beginning and the end of what a child wrote to one pipe.
 struct Capture {
     pipe: Option<File>,
-    kept: Vec<u8>,
+    bytes: Vec<u8>,
+    kept: usize,
+    is_clipped: bool,
 }
 
 impl Capture {
-    fn of(child: &mut Child) -> [Self; 2] {
+    fn of(child: &mut Child, kept: usize) -> [Self; 2] {
         let pipes =
             [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
-        pipes.map(|pipe| Self { pipe: pipe.map(File::from), kept: Vec::new() })
+        pipes.map(|pipe| Self {
+            pipe: pipe.map(File::from),
+            bytes: Vec::new(),
+            kept,
+            is_clipped: false,
+        })
     }
 
     fn fd(&self) -> libc::c_int {
@@ -190,13 +183,14 @@ impl Capture {
 
     fn read_once(&mut self) -> io::Result<()> {
         let Some(pipe) = &mut self.pipe else { return Ok(()) };
-        let mut chunk = [0; KEPT_BYTES];
+        let mut chunk = [0; CHUNK_BYTES];
         match pipe.read(&mut chunk)? {
             0 => self.pipe = None,
-            length => self.kept.extend_from_slice(&chunk[..length]),
+            length => self.bytes.extend_from_slice(&chunk[..length]),
         }
-        if self.kept.len() > 2 * KEPT_BYTES {
-            self.kept.drain(KEPT_BYTES..self.kept.len() - KEPT_BYTES);
+        if self.bytes.len() > 2 * self.kept {
+            self.bytes.drain(self.kept..self.bytes.len() - self.kept);
+            self.is_clipped = true;
         }
         Ok(())
     }
@@ -204,16 +198,12 @@ impl Capture {
     /// Takes what the pipe holds now. A grandchild may keep it open, and even keep writing.
     fn drain(&mut self) -> io::Result<()> {
         const LARGEST_PIPE_BYTES: usize = 1 << 20;
-        for _ in 0..LARGEST_PIPE_BYTES / KEPT_BYTES {
+        for _ in 0..LARGEST_PIPE_BYTES / CHUNK_BYTES {
             if readable([self.fd()], Duration::ZERO)? == [false] {
                 break;
             }
             self.read_once()?;
         }
         Ok(())
-    }
-
-    fn into_text(self) -> String {
-        String::from_utf8_lossy(&self.kept).into_owned()
     }
 }

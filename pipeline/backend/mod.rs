@@ -1,40 +1,39 @@
-//! Other projects' structurizers, as child processes.
+//! Gets an answer from another project's structurizer, and judges nothing.
 //!
-//! What a tool does with a module is an outcome. What goes wrong around it, such as a full disk or
-//! a program that vanishes, is an [`Error`], and is never held against the tool.
+//! What a tool does with a module is evidence. What goes wrong around it, such as a full disk or a
+//! program that vanishes, is an [`Error`], and is never held against the tool.
 
-mod attempt;
-mod driver;
-mod message;
-mod mlir;
+mod batch;
+#[cfg(test)]
+mod dialects;
+mod files;
+mod libraries;
 mod preset;
 mod process;
 mod program;
+mod runner;
 mod template;
-mod tool;
 mod workspace;
 
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use libraries::{Fingerprints, Libraries};
 pub(crate) use preset::Presets;
-pub(crate) use tool::Tool;
+pub(crate) use runner::Runner;
 
-/// How a tool is supervised.
+/// What each process may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Options {
-    /// For each process.
+pub(crate) struct Limits {
     pub(crate) timeout: Duration,
-    /// The cap on each process's writable memory, in bytes.
+    /// Of writable memory, in bytes.
     pub(crate) memory: Option<u64>,
-    /// How often each input is run. One that crashes or times out is run at least twice.
-    pub(crate) repeat: u32,
 }
 
-impl Default for Options {
+impl Default for Limits {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(30), memory: Some(4 << 30), repeat: 1 }
+        Self { timeout: Duration::from_secs(30), memory: Some(4 << 30) }
     }
 }
 
@@ -42,6 +41,11 @@ impl Default for Options {
 pub(crate) enum Error {
     #[error("{}: {}", path.display(), reason.trim_end())]
     Config { path: PathBuf, reason: String },
+    #[error(
+        "there is no structurizer `{0}`: `spvsweep structurizers` lists them, and a command is \
+         given as `cmd:COMMAND`"
+    )]
+    Unknown(String),
     #[error("cannot use `{spec}`: {reason}")]
     Unusable { spec: String, reason: String },
     #[error("cannot run {}", program.display())]

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fmt, fs};
 
-use regex::Regex;
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
+use super::batch::Batch;
 use super::program::locate;
 use super::template::{Slot, Template};
-use crate::outcome::Status;
+use crate::check::{Dialect, FigureSource, Pattern, Rule};
 use crate::structurize::Version;
 
 const BUILT_IN: &str = include_str!("presets.toml");
@@ -44,63 +44,14 @@ pub(super) struct Preset {
     pub(super) write_back: Option<Template>,
     #[serde(default)]
     pub(super) env: BTreeMap<String, String>,
-    pub(super) message: Option<Pattern>,
+    message: Option<Pattern>,
+    internal_error: Option<Pattern>,
     #[serde(default)]
-    pub(super) rules: Vec<Rule>,
-    pub(super) figures: Option<FigureSource>,
-}
-
-/// Gives the messages that match a category, and perhaps another status.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Rule {
-    #[serde(rename = "match")]
-    pub(super) pattern: Pattern,
-    pub(super) category: String,
-    pub(super) status: Option<RuleStatus>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum RuleStatus {
-    Failed,
-    Unsupported,
-    Crashed,
-}
-
-impl From<RuleStatus> for Status {
-    fn from(status: RuleStatus) -> Self {
-        match status {
-            RuleStatus::Failed => Self::Failed,
-            RuleStatus::Unsupported => Self::Unsupported,
-            RuleStatus::Crashed => Self::Crashed,
-        }
-    }
-}
-
-/// A form of `{mid}` from which figures can be counted.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum FigureSource {
-    Mlir,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(try_from = "String", into = "String")]
-pub(super) struct Pattern(pub(super) Regex);
-
-impl TryFrom<String> for Pattern {
-    type Error = regex::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Regex::new(&text).map(Self)
-    }
-}
-
-impl From<Pattern> for String {
-    fn from(pattern: Pattern) -> Self {
-        pattern.0.as_str().to_owned()
-    }
+    rules: Vec<Rule>,
+    figures: Option<FigureSource>,
+    /// A batch never changes an outcome, so the digest leaves it out.
+    #[serde(skip_serializing)]
+    pub(super) batch: Option<Batch>,
 }
 
 impl Presets {
@@ -163,14 +114,22 @@ impl Preset {
             write_back: None,
             env: BTreeMap::new(),
             message: None,
+            internal_error: None,
             rules: Vec::new(),
             figures: None,
+            batch: None,
         };
         preset.check().map(|()| preset)
     }
 
     pub(super) fn commands(&self) -> impl Iterator<Item = &Template> {
-        [Some(&self.run), self.write_back.as_ref(), self.version.as_ref()].into_iter().flatten()
+        let alone = [Some(&self.run), self.write_back.as_ref(), self.version.as_ref()];
+        alone.into_iter().flatten().chain(self.batch.iter().flat_map(Batch::commands))
+    }
+
+    pub(super) fn dialect(&self) -> Dialect<'_> {
+        let (message, internal_error) = (self.message.as_ref(), self.internal_error.as_ref());
+        Dialect { message, internal_error, rules: &self.rules, figures: self.figures }
     }
 
     /// The names under which to look for the program that `command` starts.
@@ -198,6 +157,8 @@ impl Preset {
             "`write_back` has no {out}, which stands for the SPIR-V to write"
         } else if self.figures.is_some() && !self.run.mentions(Slot::Mid) {
             "`figures` are counted in {mid}, which `run` does not write"
+        } else if let Some(problem) = self.batch.as_ref().and_then(|batch| batch.problem(self)) {
+            problem
         } else {
             return Ok(());
         };

@@ -1,0 +1,209 @@
+//! A preset bound to the programs on this machine.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use super::files::{self, Files, Scratch};
+use super::preset::Preset;
+use super::process::{self, Output};
+use super::program::{self, Pinned};
+use super::template::{Slot, Template};
+use super::workspace::Workspace;
+use super::{Error, Fingerprints, Libraries, Limits, Presets};
+use crate::check::{Case, Dialect, Evidence, Finished};
+use crate::{interrupt, signature};
+
+/// How much is kept from each end of each output stream.
+const KEPT_BYTES: usize = 32 << 10;
+
+pub(crate) struct Runner {
+    pub(super) preset: Preset,
+    pub(super) limits: Limits,
+    workspace: Workspace,
+    digest: String,
+    program: PathBuf,
+    helper: PathBuf,
+    pinned: Vec<Pinned>,
+    libraries: OnceLock<Vec<Pinned>>,
+}
+
+impl Runner {
+    /// Finds the programs of the tool that `spec` names.
+    pub(crate) fn new(spec: &str, presets: &Presets, limits: Limits) -> Result<Self, Error> {
+        let unusable = |reason| Error::Unusable { spec: spec.to_owned(), reason };
+        let preset = presets.resolve(spec).map_err(unusable)?;
+        let locate = |slot, names| match preset.commands().any(|command| command.mentions(slot)) {
+            true => program::locate(names).map_err(unusable),
+            false => Ok(PathBuf::new()),
+        };
+        let program = locate(Slot::Program, &preset.program)?;
+        let helper = locate(Slot::Helper, &preset.helper)?;
+
+        let mut files = vec![program.clone(), helper.clone()];
+        for command in preset.commands() {
+            files.push(program::locate(&preset.program_names(command)).map_err(unusable)?);
+            files.extend(
+                command.arguments().iter().map(PathBuf::from).filter(|it| program::is_code(it)),
+            );
+        }
+        let mut digest = blake3::Hasher::new();
+        digest.update(&serde_json::to_vec(&preset).expect("a preset is plain data"));
+        let mut pinned: Vec<Pinned> = Vec::new();
+        for file in files.iter().filter(|file| !file.as_os_str().is_empty()) {
+            if pinned.iter().all(|other| other.path != *file) {
+                let cannot_read =
+                    |error| unusable(format!("cannot read {}: {error}", file.display()));
+                pinned.push(Pinned::new(file, &mut digest).map_err(cannot_read)?);
+            }
+        }
+        let digest = digest.finalize().to_hex().to_string();
+        let workspace = Workspace::new().map_err(Error::scratch)?;
+        Ok(Self {
+            preset,
+            limits,
+            workspace,
+            digest,
+            program,
+            helper,
+            pinned,
+            libraries: OnceLock::new(),
+        })
+    }
+
+    /// Of the preset and of the files of its programs.
+    pub(crate) fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    pub(crate) fn dialect(&self) -> Dialect<'_> {
+        self.preset.dialect()
+    }
+
+    pub(crate) fn writes_spirv(&self) -> bool {
+        self.preset.writes_spirv()
+    }
+
+    /// How many modules the preset gives to one process, if it has batches.
+    pub(crate) fn batch_size(&self) -> Option<usize> {
+        self.preset.batch.as_ref().map(|batch| batch.size.get())
+    }
+
+    /// The line of the tool's answer to the preset's `version` that holds a number, or its first.
+    pub(crate) fn version(&self) -> Result<Option<String>, Error> {
+        let Some(command) = &self.preset.version else { return Ok(None) };
+        let finished = self.step(command, &self.scratch("")?)?;
+        let lines = finished.stdout.lines().chain(finished.stderr.lines()).map(signature::one_line);
+        let lines: Vec<String> = lines.filter(|line| !line.is_empty()).collect();
+        let numbered = lines.iter().find(|line| line.contains(|c: char| c.is_ascii_digit()));
+        Ok(numbered.or(lines.first()).filter(|_| finished.succeeded()).cloned())
+    }
+
+    /// Gives the case processes of its own.
+    pub(crate) fn alone(&self, case: &Case) -> Result<Evidence, Error> {
+        self.both_commands(case, &self.scratch(files::stage(&case.module()))?)
+    }
+
+    /// The same, and notes what those processes load.
+    pub(crate) fn watched(&self, case: &Case) -> Result<(Evidence, Libraries), Error> {
+        let scratch = Scratch { is_watched: true, ..self.scratch(files::stage(&case.module()))? };
+        let evidence = self.both_commands(case, &scratch)?;
+        Ok((evidence, Libraries::logged_in(scratch.folder.path())))
+    }
+
+    /// Makes a later change to any of them an error.
+    pub(crate) fn pin(&self, libraries: Libraries) -> Fingerprints {
+        let (pinned, fingerprints) = libraries.pin(&self.pinned);
+        self.libraries.get_or_init(|| pinned);
+        fingerprints
+    }
+
+    fn both_commands(&self, case: &Case, scratch: &Scratch) -> Result<Evidence, Error> {
+        fs::write(&scratch.files.input, case.bytes()).map_err(Error::scratch)?;
+        let mut evidence = Evidence::of_run(self.step(&self.preset.run, scratch)?);
+        if evidence.run.succeeded() {
+            evidence.middle = scratch.middle();
+            let write_back = self.preset.write_back.as_ref().map(|it| self.step(it, scratch));
+            evidence.write_back = write_back.transpose()?;
+            if self.writes_spirv() && evidence.write_back.as_ref().is_none_or(Finished::succeeded) {
+                evidence.product = scratch.product();
+            }
+        }
+        scratch.check_room()?;
+        Ok(evidence)
+    }
+
+    /// Shell commands that do to `case`, saved as `file`, what a sweep does: `run`, then any
+    /// `write_back`.
+    pub(crate) fn command_lines(&self, case: &Case, file: &Path) -> Vec<String> {
+        let files = Files::beside(file, files::stage(&case.module()));
+        let commands = [&self.preset.run].into_iter().chain(&self.preset.write_back);
+        commands.map(|command| self.shell_line(command, &files)).collect()
+    }
+
+    /// The command for someone else to type, with a program that is on `PATH` by its bare name.
+    fn shell_line(&self, command: &Template, files: &Files) -> String {
+        let words = self.words(command, files);
+        let mut words: Vec<String> = words.iter().map(|it| it.to_string_lossy().into()).collect();
+        let names = self.preset.program_names(command);
+        let is_found = |name: &String| !name.contains('/') && Path::new(&words[0]).ends_with(name);
+        if let Some(name) = names.into_iter().find(is_found) {
+            words[0] = name;
+        }
+        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    }
+
+    fn words(&self, command: &Template, files: &Files) -> Vec<OsString> {
+        let mut words = command.fill(|slot| match slot {
+            Slot::Program => self.program.as_os_str(),
+            Slot::Helper => self.helper.as_os_str(),
+            Slot::In => files.input.as_os_str(),
+            Slot::Mid => files.middle.as_os_str(),
+            Slot::Out => files.output.as_os_str(),
+            Slot::Stage => OsStr::new(files.stage),
+        });
+        if command.program().starts_with("~/") {
+            words[0] = program::under_home(command.program()).into();
+        }
+        words
+    }
+
+    pub(super) fn scratch(&self, stage: &'static str) -> Result<Scratch, Error> {
+        let folder = self.workspace.scratch().map_err(Error::scratch)?;
+        Ok(Scratch { files: Files::inside(folder.path(), stage), folder, is_watched: false })
+    }
+
+    fn step(&self, command: &Template, scratch: &Scratch) -> Result<Finished, Error> {
+        let Output { end, stdout, stderr, .. } =
+            self.spawn(command, scratch, self.limits, KEPT_BYTES)?;
+        Ok(Finished { end, stdout: scratch.text(&stdout)?, stderr: scratch.text(&stderr)? })
+    }
+
+    /// Runs one command in the user's working directory, with `scratch` for its temporary files.
+    pub(super) fn spawn(
+        &self,
+        command: &Template,
+        scratch: &Scratch,
+        limits: Limits,
+        kept: usize,
+    ) -> Result<Output, Error> {
+        if interrupt::requested() {
+            return Err(Error::Interrupted);
+        }
+        let (words, folder) = (self.words(command, &scratch.files), scratch.folder.path());
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).env("TMPDIR", folder).envs(&self.preset.env);
+        if scratch.is_watched {
+            command.envs(Libraries::logging_to(folder));
+        }
+        let output = process::run(command, limits, kept, &self.workspace);
+        let mut pinned = self.pinned.iter().chain(self.libraries.get().into_iter().flatten());
+        if let Some(changed) = pinned.find(|file| file.has_changed()) {
+            return Err(Error::Changed(changed.path.clone()));
+        }
+        let cannot_run = |source| Error::Run { program: PathBuf::from(&words[0]), source };
+        output.map_err(cannot_run)?.ok_or(Error::Interrupted)
+    }
+}

@@ -1,0 +1,45 @@
+//! The unit of work: one module, for any number of tools.
+
+use crate::corpus::Digest;
+use crate::flow::Function;
+use crate::skeleton::Skeleton;
+use crate::spirv::{Invalid, Module};
+
+/// A valid module that a tool is to be tried on. As a rule it is a skeleton.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    words: Vec<u32>,
+    digest: Digest,
+}
+
+impl Case {
+    pub(crate) fn of_skeleton(skeleton: &Skeleton) -> Self {
+        Self::of_valid(skeleton.encode())
+    }
+
+    pub(crate) fn of_words(words: Vec<u32>) -> Result<Self, Invalid> {
+        Function::check_all(&Module::parse(&words)?)?;
+        Ok(Self::of_valid(words))
+    }
+
+    pub(super) fn of_valid(words: Vec<u32>) -> Self {
+        Self { digest: Digest::of(&words), words }
+    }
+
+    pub(crate) fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// As a file holds it.
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    pub(crate) fn module(&self) -> Module<'_> {
+        Module::parse(&self.words).expect("a case is valid")
+    }
+}

@@ -1,0 +1,117 @@
+//! Turns evidence into an outcome.
+
+use rspirv::spirv::MAGIC_NUMBER;
+
+use super::case::Case;
+use super::evidence::{Evidence, Finished, Product};
+use super::interpreter::{self, Behaviour, Difference};
+use super::message::{self, Dialect, FigureSource};
+use super::{figures, mlir};
+use crate::figure::Figure;
+use crate::flow::Function;
+use crate::outcome::{Category, Outcome, Status};
+use crate::spirv::Module;
+use crate::{signature, skeleton};
+
+pub(crate) struct Judgement {
+    pub(crate) outcome: Outcome,
+    /// What came back, if that keeps the rules.
+    pub(crate) output: Option<Case>,
+    /// An input that shows the output to be wrong.
+    pub(crate) difference: Option<Difference>,
+}
+
+impl From<Outcome> for Judgement {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, output: None, difference: None }
+    }
+}
+
+/// `input` is the module that the tool got: `case` itself, or what an earlier trip made of it.
+pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dialect) -> Judgement {
+    if !evidence.run.succeeded() {
+        return message::classify(dialect, &evidence.run).into();
+    }
+    let module = case.module();
+    let mut judgement = match (&evidence.write_back, &evidence.product) {
+        (Some(step), _) if !step.succeeded() => failed_way_back(&module, step, dialect).into(),
+        (_, Product::Nothing) => Outcome::accepted("the tool is not asked for SPIR-V").into(),
+        (_, Product::Missing(reason)) => {
+            let detail = format!("it left no module at {{out}}: {reason}");
+            Outcome::not_passed(Status::Wrong, Category::named("no-output"), detail).into()
+        }
+        (_, Product::Module(bytes)) => match valid_output(&module, bytes) {
+            Ok(output) => compare(&module, output),
+            Err(outcome) => (*outcome).into(),
+        },
+    };
+    if let Some((FigureSource::Mlir, middle)) = dialect.figures.zip(evidence.middle.as_ref()) {
+        judgement.outcome.figures[Figure::BlockSplits] =
+            mlir::block_splits(&input.module(), &String::from_utf8_lossy(&middle.bytes));
+    }
+    judgement
+}
+
+fn failed_way_back(input: &Module, step: &Finished, dialect: Dialect) -> Outcome {
+    let mut outcome = message::classify(Dialect { rules: &[], ..dialect }, step);
+    let Some(failure) = &mut outcome.failure else { return outcome };
+    failure.detail = format!("writing SPIR-V back failed: {}", failure.detail);
+    failure.signature = Some(format!("write_back: {}", failure.signature()));
+    if outcome.status == Status::Failed {
+        // A real shader may use what the way back lacks. A skeleton uses only what was probed.
+        if !skeleton::is_skeleton(input) {
+            return Outcome::accepted(&failure.detail);
+        }
+        (outcome.status, failure.category) = (Status::Wrong, Category::named("write-back-refused"));
+    }
+    outcome
+}
+
+fn valid_output(input: &Module, bytes: &[u8]) -> Result<Case, Box<Outcome>> {
+    let invalid = |detail: String, rule: &str| {
+        let outcome = Outcome::not_passed(Status::Wrong, Category::InvalidOutput, detail);
+        Box::new(outcome.with_signature(rule))
+    };
+    let words = words_of(bytes).ok_or_else(|| {
+        let detail = format!("the output is {} bytes long, which is no whole word", bytes.len());
+        invalid(detail, "the output ends inside a word")
+    })?;
+    let is_shader = Module::parse(&words)
+        .and_then(|output| Function::check_all(&output).map(|()| output.is_shader()))
+        .map_err(|broken| {
+            let rule = format!("{}: {}", broken.category, signature::of_message(&broken.detail));
+            invalid(format!("in the output, {}", broken.detail), &rule)
+        })?;
+    // Without the capability, the rules of structure were not applied.
+    if input.is_shader() && !is_shader {
+        let detail = "the output has lost the Shader capability";
+        return Err(invalid(detail.to_owned(), detail));
+    }
+    Ok(Case::of_valid(words))
+}
+
+fn compare(input: &Module, output: Case) -> Judgement {
+    let behaviour = match skeleton::is_skeleton(input) {
+        true => interpreter::compare(input.words(), output.words()),
+        // A real shader's result also depends on its other invocations and resources.
+        false => Behaviour::Unchecked("a whole module's output is validated, and not run".into()),
+    };
+    let (outcome, difference) = match behaviour {
+        Behaviour::Same => (Outcome::ok(), None),
+        Behaviour::Unchecked(reason) => (Outcome::accepted(reason), None),
+        Behaviour::Different(difference) => {
+            let detail = difference.to_string();
+            let outcome = Outcome::not_passed(Status::Wrong, Category::WrongBehaviour, detail);
+            (outcome.with_signature("the output behaves differently"), Some(difference))
+        }
+    };
+    let outcome = outcome.with_figures(figures::count(input, &output.module()));
+    Judgement { outcome, output: Some(output), difference }
+}
+
+fn words_of(bytes: &[u8]) -> Option<Vec<u32>> {
+    let (words, []) = bytes.as_chunks() else { return None };
+    let is_big_endian = words.first() == Some(&MAGIC_NUMBER.to_be_bytes());
+    let decode = if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+    Some(words.iter().copied().map(decode).collect())
+}

@@ -1,0 +1,47 @@
+//! The arguments that say how an external tool is run.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use crate::backend::Limits;
+use crate::subject::Options;
+
+pub(super) const TOOLS: &str = "External tools";
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const MAX_TRIPS: i64 = 100;
+
+// A doc comment here would replace the command's own in --help.
+#[derive(clap::Args)]
+pub(super) struct Supervision {
+    /// The time that each process gets
+    #[arg(long, help_heading = TOOLS, value_name = "SECONDS", value_parser = seconds,
+          default_value_t = Limits::default().timeout.as_secs_f64())]
+    timeout: f64,
+    /// The memory that each process gets. 0 is no cap, as sanitizer builds need
+    #[arg(long, help_heading = TOOLS, value_name = "MIB",
+          default_value_t = Limits::default().memory.map_or(0, |bytes| (bytes >> 20) as u32))]
+    memory: u32,
+    /// Run each input this often. Differing outcomes are `flaky`
+    #[arg(long, help_heading = TOOLS, value_name = "N", default_value_t = Options::default().repeat,
+          value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+    /// Feed the tool its own output until it has run this often
+    #[arg(long, help_heading = TOOLS, value_name = "N", default_value_t = Options::default().trips,
+          value_parser = clap::value_parser!(u32).range(1..=MAX_TRIPS))]
+    trips: u32,
+}
+
+impl Supervision {
+    pub(super) fn options(&self, batch: Option<NonZeroUsize>) -> Options {
+        let limits = Limits {
+            timeout: Duration::from_secs_f64(self.timeout),
+            memory: (self.memory > 0).then_some(u64::from(self.memory) << 20),
+        };
+        Options { limits, repeat: self.repeat, trips: self.trips, batch }
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let in_range = |seconds: &f64| (0.001..=LONGEST_TIMEOUT.as_secs_f64()).contains(seconds);
+    text.parse().ok().filter(in_range).ok_or("expected a number of seconds, from 0.001 to a week")
+}

@@ -1,0 +1,33 @@
+//! Finds a statement in a file of `sql/`, and fills in the lists of columns that it asks for.
+
+use crate::figure::Figure;
+
+/// The text of `sql/FILE.sql`, or of its part under the line `-- name: NAME`.
+macro_rules! sql {
+    ($file:literal $(, $name:literal)?) => {{
+        static TEXT: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+            let text = include_str!(concat!("sql/", $file, ".sql"));
+            $(let text = $crate::store::statements::part(text, $name);)?
+            $crate::store::with_columns(text)
+        });
+        TEXT.as_str()
+    }};
+}
+pub(super) use sql;
+
+pub(super) fn part<'a>(file: &'a str, name: &str) -> &'a str {
+    let part = file.split("-- name: ").find_map(|part| part.strip_prefix(name)?.strip_prefix('\n'));
+    part.expect("the file has a statement of that name")
+}
+
+/// `{outcome}` stands for what [`super::columns::read_outcome`] reads of a row `o` and its `kind`.
+pub(crate) fn with_columns(sql: &str) -> String {
+    if !sql.contains('{') {
+        return sql.to_owned();
+    }
+    let list = |item: fn(Figure) -> String| Vec::from_iter(Figure::all().map(item)).join(", ");
+    sql.replace("{outcome}", include_str!("sql/outcome_columns.sql"))
+        .replace("{figures}", &list(|figure| figure.to_string()))
+        .replace("{figure_sums}", &list(|figure| format!("sum({figure})")))
+        .replace("{figure_parameters}", &list(|_| "?".to_owned()))
+}

@@ -1,0 +1,207 @@
+//! An external structurizer that is known to work: its trips, its repeats, and their verdict.
+
+use std::path::Path;
+use std::thread;
+
+use super::{Error, Examination, Identity, Options, Order, Reception, Subject, Trip, probe};
+use crate::backend::{Presets, Runner};
+use crate::check::{self, Case, End, Evidence};
+use crate::figure::Figure;
+use crate::flow::Function;
+use crate::interrupt;
+use crate::outcome::{Category, Outcome, Status};
+use crate::skeleton::{self, Skeleton};
+
+pub(super) struct Tool {
+    spec: String,
+    runner: Runner,
+    options: Options,
+    identity: Identity,
+    batch_size: usize,
+}
+
+/// The trips of one case. There is at least one, and only the last can have failed.
+struct Attempt(Vec<Trip>);
+
+impl Tool {
+    /// Finds the tool that `spec` names, and tries it.
+    pub(super) fn open(spec: &str, presets: &Presets, options: Options) -> Result<Self, Error> {
+        let runner = Runner::new(spec, presets, options.limits)?;
+        if options.trips > 1 && !runner.writes_spirv() {
+            let reason = "--trips feeds a tool its own output, and this one has no {out}".into();
+            return Err(Error::Unusable { spec: spec.to_owned(), reason });
+        }
+        let (plain, libraries) = probe::one_block(spec, &runner)?;
+        let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
+        // Reading a large tool's libraries takes as long as trying it.
+        let (libraries, tried) = thread::scope(|scope| {
+            let libraries = scope.spawn(|| runner.pin(libraries));
+            let tried = runner.version().and_then(|version| {
+                Ok((version, size > 1 && probe::batches_work(&runner, &plain)?))
+            });
+            (libraries.join().ok(), tried)
+        });
+        let (version, batches_work) = tried?;
+
+        let Options { limits, repeat, trips, .. } = options;
+        let (seconds, mebibytes) = (limits.timeout.as_secs_f64(), limits.memory.unwrap_or(0) >> 20);
+        let limits = format!("--timeout {seconds} --memory {mebibytes} --repeat {repeat}");
+        let identity =
+            Identity { version, digest: runner.digest().to_owned(), libraries, limits, trips };
+        let batch_size = if batches_work { size } else { 1 };
+        Ok(Self { spec: spec.to_owned(), runner, options, identity, batch_size })
+    }
+
+    /// The attempt that decides each case, and the outcome of all its attempts.
+    fn settle(&self, cases: &[&Case]) -> Result<Vec<(Outcome, Attempt)>, Error> {
+        let first = self.attempt(cases)?.into_iter();
+        let mut settled = Vec::from_iter(first.map(|attempt| (attempt.outcome(), attempt)));
+        for run in 2..=self.options.repeat.max(2) {
+            let is_open = |outcome: &Outcome| match outcome.status {
+                Status::Wrong => false,
+                // The machine, and not the tool, may have been the cause.
+                Status::Crashed | Status::Timeout => true,
+                _ => run <= self.options.repeat,
+            };
+            let open = cases.iter().zip(&mut settled).filter(|(_, (outcome, _))| is_open(outcome));
+            let (cases, open): (Vec<&Case>, Vec<_>) = open.unzip();
+            let are_abrupt =
+                open.iter().all(|(outcome, _)| outcome.status.rank() > Status::Failed.rank());
+            let attempts = if are_abrupt { self.each_alone(&cases) } else { self.attempt(&cases) };
+            for (so_far, attempt) in open.into_iter().zip(attempts?) {
+                let next = attempt.outcome();
+                if next.status == Status::Wrong {
+                    *so_far = (next, attempt);
+                } else if so_far.0.status != Status::Flaky && next.heading() != so_far.0.heading() {
+                    so_far.0 = flaky(&so_far.0, run, &next);
+                }
+            }
+        }
+        Ok(settled)
+    }
+
+    /// One attempt at each case. Only a pass or a plain refusal is taken from a batch.
+    fn attempt(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
+        let mut attempts = Vec::with_capacity(cases.len());
+        for batch in cases.chunks(self.batch_size) {
+            for (mut attempt, case) in self.travel(batch)?.into_iter().zip(batch) {
+                let is_grave =
+                    attempt.last().judgement.outcome.status.rank() > Status::Failed.rank();
+                if is_grave && attempt.0.iter().any(|trip| trip.evidence.is_batched) {
+                    attempt = self.travel(&[case])?.remove(0);
+                }
+                attempts.push(attempt);
+            }
+        }
+        Ok(attempts)
+    }
+
+    fn each_alone(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
+        cases.iter().map(|case| Ok(self.travel(&[case])?.remove(0))).collect()
+    }
+
+    /// Sends the cases through the tool together, and again those that come back sound.
+    fn travel(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
+        let mut attempts = Vec::from_iter(cases.iter().map(|_| Attempt(Vec::new())));
+        let mut inputs = Vec::from_iter(cases.iter().map(|&case| case.clone()).enumerate());
+        for _ in 0..self.options.trips {
+            let answers = self.runner.together(&Vec::from_iter(inputs.iter().map(|it| &it.1)))?;
+            for ((at, input), evidence) in std::mem::take(&mut inputs).into_iter().zip(answers) {
+                if did_not_start(&evidence) {
+                    probe::one_block(&self.spec, &self.runner)?;
+                }
+                let judgement = check::judge(cases[at], &input, &evidence, self.runner.dialect());
+                let output = judgement.output.clone().filter(|_| judgement.outcome.status.passes());
+                inputs.extend(output.map(|output| (at, output)));
+                attempts[at].0.push(Trip { input, evidence, judgement });
+            }
+        }
+        // A check that was cut short proves nothing.
+        if interrupt::requested() { Err(Error::Interrupted) } else { Ok(attempts) }
+    }
+}
+
+impl Subject for Tool {
+    fn identity(&self) -> Option<&Identity> {
+        Some(&self.identity)
+    }
+
+    fn batch_size(&self) -> usize {
+        self.batch_size
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let is_wanted =
+            self.runner.batch_size().is_some() && self.options.batch.is_none_or(|it| it.get() > 1);
+        let has_failed = is_wanted && self.batch_size == 1;
+        Vec::from_iter(
+            has_failed.then(|| "its trial batch failed, so each skeleton runs alone".into()),
+        )
+    }
+
+    fn receive(&self, function: &Function) -> Reception {
+        let Some(skeleton) = Skeleton::of(function) else {
+            let detail = "the function lacks the merge instructions that a skeleton needs";
+            let outcome = Outcome::not_passed(Status::Unsupported, Category::Unstructured, detail);
+            return Reception::Judged(outcome);
+        };
+        let removed = skeleton::removed_features(function);
+        let omission = (!removed.is_empty())
+            .then(|| format!("the skeleton does without {}", removed.join(", ")));
+        Reception::Wants(Order { skeleton, omission })
+    }
+
+    fn judge(&self, cases: &[&Case]) -> Result<Vec<Outcome>, Error> {
+        Ok(self.settle(cases)?.into_iter().map(|(outcome, _)| outcome).collect())
+    }
+
+    fn examine(&self, function: &Function) -> Result<Examination, Error> {
+        let Order { skeleton, omission } = match self.receive(function) {
+            Reception::Judged(outcome) => {
+                return Ok(Examination::Trips { outcome, trips: Vec::new() });
+            }
+            Reception::Wants(order) => order,
+        };
+        let (outcome, Attempt(trips)) = self.settle(&[&Case::of_skeleton(&skeleton)])?.remove(0);
+        Ok(Examination::Trips { outcome: outcome.noting(omission), trips })
+    }
+
+    fn command_lines(&self, case: &Case, file: &Path) -> Vec<String> {
+        self.runner.command_lines(case, file)
+    }
+}
+
+impl Attempt {
+    fn last(&self) -> &Trip {
+        self.0.last().expect("an attempt has a trip")
+    }
+
+    /// That of the last trip, with the splits of all.
+    fn outcome(&self) -> Outcome {
+        let mut outcome = self.last().judgement.outcome.clone();
+        let splits = self.0.iter().map(|trip| trip.judgement.outcome.figures[Figure::BlockSplits]);
+        outcome.figures[Figure::BlockSplits] = splits.sum();
+        if let Some(failure) = outcome.failure.as_mut().filter(|_| self.0.len() > 1) {
+            failure.detail = format!("on trip {}, {}", self.0.len(), failure.detail);
+        }
+        outcome
+    }
+}
+
+/// Whether an exit code is the one with which a shell or a loader says so.
+fn did_not_start(evidence: &Evidence) -> bool {
+    let says_so = |end| matches!(end, End::Exited(exit) if matches!(exit.code(), Some(126 | 127)));
+    evidence.steps().any(|(_, step)| says_so(step.end))
+}
+
+fn flaky(first: &Outcome, run: u32, next: &Outcome) -> Outcome {
+    let detail = format!("run 1 was {}, and run {run} was {}", describe(first), describe(next));
+    Outcome::not_passed(Status::Flaky, Category::named("differing-outcomes"), detail)
+}
+
+pub(super) fn describe(outcome: &Outcome) -> String {
+    match outcome.detail().or(outcome.note.as_deref()) {
+        Some(why) => format!("`{}` ({why})", outcome.status),
+        None => format!("`{}`", outcome.status),
+    }
+}

@@ -1,0 +1,123 @@
+-- Skeletons as units of work, what a tool said of each, and the figures of its output.
+
+DROP VIEW runs;
+DROP VIEW results;
+DROP VIEW totals;
+
+-- A module that an external tool was given.
+CREATE TABLE skeleton (
+    id     INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL,
+    packed BLOB                        -- its words, in Zstandard; never those of a whole module
+);
+CREATE UNIQUE INDEX skeleton_by_digest ON skeleton (digest);
+
+-- A run's verdict on one skeleton. Each function that has the skeleton gets a copy.
+CREATE TABLE trial (
+    run                  INTEGER NOT NULL REFERENCES run,
+    skeleton             INTEGER NOT NULL REFERENCES skeleton,
+    reused               INTEGER NOT NULL,    -- whether --cache took it from an earlier run
+    kind                 INTEGER NOT NULL REFERENCES kind,
+    detail               INTEGER REFERENCES detail,
+    signature            INTEGER REFERENCES detail,
+    note                 INTEGER REFERENCES detail,
+    coverage             REAL,
+    block_splits         INTEGER,
+    superfluous_branches INTEGER,
+    empty_splits         INTEGER,
+    escaping_values      INTEGER,
+    added_blocks         INTEGER,
+    PRIMARY KEY (run, skeleton)
+) WITHOUT ROWID;
+
+-- The functions of an unfinished sweep whose skeleton has no trial yet.
+CREATE TABLE awaited (
+    run      INTEGER NOT NULL REFERENCES run,
+    skeleton INTEGER NOT NULL REFERENCES skeleton,
+    module   INTEGER NOT NULL REFERENCES module,
+    function INTEGER NOT NULL,
+    omission TEXT,                     -- what the skeleton leaves out of it
+    PRIMARY KEY (run, skeleton, module, function)
+) WITHOUT ROWID;
+
+ALTER TABLE run ADD COLUMN tool_libraries TEXT;    -- a line for each: its digest and name
+ALTER TABLE run ADD COLUMN trips INTEGER;
+ALTER TABLE run ADD COLUMN skeletons INTEGER;      -- this and the next are set when it finishes
+ALTER TABLE run ADD COLUMN reused INTEGER;
+UPDATE run SET trips = 1 WHERE tool_digest IS NOT NULL;
+
+ALTER TABLE outcome ADD COLUMN added_blocks INTEGER;
+ALTER TABLE outcome ADD COLUMN skeleton INTEGER REFERENCES skeleton;
+ALTER TABLE outcome ADD COLUMN signature INTEGER REFERENCES detail;    -- NULL if it is the category
+ALTER TABLE outcome ADD COLUMN note INTEGER REFERENCES detail;
+ALTER TABLE outcome ADD COLUMN coverage REAL;
+
+ALTER TABLE tally ADD COLUMN added_blocks INTEGER;
+
+CREATE VIEW runs AS
+SELECT run.id AS run_id,
+       run.label AS run,
+       run.structurizer,
+       run.tool_version,
+       sweep.spvsweep_version,
+       sweep.started_at,
+       sweep.finished_at,
+       sweep.inputs,
+       sweep.shard_index || '/' || sweep.shard_count AS shard,
+       sweep.carved,
+       run.whole_modules,
+       run.trips,
+       run.skeletons,
+       run.reused
+FROM run
+JOIN sweep ON sweep.id = run.sweep;
+
+-- Look-ups are subqueries, not joins: SQLite then runs only those that a query uses, and has few
+-- join orders to get wrong.
+CREATE VIEW results AS
+SELECT run.id AS run_id,
+       run.label AS run,
+       module.digest AS module,
+       nullif(o.function, -1) AS function,
+       (SELECT name FROM function f WHERE f.module = o.module AND f.id = o.function)
+           AS function_name,
+       (SELECT status FROM kind WHERE kind.id = o.kind) AS status,
+       (SELECT category FROM kind WHERE kind.id = o.kind) AS category,
+       (SELECT text FROM detail WHERE detail.id = o.detail) AS detail,
+       (SELECT blocks FROM function f WHERE f.module = o.module AND f.id = o.function) AS blocks,
+       o.block_splits,
+       o.superfluous_branches,
+       o.empty_splits,
+       o.escaping_values,
+       o.added_blocks,
+       (SELECT digest FROM skeleton WHERE skeleton.id = o.skeleton AND o.function != -1) AS skeleton,
+       coalesce((SELECT text FROM detail WHERE detail.id = o.signature),
+                (SELECT category FROM kind WHERE kind.id = o.kind)) AS signature,
+       (SELECT text FROM detail WHERE detail.id = o.note) AS note,
+       o.coverage
+FROM run
+JOIN outcome o ON o.run = run.id
+JOIN module ON module.id = o.module;
+
+-- `results`, summed by run, status and category. Only an unfinished run's outcomes are read.
+CREATE VIEW totals AS
+SELECT run.id AS run_id, run.label AS run, kind.status, kind.category, tally.functions,
+       tally.block_splits, tally.superfluous_branches, tally.empty_splits, tally.escaping_values,
+       tally.added_blocks
+FROM run
+CROSS JOIN tally ON tally.run = run.id
+CROSS JOIN kind ON kind.id = tally.kind
+UNION ALL
+SELECT run.id, run.label, kind.status, kind.category, count(*),
+       sum(o.block_splits), sum(o.superfluous_branches), sum(o.empty_splits), sum(o.escaping_values),
+       sum(o.added_blocks)
+FROM run
+CROSS JOIN sweep ON sweep.id = run.sweep AND sweep.finished_at IS NULL
+CROSS JOIN outcome o ON o.run = run.id
+CROSS JOIN kind ON kind.id = o.kind
+GROUP BY run.id, o.kind;
+
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+    ('skeleton', 'skeleton_by_digest', '1000000 1'),
+    ('trial', 'trial', '2000000 100000 1');
+ANALYZE sqlite_schema;

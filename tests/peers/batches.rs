@@ -1,0 +1,74 @@
+//! Many skeletons in one process.
+
+use std::fs;
+
+use crate::support::Scratch;
+use crate::{add_cases, ladders, latest_rows, mock, sweep};
+
+const PRESETS: &str = r#"
+[presets.tells]
+run = "./tool member {in} {out}"
+batch.size = 64
+batch.run = { command = "./tool batch {in}", join = "@@@@", split = "@@@@", split_messages = '-- next\n' }
+
+[presets.silent]
+run = "./tool member {in} {out}"
+batch.size = 64
+batch.run = { command = "./tool batch {in}", join = "@@@@", split = "@@@@" }
+
+[presets.leaky]
+run = "./tool member {in} {out}"
+batch.size = 64
+batch.run = { command = "./tool leaky-batch {in}", join = "@@@@", split = "@@@@", split_messages = '-- next\n' }
+"#;
+
+fn dump(cases: &[&str]) -> Scratch {
+    let scratch = mock::scratch();
+    scratch.write("spvsweep.toml", PRESETS);
+    ladders(&scratch, 1..=12);
+    add_cases(&scratch, &["base_while", "loop_phi_at_merge"]);
+    add_cases(&scratch, cases);
+    scratch
+}
+
+/// The rows, and how many processes made them.
+fn run(scratch: &Scratch, preset: &str, flags: &[&str]) -> (Vec<String>, usize) {
+    let _ = fs::remove_file(scratch.path("calls"));
+    sweep(scratch, "dump", preset, flags);
+    (latest_rows(scratch), mock::calls(scratch).len())
+}
+
+#[test]
+fn one_process_gives_the_rows_of_many() {
+    let scratch = dump(&[]);
+    let (alone, many) = run(&scratch, "tells", &["--batch", "1"]);
+    let (together, few) = run(&scratch, "tells", &[]);
+    assert_eq!(together, alone);
+    assert_eq!(alone.iter().filter(|row| row.contains("a loop in")).count(), 2);
+    assert_eq!(many - few, 14 - 2, "a trial batch and one more, in place of 14 processes");
+    assert_eq!(run(&scratch, "tells", &["--batch", "7"]), (alone, few + 1));
+}
+
+#[test]
+fn a_crash_and_a_hang_are_pinned_on_their_members() {
+    let scratch = dump(&["base_switch", "term_kill_nested"]);
+    let (alone, _) = run(&scratch, "tells", &["--batch", "1", "--timeout", "1"]);
+    let grave = "SELECT path, status FROM results JOIN sources USING (run_id, module)
+                 WHERE status IN ('crashed', 'timeout') ORDER BY path";
+    assert_eq!(
+        scratch.rows(grave),
+        ["dump/base_switch.spvasm|crashed", "dump/term_kill_nested.spvasm|timeout"]
+    );
+    for preset in ["tells", "silent"] {
+        assert_eq!(run(&scratch, preset, &["--timeout", "1"]).0, alone, "{preset}");
+    }
+}
+
+#[test]
+fn a_tool_that_fails_its_trial_batch_runs_each_skeleton_alone() {
+    let scratch = dump(&[]);
+    let (alone, _) = run(&scratch, "leaky", &["--batch", "1"]);
+    let ran = scratch.run(&["sweep", "dump", "-s", "leaky"]).exits(0);
+    assert!(ran.stderr.contains("trial batch failed"), "{}", ran.stderr);
+    assert_eq!(latest_rows(&scratch), alone);
+}

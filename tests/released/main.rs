@@ -1,0 +1,80 @@
+//! What the first release stored still opens, whole.
+//!
+//! Commit 2b68961 wrote `store.db`, the baselines and `views/` from `dump/`, with the runs `sink`,
+//! `scoped`, `copy` (`cmd:cp {in} {out}`) and `mlir` (MLIR 22). They are never written again.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use support::{Scratch, repo};
+
+fn released(name: &str) -> String {
+    repo(&format!("tests/released/{name}"))
+}
+
+fn with_store(name: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(name, fs::read(released("store.db")).unwrap());
+    symlink(released("dump"), scratch.path("dump")).unwrap();
+    scratch
+}
+
+/// Each view has the rows that the release printed, in the columns that it had.
+#[track_caller]
+fn assert_whole(scratch: &Scratch) {
+    for view in ["results", "sources", "skipped", "totals", "runs"] {
+        let expected = fs::read_to_string(released(&format!("views/{view}.csv"))).unwrap();
+        let columns = expected.lines().next().unwrap();
+        let sql = format!("SELECT {columns} FROM {view} ORDER BY 1, 3, 4, 5");
+        assert_eq!(scratch.ok(&["query", "--sql", &sql, "--format", "csv"]), expected);
+    }
+}
+
+#[test]
+fn the_store_opens_whole_with_the_schema_of_a_new_one() {
+    let scratch = with_store("spvsweep.db");
+    assert_whole(&scratch);
+    scratch.ok(&["sweep", "dump", "--db", "new.db"]);
+    let schema = "SELECT name, sql FROM sqlite_schema ORDER BY name";
+    assert_eq!(scratch.rows(schema), scratch.rows_in("new.db", schema));
+    let unknown = "SELECT count(added_blocks), count(skeleton), count(coverage) FROM results";
+    assert_eq!(scratch.rows(unknown), ["0|0|0"]);
+}
+
+#[test]
+fn the_store_merges_whole() {
+    let scratch = with_store("old.db");
+    scratch.ok(&["merge", "old.db"]);
+    assert_whole(&scratch);
+}
+
+#[test]
+fn a_store_that_cannot_be_written_is_read_as_it_is() {
+    let scratch = with_store("spvsweep.db");
+    // Permissions do not bind root. A later file format than SQLite's own binds everyone.
+    let mut bytes = fs::read(scratch.path("spvsweep.db")).unwrap();
+    bytes[18..20].copy_from_slice(&[3, 1]);
+    scratch.write("spvsweep.db", &bytes);
+    assert_whole(&scratch);
+    assert!(fs::read(scratch.path("spvsweep.db")).unwrap() == bytes);
+}
+
+#[test]
+fn its_runs_and_baselines_gate_a_new_sweep() {
+    let scratch = with_store("spvsweep.db");
+    let copy = "same=cmd:cp {in} {out}";
+    scratch.ok(&["sweep", "dump", "--cache", "-s", copy, "-s", "again=sink"]);
+    assert_eq!(scratch.rows("SELECT reused FROM runs WHERE run = 'same'"), ["0"]);
+    for (base, candidate, code) in
+        [("copy", "same", 0), ("mlir", "same", 0), ("sink", "again", 0), ("copy", "again", 1)]
+    {
+        for base in [base.to_owned(), released(&format!("{base}.tsv"))] {
+            scratch.run(&["gate", &base, candidate]).exits(code);
+        }
+    }
+    let against_itself = scratch.ok(&["compare", &released("sink.tsv"), "again"]);
+    assert!(against_itself.contains("6 unchanged"), "{against_itself}");
+}
