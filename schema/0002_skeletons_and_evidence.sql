@@ -42,9 +42,11 @@ CREATE TABLE awaited (
 
 ALTER TABLE run ADD COLUMN tool_libraries TEXT;    -- a line for each: its digest and name
 ALTER TABLE run ADD COLUMN trips INTEGER;
+ALTER TABLE run ADD COLUMN check_version INTEGER;
+ALTER TABLE run ADD COLUMN left_out TEXT;          -- kinds, with commas between them
 ALTER TABLE run ADD COLUMN skeletons INTEGER;      -- this and the next are set when it finishes
 ALTER TABLE run ADD COLUMN reused INTEGER;
-UPDATE run SET trips = 1 WHERE tool_digest IS NOT NULL;
+UPDATE run SET trips = 1, check_version = 1 WHERE tool_digest IS NOT NULL;
 
 ALTER TABLE outcome ADD COLUMN added_blocks INTEGER;
 ALTER TABLE outcome ADD COLUMN skeleton INTEGER REFERENCES skeleton;
@@ -68,7 +70,9 @@ SELECT run.id AS run_id,
        run.whole_modules,
        run.trips,
        run.skeletons,
-       run.reused
+       run.reused,
+       run.check_version,
+       run.left_out
 FROM run
 JOIN sweep ON sweep.id = run.sweep;
 

@@ -7,6 +7,7 @@ mod batch;
 #[cfg(test)]
 mod dialects;
 mod files;
+mod launcher;
 mod libraries;
 mod preset;
 mod process;
@@ -19,6 +20,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use launcher::{launch_if_asked, this_program};
 pub(crate) use libraries::{Fingerprints, Libraries};
 pub(crate) use preset::Presets;
 pub(crate) use runner::Runner;

@@ -1,4 +1,4 @@
-//! Runs one child process under limits, and leaves nothing of it behind.
+//! Runs one child process for a limited time, and leaves nothing of it behind.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,13 +8,10 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
-use super::Limits;
 use super::workspace::Workspace;
 use crate::check::End;
 use crate::interrupt;
 
-/// The largest file that a tool may write.
-const MAX_FILE_BYTES: u64 = 1 << 30;
 const CHUNK_BYTES: usize = 64 << 10;
 /// The longest that a request to stop goes unnoticed. Output and exit wake the wait at once.
 const INTERRUPT_LATENCY: Duration = Duration::from_millis(100);
@@ -32,12 +29,11 @@ pub(super) struct Output {
 /// output stream, the first and last `kept` bytes are kept. `None` if the user asked to stop.
 pub(super) fn run(
     mut command: Command,
-    limits: Limits,
+    timeout: Duration,
     kept: usize,
     workspace: &Workspace,
 ) -> io::Result<Option<Output>> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    confine(&mut command, limits.memory);
     let (exited, exit_signal) = io::pipe()?;
     let mut child = command.spawn()?;
     let group = child.id();
@@ -49,7 +45,7 @@ pub(super) fn run(
             await_exit(group);
             drop(exit_signal);
         });
-        let has_exited = waiter.and_then(|_| pump(&mut streams, &exited, limits.timeout));
+        let has_exited = waiter.and_then(|_| pump(&mut streams, &exited, timeout));
         kill_group(group);
         // In case the leader has moved to another group.
         let _ = child.kill();
@@ -59,44 +55,11 @@ pub(super) fn run(
     workspace.forget(group);
     let status = child.wait()?;
 
-    let end = if has_exited? { End::Exited(status) } else { End::TimedOut(limits.timeout) };
+    let end = if has_exited? { End::Exited(status) } else { End::TimedOut(timeout) };
     let is_clipped = streams.iter().any(|stream| stream.is_clipped);
     let [stdout, stderr] = streams.map(|stream| stream.bytes);
     // Whoever signalled this process may have signalled the child too, which is then no crash.
     Ok((!interrupt::requested()).then_some(Output { end, stdout, stderr, is_clipped }))
-}
-
-/// Makes the child lower its own limits before it executes the program.
-fn confine(command: &mut Command, memory: Option<u64>) {
-    // RLIMIT_DATA counts writable memory only, so runtimes that reserve address space still start.
-    let limits = [
-        (libc::RLIMIT_CORE, Some(0)),
-        (libc::RLIMIT_FSIZE, Some(MAX_FILE_BYTES)),
-        (libc::RLIMIT_DATA, memory),
-    ];
-    let lower_limits = move || {
-        for (resource, cap) in limits {
-            let Some(cap) = cap else { continue };
-            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-            // SAFETY: `limit` is a valid `rlimit` for both calls.
-            unsafe {
-                if libc::getrlimit(resource, &mut limit) == 0 {
-                    limit.rlim_cur = limit.rlim_cur.min(cap as libc::rlim_t);
-                    limit.rlim_max = limit.rlim_cur;
-                    libc::setrlimit(resource, &limit);
-                }
-            }
-        }
-        // Covers the moment before the workspace's warden knows of the child.
-        #[cfg(target_os = "linux")]
-        // SAFETY: the call takes no pointer.
-        unsafe {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-        }
-        Ok(())
-    };
-    // SAFETY: the closure only makes system calls; it neither allocates nor locks.
-    unsafe { command.pre_exec(lower_limits) };
 }
 
 /// Blocks until the child has ended, without reaping it.

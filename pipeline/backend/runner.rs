@@ -3,7 +3,6 @@
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::OnceLock;
 
 use super::files::{self, Files, Scratch};
@@ -12,7 +11,7 @@ use super::process::{self, Output};
 use super::program::{self, Pinned};
 use super::template::{Slot, Template};
 use super::workspace::Workspace;
-use super::{Error, Fingerprints, Libraries, Limits, Presets};
+use super::{Error, Fingerprints, Libraries, Limits, Presets, launcher};
 use crate::check::{Case, Dialect, Evidence, Finished};
 use crate::{interrupt, signature};
 
@@ -193,17 +192,19 @@ impl Runner {
             return Err(Error::Interrupted);
         }
         let (words, folder) = (self.words(command, &scratch.files), scratch.folder.path());
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).env("TMPDIR", folder).envs(&self.preset.env);
-        if scratch.is_watched {
-            command.envs(Libraries::logging_to(folder));
-        }
-        let output = process::run(command, limits, kept, &self.workspace);
+        let logging = Libraries::logging_to(folder);
+        let logging =
+            logging.iter().filter(|_| scratch.is_watched).map(|(name, it)| (*name, it.as_os_str()));
+        let own = self.preset.env.iter().map(|(name, value)| (name.as_str(), value.as_ref()));
+        let environment = [("TMPDIR", folder.as_os_str())].into_iter().chain(own).chain(logging);
+        let output = launcher::command(&words, environment, limits.memory)
+            .and_then(|command| process::run(command, limits.timeout, kept, &self.workspace));
         let mut pinned = self.pinned.iter().chain(self.libraries.get().into_iter().flatten());
         if let Some(changed) = pinned.find(|file| file.has_changed()) {
             return Err(Error::Changed(changed.path.clone()));
         }
         let cannot_run = |source| Error::Run { program: PathBuf::from(&words[0]), source };
-        output.map_err(cannot_run)?.ok_or(Error::Interrupted)
+        let output = output.map_err(cannot_run)?.ok_or(Error::Interrupted)?;
+        launcher::failure(&output.stderr).map_or(Ok(output), |source| Err(cannot_run(source)))
     }
 }

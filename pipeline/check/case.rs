@@ -1,5 +1,10 @@
 //! The unit of work: one module, for any number of tools.
 
+use std::sync::{Arc, OnceLock};
+
+use super::behaviour::{self, Behaviour};
+use super::machine;
+use super::search::{self, Inputs};
 use crate::corpus::Digest;
 use crate::flow::Function;
 use crate::skeleton::Skeleton;
@@ -10,6 +15,8 @@ use crate::spirv::{Invalid, Module};
 pub(crate) struct Case {
     words: Vec<u32>,
     digest: Digest,
+    /// Searched for when the first output is to be run. The error says why there are none.
+    inputs: Arc<OnceLock<Result<Inputs, String>>>,
 }
 
 impl Case {
@@ -23,7 +30,7 @@ impl Case {
     }
 
     pub(super) fn of_valid(words: Vec<u32>) -> Self {
-        Self { digest: Digest::of(&words), words }
+        Self { digest: Digest::of(&words), words, inputs: Arc::default() }
     }
 
     pub(crate) fn words(&self) -> &[u32] {
@@ -41,5 +48,16 @@ impl Case {
 
     pub(crate) fn module(&self) -> Module<'_> {
         Module::parse(&self.words).expect("a case is valid")
+    }
+
+    pub(super) fn inputs(&self) -> Result<&Inputs, &String> {
+        self.inputs.get_or_init(|| search::search(&machine::compile(&self.words)?)).as_ref()
+    }
+
+    pub(crate) fn compare(&self, output: &[u32]) -> Behaviour {
+        match self.inputs() {
+            Ok(inputs) => behaviour::compare(inputs, output),
+            Err(reason) => Behaviour::Unchecked(format!("the skeleton {reason}")),
+        }
     }
 }

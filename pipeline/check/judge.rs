@@ -2,11 +2,11 @@
 
 use rspirv::spirv::MAGIC_NUMBER;
 
+use super::behaviour::{Behaviour, Difference};
 use super::case::Case;
 use super::evidence::{Evidence, Finished, Product};
-use super::interpreter::{self, Behaviour, Difference};
 use super::message::{self, Dialect, FigureSource};
-use super::{figures, mlir};
+use super::{figures, mlir, typing};
 use crate::figure::Figure;
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
@@ -41,7 +41,7 @@ pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dia
             Outcome::not_passed(Status::Wrong, Category::named("no-output"), detail).into()
         }
         (_, Product::Module(bytes)) => match valid_output(&module, bytes) {
-            Ok(output) => compare(&module, output),
+            Ok(output) => compare(case, &module, output),
             Err(outcome) => (*outcome).into(),
         },
     };
@@ -77,7 +77,13 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Case, Box<Outcome>> {
         invalid(detail, "the output ends inside a word")
     })?;
     let is_shader = Module::parse(&words)
-        .and_then(|output| Function::check_all(&output).map(|()| output.is_shader()))
+        .and_then(|output| {
+            Function::check_all(&output)?;
+            // A real shader may break a rule of types itself.
+            typing::check(&output)
+                .or_else(|broken| typing::check(input).map_or(Ok(()), |()| Err(broken)))?;
+            Ok(output.is_shader())
+        })
         .map_err(|broken| {
             let rule = format!("{}: {}", broken.category, signature::of_message(&broken.detail));
             invalid(format!("in the output, {}", broken.detail), &rule)
@@ -90,9 +96,10 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Case, Box<Outcome>> {
     Ok(Case::of_valid(words))
 }
 
-fn compare(input: &Module, output: Case) -> Judgement {
-    let behaviour = match skeleton::is_skeleton(input) {
-        true => interpreter::compare(input.words(), output.words()),
+fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
+    let is_skeleton = skeleton::is_skeleton(input);
+    let behaviour = match is_skeleton {
+        true => case.compare(output.words()),
         // A real shader's result also depends on its other invocations and resources.
         false => Behaviour::Unchecked("a whole module's output is validated, and not run".into()),
     };
@@ -105,7 +112,8 @@ fn compare(input: &Module, output: Case) -> Judgement {
             (outcome.with_signature("the output behaves differently"), Some(difference))
         }
     };
-    let outcome = outcome.with_figures(figures::count(input, &output.module()));
+    let coverage = is_skeleton.then(|| case.inputs().map_or(0.0, |inputs| inputs.coverage));
+    let outcome = Outcome { coverage, figures: figures::count(input, &output.module()), ..outcome };
     Judgement { outcome, output: Some(output), difference }
 }
 

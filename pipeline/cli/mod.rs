@@ -98,6 +98,7 @@ fn save_module(file: &Path, words: &[u32]) -> anyhow::Result<()> {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    crate::backend::launch_if_asked();
     let Cli { globals, command } = Cli::parse();
     let ended = match command {
         Command::Sweep(args) => sweep::run(args, &globals),

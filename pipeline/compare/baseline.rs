@@ -17,6 +17,7 @@ use super::text;
 use crate::corpus::Digest;
 use crate::figure::{Figure, Figures};
 use crate::store;
+use crate::subject::Catalog;
 
 const MAGIC: &str = "spvsweep-baseline";
 /// Format 1 has fewer figures, and a header that ends with `whole_modules`.
@@ -83,6 +84,8 @@ pub(crate) fn render(run: &Side) -> Result<(String, u64), store::Error> {
         ("whole_modules", if about.whole_modules { "true" } else { "false" }),
         ("trips", &trips),
     ];
+    let check = about.check.map(|version| version.to_string());
+    header.extend(check.as_deref().map(|version| ("check", version)));
     header.extend(about.inputs.iter().map(|input| ("input", input.as_str())));
     let mut text: String =
         header.iter().map(|(key, value)| format!("{key}\t{}\n", field(Some(value)))).collect();
@@ -216,13 +219,21 @@ fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, Vec<Fi
         started: lines.value("started")?,
         whole_modules: lines.value("whole_modules")?,
         trips: if version > 1 { lines.value("trips")? } else { 1 },
+        check: None,
         inputs: Vec::new(),
         partial: None,
         is_baseline: true,
         origin,
     };
+    if version == 1 && !Catalog::is_built_in(&provenance.structurizer) {
+        provenance.check = Some(1);
+    }
     loop {
         let line = lines.next()?;
+        if let Some(check) = line.strip_prefix("check\t") {
+            provenance.check = Some(required(check)?);
+            continue;
+        }
         if let Some(input) = line.strip_prefix("input\t") {
             provenance.inputs.push(required(input)?);
             continue;

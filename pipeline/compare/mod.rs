@@ -39,6 +39,25 @@ impl Comparison {
         ]
     }
 
+    /// What a reader should know of how the runs were made. None of it bears on the verdict.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let (base, candidate) = (&self.base, &self.candidate);
+        let checks = base.check.zip(candidate.check).filter(|(old, new)| old != new).map(|(old, new)| {
+            format!(
+                "The base was judged by check {old} and the candidate by check {new}, so a regression \
+                 may be an old fault that is newly seen. Sweep the base again to tell."
+            )
+        });
+        let trips = (base.trips != candidate.trips).then(|| {
+            format!(
+                "The base had {}, and the candidate {}.",
+                counted(base.trips.into(), "trip"),
+                candidate.trips
+            )
+        });
+        checks.into_iter().chain(trips).collect()
+    }
+
     /// Each reason why the absence of regressions would prove nothing.
     pub(crate) fn doubts(&self) -> Vec<String> {
         let mut doubts = Vec::new();

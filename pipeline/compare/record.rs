@@ -135,6 +135,8 @@ pub(crate) struct Provenance {
     pub(crate) whole_modules: bool,
     /// 1 for a structurizer in this process.
     pub(crate) trips: u32,
+    /// The version of the check that judged an external tool.
+    pub(crate) check: Option<u32>,
     /// Why the run holds only a part of its inputs, as the end of a sentence about it.
     pub(crate) partial: Option<String>,
 }

@@ -43,6 +43,7 @@ impl StoredRun {
             inputs: run.inputs.clone(),
             whole_modules: run.whole_modules,
             trips: run.trips.unwrap_or(1),
+            check: run.check,
             partial,
         }
     }

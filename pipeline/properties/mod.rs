@@ -5,6 +5,7 @@
 
 mod corruption;
 mod graph;
+mod mutants;
 mod program;
 mod round_trip;
 mod structured;

@@ -15,6 +15,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
     let mut document = Document::default();
     document.table(totals(comparison));
     document.sentence(counts(&comparison.summary));
+    comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
     let groups = comparison.summary.groups.sorted();
     for &change in Change::VARIANTS {
         let (heading, outcome) = match change {
@@ -79,6 +80,7 @@ pub(crate) fn overview_json(comparison: &Comparison) -> Map<String, Value> {
     for (role, run, totals) in comparison.sides() {
         object.insert(role.to_string(), run_json(run, totals));
     }
+    object.insert("remarks".to_owned(), comparison.remarks().into());
     object
 }
 
@@ -91,6 +93,7 @@ fn run_json(run: &Provenance, totals: &Totals) -> Value {
         "started_at": run.started,
         "inputs": run.inputs,
         "trips": run.trips,
+        "check_version": run.check,
         "complete": run.partial.is_none(),
         "functions": totals.all.functions,
         "passed": totals.all.passed,

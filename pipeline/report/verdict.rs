@@ -49,6 +49,7 @@ pub(super) fn grounds(verdict: &Verdict) -> String {
 fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     let mut document = Document::default();
     document.title(format!("{}: {}", ruling_word(verdict.ruling()), grounds(verdict)));
+    comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
     document.table(runs(comparison));
     document.table(changes::totals(comparison));
     document.sentence(changes::counts(&comparison.summary));

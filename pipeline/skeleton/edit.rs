@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shape::{Exit, Node, Operand, Skeleton, Value};
+use super::kind::{Kind, Value};
+use super::shape::{Exit, Header, Node, Operand, Skeleton};
 use crate::index::{Key, Table};
-use crate::spirv::{Block, Merge};
+use crate::spirv::Block;
 
 /// Applied to each block of a range, or to each value. The most drastic come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -70,25 +71,25 @@ impl Edit {
     fn simplify(self, node: &mut Node) {
         match (self, &mut node.exit) {
             (Self::SkipConstruct, exit) => {
-                if let Some(merge) = node.merge.take() {
-                    *exit = Exit::Branch(merge.block());
+                if let Some(merge) = node.header.take() {
+                    *exit = Exit::Branch(merge.merge);
                 }
             }
-            (Self::Return, exit) => (node.merge, *exit) = (None, Exit::Return(Operand::Numbered)),
+            (Self::Return, exit) => (node.header, *exit) = (None, Exit::Return(Operand::Numbered)),
             (Self::TakeFirstTarget | Self::TakeLastTarget, exit) => {
                 if let &[first, .., last] = exit.targets() {
                     *exit = Exit::Branch(if self == Self::TakeFirstTarget { first } else { last });
-                    node.merge.take_if(|merge| matches!(merge, Merge::Selection { .. }));
+                    node.header.take_if(|header| !header.is_loop());
                 }
             }
-            (Self::DropFirstCase | Self::DropLastCase, Exit::Switch(_, targets)) => {
+            (Self::DropFirstCase | Self::DropLastCase, Exit::Switch(_, targets, _)) => {
                 if let Some(last) = targets.len().checked_sub(2) {
                     targets.remove(if self == Self::DropFirstCase { 0 } else { last });
                 }
             }
             (Self::Empty, exit) => {
                 let (phis, exit) = (mem::take(&mut node.phis), mem::take(exit));
-                *node = Node { phis, merge: node.merge, exit, ..Node::default() };
+                *node = Node { phis, header: node.header, exit, ..Node::default() };
             }
             (Self::DropReads, _) => node.reads.clear(),
             (Self::DropWrites, _) => node.writes.clear(),
@@ -111,16 +112,16 @@ fn run_loops_once(skeleton: &mut Skeleton, headers: impl Iterator<Item = Block>)
     let predecessors = skeleton.predecessors();
     for header in headers {
         let node = &mut skeleton.nodes[header];
-        let Some(merge) = node.merge.take_if(|merge| matches!(merge, Merge::Loop { .. })) else {
+        let Some(Header { merge, .. }) = node.header.take_if(|header| header.is_loop()) else {
             continue;
         };
         // Breaks stay legal in a selection, if the header is one.
         if node.exit.targets().len() > 1 {
-            node.merge = Some(Merge::Selection { merge: merge.block() });
+            node.header = Some(Header::selection(merge));
         }
         for &latch in predecessors[header].iter().filter(|&&block| block >= header) {
             let targets = skeleton.nodes[latch].exit.targets_mut().iter_mut();
-            targets.filter(|target| **target == header).for_each(|target| *target = merge.block());
+            targets.filter(|target| **target == header).for_each(|target| *target = merge);
         }
     }
 }
@@ -132,7 +133,7 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
         let host = fused_into[block];
         let Exit::Branch(next) = skeleton.nodes[host].exit else { continue };
         let is_alone = predecessors[next] == [block] && !is_declared[next];
-        let are_headers = [host, next].iter().all(|&it| skeleton.nodes[it].merge.is_some());
+        let are_headers = [host, next].iter().all(|&it| skeleton.nodes[it].header.is_some());
         if next <= host || !is_alone || are_headers || !skeleton.nodes[next].phis.is_empty() {
             continue;
         }
@@ -143,7 +144,7 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
         node.reads.extend(guest.reads);
         node.defines.extend(guest.defines);
         node.writes.extend(guest.writes);
-        (node.merge, node.exit) = (node.merge.or(guest.merge), guest.exit);
+        (node.header, node.exit) = (node.header.or(guest.header), guest.exit);
         fused_into[next] = host;
     }
     for phi in skeleton.nodes.values_mut().flat_map(|node| &mut node.phis) {
@@ -154,7 +155,7 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
 fn bypass(skeleton: &mut Skeleton, blocks: impl DoubleEndedIterator<Item = Block>) {
     let mut leads_to: Table<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
     for block in blocks.rev() {
-        if let Node { merge: None, exit: Exit::Branch(target), .. } = skeleton.nodes[block]
+        if let Node { header: None, exit: Exit::Branch(target), .. } = skeleton.nodes[block]
             && target > block
         {
             leads_to[block] = leads_to[target];
@@ -165,10 +166,9 @@ fn bypass(skeleton: &mut Skeleton, blocks: impl DoubleEndedIterator<Item = Block
 
 fn retarget(node: &mut Node, new: &Table<Block, Block>) {
     node.exit.targets_mut().iter_mut().for_each(|target| *target = new[*target]);
-    node.merge = node.merge.map(|old| match old.continue_target() {
-        None => Merge::Selection { merge: new[old.block()] },
-        Some(target) => Merge::Loop { merge: new[old.block()], continue_target: new[target] },
-    });
+    if let Some(Header { merge, continue_target, .. }) = &mut node.header {
+        continue_target.iter_mut().chain([merge]).for_each(|block| *block = new[*block]);
+    }
 }
 
 /// The blocks that branches and merge instructions lead to from `pending`.
@@ -246,10 +246,18 @@ fn mend_uses(skeleton: &mut Skeleton) {
         let inputs = node.phis.iter_mut().flat_map(|phi| &mut phi.inputs);
         inputs.for_each(|(input, _)| mend(input, Operand::Numbered));
         match &mut node.exit {
-            Exit::Conditional(by, _) | Exit::Switch(by, _) => mend(by, Operand::Decision),
+            Exit::Conditional(by, _) | Exit::Switch(by, ..) => mend(by, Operand::Decision),
             Exit::Return(value) if returns.is_none() => *value = Operand::Numbered,
             Exit::Return(value) => mend(value, Operand::Numbered),
-            Exit::Branch(_) | Exit::Kill | Exit::Unreachable => {}
+            Exit::Branch(_) | Exit::Stop(_) | Exit::Unreachable => {}
+        }
+    }
+    for node in nodes.values() {
+        for &value in &node.defines {
+            if let Kind::Loaded(Some(old)) = kinds[value] {
+                let variable = renumbered.get(&old).filter(|it| node.reads.contains(it));
+                kinds[value] = variable.map_or(Kind::Integer, |&it| Kind::Loaded(Some(it)));
+            }
         }
     }
     *old_kinds = kinds;

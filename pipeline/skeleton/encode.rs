@@ -1,13 +1,27 @@
-//! Writes a skeleton as a SPIR-V 1.3 shader. Equal skeletons give equal words.
+//! Writes a skeleton as a SPIR-V shader. Equal skeletons give equal words.
 
 use rspirv::dr;
 use rspirv::spirv::{LoopControl, SelectionControl, StorageClass, Word};
+use rustc_hash::FxHashMap;
 
 use super::facts;
-use super::shape::{Exit, Kind, Node, Operand, Skeleton, Value};
-use super::writer::{Built, Writer};
+use super::kind::{Kind, Value};
+use super::shape::{Exit, Header, Node, Operand, Skeleton};
+use super::values::{Definition, Totals};
+use super::writer::{Built, Range, Writer};
 use crate::index::Table;
-use crate::spirv::{Block, Merge};
+use crate::spirv::Block;
+
+/// The literal of each loop control that has one. Each is true of any loop.
+const LOOP_PARAMETERS: [(LoopControl, u32); 6] = [
+    (LoopControl::DEPENDENCY_LENGTH, 1),
+    (LoopControl::MIN_ITERATIONS, 0),
+    (LoopControl::MAX_ITERATIONS, i32::MAX.cast_unsigned()),
+    (LoopControl::ITERATION_MULTIPLE, 1),
+    (LoopControl::PEEL_COUNT, 1),
+    (LoopControl::PARTIAL_COUNT, 2),
+];
+const BRANCH_WEIGHTS: [u32; 2] = [3, 1];
 
 impl Skeleton {
     /// A module whose first function is the skeleton. If that takes or returns values, a second
@@ -23,30 +37,31 @@ struct Encoder<'a> {
     labels: Table<Block, Word>,
     /// 0 until the value is first mentioned.
     ids: Table<Value, Word>,
-    ranges: Table<Value, Option<u32>>,
+    ranges: Table<Value, Option<Range>>,
     needs_initializer: Table<Value, bool>,
-}
-
-/// What a block has worked out so far.
-#[derive(Default)]
-struct Totals {
-    /// The fold of what it reads.
-    inputs: Option<Word>,
-    /// The same with the hash mixed in, which is what decisions depend on.
-    state: Option<Word>,
+    /// No pointer is a constant, so a block makes one for each phi to which it gives a constant.
+    spare_pointers: FxHashMap<Block, Vec<(Value, Word)>>,
 }
 
 impl<'a> Encoder<'a> {
     fn new(skeleton: &'a Skeleton) -> Self {
         let mut writer = Writer::new();
-        let labels: Vec<Word> = skeleton.nodes.keys().map(|_| writer.builder.id()).collect();
+        let labels = skeleton.nodes.keys().map(|_| writer.builder.id()).collect();
+        let mut spare_pointers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let phis = skeleton.nodes.values().flat_map(|node| &node.phis);
+        for phi in phis.filter(|phi| skeleton.kinds[phi.value] == Kind::CELL) {
+            for &(_, from) in phi.inputs.iter().filter(|(input, _)| input.value().is_none()) {
+                spare_pointers.entry(from).or_default().push((phi.value, writer.builder.id()));
+            }
+        }
         Self {
             skeleton,
             writer,
-            labels: labels.into(),
+            labels,
             ids: Table::filled(skeleton.kinds.len(), 0),
             ranges: facts::selector_ranges(skeleton),
             needs_initializer: facts::needs_initializer(skeleton),
+            spare_pointers,
         }
     }
 
@@ -58,6 +73,7 @@ impl<'a> Encoder<'a> {
         let function = self.writer.begin_function(result, &parameters)?;
         for (&value, ty) in skeleton.parameters.iter().zip(parameters) {
             self.ids[value] = self.writer.builder.function_parameter(ty)?;
+            self.decorate(value);
         }
         skeleton.nodes.keys().try_for_each(|block| self.block(block))?;
         self.writer.builder.end_function()?;
@@ -65,8 +81,11 @@ impl<'a> Encoder<'a> {
         // A needless call changes verdicts: SPIRV-Cross examines a callee's dead stores, and throws.
         let needs_caller = !skeleton.parameters.is_empty() || skeleton.returns.is_some();
         let main = if needs_caller { self.main(function, result)? } else { function };
-        let kills = skeleton.nodes.values().any(|node| node.exit == Exit::Kill);
-        Ok(self.writer.finish(main, kills))
+        let stop = skeleton.nodes.values().find_map(|node| match node.exit {
+            Exit::Stop(stop) => Some(stop),
+            _ => None,
+        });
+        Ok(self.writer.finish(main, stop, &skeleton.features()))
     }
 
     /// Calls `function` with arguments made from the buffer, and folds its result into the hash.
@@ -75,11 +94,10 @@ impl<'a> Encoder<'a> {
         self.writer.builder.begin_block(None)?;
         let mut arguments = Vec::new();
         for &parameter in &self.skeleton.parameters {
-            let hash = self.writer.load_hash()?;
-            arguments.push(match (self.skeleton.kinds[parameter], self.ranges[parameter]) {
-                (Kind::Integer, None) => self.writer.derive(None, hash)?,
-                (_, range) => self.writer.decide(None, hash, range)?,
-            });
+            let mut totals = Totals::of_hash(self.writer.load_hash(None)?);
+            let (id, kind) = (self.writer.builder.id(), self.skeleton.kinds[parameter]);
+            let argument = Definition { id, kind, range: self.ranges[parameter], source: None };
+            arguments.push(self.writer.define(argument, &mut totals)?);
         }
         let result = self.writer.builder.function_call(result_type, None, function, arguments)?;
         if let Some(kind) = self.skeleton.returns {
@@ -98,8 +116,15 @@ impl<'a> Encoder<'a> {
         self.ids[value]
     }
 
-    fn type_of(&self, value: Value) -> Word {
+    fn type_of(&mut self, value: Value) -> Word {
         self.writer.type_of(self.skeleton.kinds[value])
+    }
+
+    /// For a parameter or a phi. Any other value is decorated as it is defined.
+    fn decorate(&mut self, value: Value) {
+        if self.skeleton.kinds[value] == Kind::Relaxed {
+            self.writer.relax(self.ids[value]);
+        }
     }
 
     fn block(&mut self, block: Block) -> Built {
@@ -107,132 +132,170 @@ impl<'a> Encoder<'a> {
         self.writer.builder.begin_block(Some(self.labels[block]))?;
         for phi in &node.phis {
             let (kind, range) = (self.skeleton.kinds[phi.value], self.ranges[phi.value]);
-            let input = |&(input, from)| (self.operand(input, kind, range), self.labels[from]);
+            let input = |&(input, from)| {
+                let spare = self
+                    .spare_pointers
+                    .get(&from)
+                    .into_iter()
+                    .flatten()
+                    .find(|it| it.0 == phi.value);
+                (
+                    spare.map(|it| it.1).unwrap_or_else(|| self.operand(input, kind, range)),
+                    self.labels[from],
+                )
+            };
             let inputs: Vec<(Word, Word)> = phi.inputs.iter().map(input).collect();
             let (ty, id) = (self.type_of(phi.value), self.id(phi.value));
             self.writer.builder.phi(ty, Some(id), inputs)?;
+            self.decorate(phi.value);
         }
         let mut totals = self.body(node)?;
+        for &(_, id) in self.spare_pointers.get(&block).into_iter().flatten() {
+            self.writer.define(
+                Definition { id, kind: Kind::CELL, range: None, source: None },
+                &mut totals,
+            )?;
+        }
         self.exit(node, &mut totals)
     }
 
-    fn operand(&mut self, operand: Operand, kind: Kind, range: Option<u32>) -> Word {
+    fn operand(&mut self, operand: Operand, kind: Kind, range: Option<Range>) -> Word {
         match operand {
             Operand::Value(value) => self.id(value),
-            Operand::Constant(value) => self.writer.constant(kind, value),
+            Operand::Constant(position) => self
+                .writer
+                .constant(kind, range.map_or(0, |it| it.first).wrapping_add(position.into())),
+            Operand::Undefined => self.writer.undefined(),
             _ if kind == Kind::Boolean => self.writer.constant(kind, 1),
-            _ => self.writer.numbered(range),
+            _ => self.writer.numbered(kind, range),
         }
     }
 
     fn body(&mut self, node: &Node) -> Built<Totals> {
         let kinds = &self.skeleton.kinds;
         for &variable in node.defines.iter().filter(|&&value| kinds[value] == Kind::Variable) {
-            let initializer = self.needs_initializer[variable].then(|| self.writer.numbered(None));
+            let initializer =
+                self.needs_initializer[variable].then(|| self.writer.numbered(Kind::Integer, None));
             let (ty, id) = (self.type_of(variable), self.id(variable));
             self.writer.builder.variable(ty, Some(id), StorageClass::Function, initializer);
         }
 
         let mut totals = Totals::default();
-        for &value in &node.reads {
-            let (total, id) = (self.total(&totals), self.id(value));
+        // A tool may put off a load until its use. That goes wrong only where nothing needs the value
+        // after the store to its place, so one that is stored back there goes nowhere else.
+        let is_stored_back = |value: &Value| matches!(kinds[*value], Kind::Loaded(Some(place)) if node.writes.contains(&place));
+        for &value in node.reads.iter().filter(|value| !is_stored_back(value)) {
+            let id = self.id(value);
             let input = self.writer.read(kinds[value], id)?;
-            totals.inputs = Some(self.writer.fold(total, input)?);
+            self.writer.take_in(input, &mut totals)?;
+        }
+        let (composites, places): (Vec<Value>, Vec<Value>) =
+            node.writes.iter().partition(|&&value| matches!(kinds[value], Kind::Composite { .. }));
+        for &composite in &composites {
+            let id = self.id(composite);
+            self.writer.insert_into(kinds[composite], id, &mut totals)?;
         }
         if node.traces {
-            let total = self.total(&totals);
-            let hash = self.writer.trace(total)?;
-            totals = Totals { inputs: Some(hash), state: Some(hash) };
+            let total = self.writer.total(&totals);
+            let mut hash = self.writer.trace(total)?;
+            if node.reads.iter().any(|&value| kinds[value] == Kind::Loaded(None)) {
+                hash = self.writer.load_hash(None)?;
+            }
+            totals = Totals::of_hash(hash);
         }
         for &value in &node.defines {
-            self.define(value, &mut totals)?;
+            let kind = kinds[value];
+            let source = match kind {
+                Kind::Loaded(variable) => variable,
+                _ => composites.iter().copied().find(|&it| kinds[it].class() == kind.class()),
+            };
+            let (id, source) = (self.id(value), source.map(|source| self.id(source)));
+            self.writer
+                .define(Definition { id, kind, range: self.ranges[value], source }, &mut totals)?;
         }
-        for &target in &node.writes {
-            let (total, pointer) = (self.total(&totals), self.id(target));
-            let value = self.writer.derive(None, total)?;
-            self.writer.store(pointer, value)?;
+        for &place in &places {
+            let mut own = totals;
+            for &value in node.reads.iter().filter(|&&it| kinds[it] == Kind::Loaded(Some(place))) {
+                let id = self.id(value);
+                self.writer.take_in(id, &mut own)?;
+            }
+            let id = self.id(place);
+            self.writer.write(kinds[place], id, &own)?;
         }
 
-        let is_empty = totals.inputs.is_none() && node.defines.is_empty() && node.writes.is_empty();
-        if node.operates && is_empty {
-            let total = self.total(&totals);
-            self.writer.derive(None, total)?;
+        let defines_nothing = node.defines.iter().all(|&value| kinds[value] == Kind::Undefined);
+        if node.operates && totals.inputs.is_none() && defines_nothing && places.is_empty() {
+            self.writer.derive(None, &totals)?;
         }
         Ok(totals)
     }
 
-    fn total(&mut self, totals: &Totals) -> Word {
-        totals.inputs.unwrap_or_else(|| self.writer.numbered(None))
-    }
-
-    fn define(&mut self, value: Value, totals: &mut Totals) -> Built<Word> {
-        let id = self.id(value);
-        match (self.skeleton.kinds[value], self.ranges[value]) {
-            (Kind::Variable, _) => Ok(id),
-            (Kind::Pointer, _) => self.writer.cell(id),
-            (Kind::Integer, None) => {
-                let total = self.total(totals);
-                self.writer.derive(Some(id), total)
-            }
-            (_, range) => self.decide(Some(id), range, totals),
+    /// A condition or a selector.
+    fn chooser(
+        &mut self,
+        operand: Operand,
+        kind: Kind,
+        range: Option<Range>,
+        totals: &mut Totals,
+    ) -> Built<Word> {
+        match operand {
+            Operand::Decision => self.writer.choose(None, kind, range, totals),
+            _ => Ok(self.operand(operand, kind, range)),
         }
-    }
-
-    fn decide(&mut self, id: Option<Word>, range: Option<u32>, totals: &mut Totals) -> Built<Word> {
-        let state = match (totals.state, totals.inputs) {
-            (Some(state), _) => state,
-            (None, None) => self.writer.load_hash()?,
-            (None, Some(inputs)) => {
-                let hash = self.writer.load_hash()?;
-                self.writer.fold(hash, inputs)?
-            }
-        };
-        totals.state = Some(state);
-        self.writer.decide(id, state, range)
     }
 
     fn exit(&mut self, node: &Node, totals: &mut Totals) -> Built {
-        let labels: Vec<Word> = node.exit.targets().iter().map(|&to| self.labels[to]).collect();
-        let range = Some(labels.len() as u32);
-        let operand = match (&node.exit, self.skeleton.returns) {
-            (Exit::Conditional(Operand::Decision, _), _) => Some(self.decide(None, None, totals)?),
-            (Exit::Switch(Operand::Decision, _), _) => Some(self.decide(None, range, totals)?),
-            (&Exit::Conditional(condition, _), _) => {
-                Some(self.operand(condition, Kind::Boolean, None))
+        match node.exit {
+            Exit::Branch(target) => {
+                self.merge(node.header)?;
+                self.writer.builder.branch(self.labels[target])
             }
-            (&Exit::Switch(selector, _), _) => Some(self.operand(selector, Kind::Integer, range)),
-            (&Exit::Return(value), Some(kind)) => Some(self.operand(value, kind, None)),
-            _ => None,
-        };
-        self.merge(node.merge)?;
-
-        let builder = &mut self.writer.builder;
-        match (&node.exit, operand, labels.as_slice()) {
-            (Exit::Branch(_), _, &[target]) => builder.branch(target),
-            (Exit::Conditional(..), Some(condition), &[if_true, if_false]) => {
-                builder.branch_conditional(condition, if_true, if_false, [])
+            Exit::Conditional(condition, targets) => {
+                let condition = self.chooser(condition, Kind::Boolean, None, totals)?;
+                self.merge(node.header)?;
+                let [if_true, if_false] = targets.map(|target| self.labels[target]);
+                let weights = BRANCH_WEIGHTS.into_iter().filter(|_| node.is_weighted);
+                self.writer.builder.branch_conditional(condition, if_true, if_false, weights)
             }
-            (Exit::Switch(..), Some(selector), &[ref cases @ .., default]) => {
-                let literals = (0..).map(dr::Operand::LiteralBit32);
-                builder.switch(selector, default, literals.zip(cases.iter().copied()))
+            Exit::Switch(selector, ref targets, literals) => {
+                // Switches that share a selector share its literals.
+                let shared = selector.value().and_then(|value| self.ranges[value]);
+                let range =
+                    shared.unwrap_or(Range { count: targets.len() as u32, first: literals.first });
+                let selector =
+                    self.chooser(selector, literals.width.kind(), Some(range), totals)?;
+                self.merge(node.header)?;
+                let (&default, cases) = targets.split_last().expect("a switch has a default");
+                let cases = (0..).zip(cases).map(|(position, &target)| {
+                    let literal = match literals.width.extended(range.first.wrapping_add(position))
+                    {
+                        wide if literals.width.bits == 64 => dr::Operand::LiteralBit64(wide),
+                        narrow => dr::Operand::LiteralBit32(narrow as u32),
+                    };
+                    (literal, self.labels[target])
+                });
+                self.writer.builder.switch(selector, self.labels[default], cases)
             }
-            (Exit::Return(_), Some(value), _) => builder.ret_value(value),
-            (Exit::Return(_), None, _) => builder.ret(),
-            (Exit::Kill, ..) => builder.kill(),
-            _ => builder.unreachable(),
+            Exit::Return(value) => {
+                match self.skeleton.returns.map(|kind| self.operand(value, kind, None)) {
+                    Some(value) => self.writer.builder.ret_value(value),
+                    None => self.writer.builder.ret(),
+                }
+            }
+            Exit::Stop(stop) => self.writer.stop(stop),
+            Exit::Unreachable => self.writer.builder.unreachable(),
         }
     }
 
-    fn merge(&mut self, merge: Option<Merge>) -> Built {
-        let (builder, labels) = (&mut self.writer.builder, &self.labels);
-        match merge {
-            None => Ok(()),
-            Some(Merge::Selection { merge }) => {
-                builder.selection_merge(labels[merge], SelectionControl::NONE)
-            }
-            Some(Merge::Loop { merge, continue_target }) => {
-                builder.loop_merge(labels[merge], labels[continue_target], LoopControl::NONE, [])
-            }
-        }
+    fn merge(&mut self, header: Option<Header>) -> Built {
+        let Some(Header { merge, continue_target, control }) = header else { return Ok(()) };
+        let (builder, merge) = (&mut self.writer.builder, self.labels[merge]);
+        let Some(continue_target) = continue_target else {
+            return builder.selection_merge(merge, SelectionControl::from_bits_retain(control));
+        };
+        let control = LoopControl::from_bits_retain(control);
+        let parameters = LOOP_PARAMETERS.into_iter().filter(|&(bit, _)| control.contains(bit));
+        let parameters = parameters.map(|(_, literal)| dr::Operand::LiteralBit32(literal));
+        builder.loop_merge(merge, self.labels[continue_target], control, parameters)
     }
 }

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 
-use super::shape::{Exit, Kind, Node, Operand, Phi, Skeleton, Value};
+use super::classify::Classifier;
+use super::kind::{Kind, Value};
+use super::loads::Loads;
+use super::marks;
+use super::shape::{Exit, Node, Operand, Phi, Skeleton};
 use super::usage::{self, Site, Usage};
 use crate::flow::Function;
 use crate::index::Table;
@@ -17,80 +21,70 @@ const MAX_PARAMETERS: usize = 255;
 impl Skeleton {
     /// The skeleton of a function that keeps the structure rules. Any other has no valid one.
     pub(crate) fn of(function: &Function) -> Option<Self> {
-        function.is_structured().then(|| Extractor::new(function).skeleton())
+        function.is_structured().then(|| {
+            let (module, usage) = (function.module(), &usage::survey(function));
+            let extractor = Extractor {
+                module,
+                function,
+                usage,
+                classifier: Classifier::new(function, usage),
+                loads: Loads::new(function, usage),
+                values: FxHashMap::default(),
+                twins: FxHashMap::default(),
+                kinds: Table::default(),
+                nodes: Table::filled(function.block_count(), Node::default()),
+            };
+            extractor.skeleton()
+        })
     }
-}
-
-/// What a function has that its skeleton lacks, and that tools are known to stumble over.
-pub(crate) fn removed_features(function: &Function) -> Vec<String> {
-    let (module, mut features) = (function.module(), Vec::new());
-    for block in function.blocks() {
-        let last = function.terminator_instruction(block);
-        let is_kept =
-            [Op::Return, Op::ReturnValue, Op::Kill, Op::Unreachable].map(|op| last.is(op));
-        let feature = match function.terminator(block) {
-            Terminator::Switch if module.cases(last).any(|(literal, _)| literal.len() > 1) => {
-                "a 64-bit selector".to_owned()
-            }
-            Terminator::Stop if !is_kept.contains(&true) => last.name(),
-            _ => continue,
-        };
-        if !features.contains(&feature) {
-            features.push(feature);
-        }
-    }
-    features
 }
 
 struct Extractor<'a> {
     module: &'a Module<'a>,
     function: &'a Function<'a>,
-    header: Instruction<'a>,
-    usage: Usage,
+    usage: &'a Usage,
+    classifier: Classifier<'a>,
+    loads: Loads<'a>,
     values: FxHashMap<Id, Value>,
+    /// A phi that takes an `OpUndef` becomes two: one that is always defined and can be checked,
+    /// and this twin, which has the `OpUndef` and the same readers.
+    twins: FxHashMap<Id, Value>,
     kinds: Table<Value, Kind>,
     nodes: Table<Block, Node>,
 }
 
 impl<'a> Extractor<'a> {
-    fn new(function: &'a Function<'a>) -> Self {
-        let module = function.module();
-        Self {
-            module,
-            function,
-            header: module.at(function.body().span.start),
-            usage: usage::survey(function),
-            values: FxHashMap::default(),
-            kinds: Table::with_capacity(0),
-            nodes: Table::filled(function.block_count(), Node::default()),
-        }
-    }
-
     fn skeleton(mut self) -> Skeleton {
-        let entry = self.function.data(Block::ENTRY).start;
-        let parameters = self.module.between(self.header.end(), entry);
-        let mut parameters = self.values_for(parameters.filter(|it| it.is(Op::FunctionParameter)));
-        for block in self.function.blocks() {
-            for phi in self.function.instructions(block).filter(|each| each.is(Op::Phi)) {
-                self.values.insert(phi.id(2), self.kinds.push(self.scalar_kind(phi.id(1))));
-            }
-            let operations = self.function.instructions(block).filter(|each| !each.is(Op::Phi));
-            self.nodes[block].defines = self.values_for(operations);
-        }
+        let (module, function) = (self.module, self.function);
+        let header = module.at(function.body().span.start);
+        let result = header.id(1);
+        let returns = (!self.is_defined_by(result, Op::TypeVoid))
+            .then(|| self.classifier.result_kind(result));
+        let parameters = module.between(header.end(), function.data(Block::ENTRY).start);
+        let mut parameters =
+            self.values_for(Block::ENTRY, parameters.filter(|it| it.is(Op::FunctionParameter)));
+        function.blocks().for_each(|block| self.define(block));
         self.place_reads_and_writes();
-        for block in self.function.blocks() {
-            let phis = self
-                .function
-                .instructions(block)
-                .filter(|each| each.is(Op::Phi))
-                .map(|phi| self.phi(phi));
-            let (phis, exit) = (phis.collect(), self.exit(block, &mut parameters));
-            let (node, data) = (&mut self.nodes[block], self.function.data(block));
-            (node.phis, node.exit, node.merge) = (phis, exit, data.merge);
-            (node.operates, node.traces) = (data.has_operations, self.usage.traces[block]);
+
+        let stop = marks::stops(function);
+        for block in function.blocks() {
+            let phis = function.instructions(block).filter(|each| each.is(Op::Phi));
+            let phis = phis.flat_map(|phi| self.phis(phi)).collect();
+            let last = function.terminator_instruction(block);
+            let exit = self
+                .exit(block, returns, &mut parameters)
+                .unwrap_or_else(|| Exit::Stop(stop(last)));
+            let is_kept_undef = |it: Instruction| {
+                it.is(Op::Undef) && self.kind_of(it.id(2)) == Some(Kind::Undefined)
+            };
+            let mut code =
+                function.instructions(block).filter(|&it| !it.is(Op::Phi) && !module.is_debug(it));
+            let operates = code.any(|it| !is_kept_undef(it));
+            let node = &mut self.nodes[block];
+            (node.phis, node.exit, node.header) = (phis, exit, marks::header(function, block));
+            (node.operates, node.traces) = (operates, self.usage.traces[block]);
+            node.is_weighted = last.is(Op::BranchConditional) && last.words().len() > 4;
         }
-        let result = self.header.id(1);
-        let returns = (!self.is_defined_by(result, Op::TypeVoid)).then(|| self.scalar_kind(result));
         Skeleton { kinds: self.kinds, parameters, returns, nodes: self.nodes }
     }
 
@@ -102,17 +96,41 @@ impl<'a> Extractor<'a> {
         self.module.defining_instruction(id).is_some_and(|definition| definition.is(op))
     }
 
-    fn scalar_kind(&self, ty: Id) -> Kind {
-        if self.is_defined_by(ty, Op::TypeBool) { Kind::Boolean } else { Kind::Integer }
+    fn kind_of(&self, id: Id) -> Option<Kind> {
+        self.values.get(&id).map(|&value| self.kinds[value])
+    }
+
+    /// Numbers the block's phis and values. Variables come first, as other kinds name them.
+    fn define(&mut self, block: Block) {
+        let (module, function) = (self.module, self.function);
+        for phi in function.instructions(block).filter(|each| each.is(Op::Phi)) {
+            let id = phi.id(2);
+            let is_undefined =
+                phi.words()[3..].iter().any(|&it| self.is_defined_by(Id(it), Op::Undef));
+            if !is_undefined || self.usage.unmasked.contains(&id) {
+                self.values.insert(id, self.kinds.push(self.classifier.kind(phi)));
+            }
+            if is_undefined {
+                self.twins.insert(id, self.kinds.push(Kind::Undefined));
+            }
+        }
+        let code = || function.instructions(block).filter(|each| !each.is(Op::Phi));
+        let mut defines = self.values_for(block, code().filter(|&it| module.is_variable(it)));
+        defines.extend(self.values_for(block, code().filter(|&it| !module.is_variable(it))));
+        self.nodes[block].defines = defines;
     }
 
     /// A value for each group of results that have the same kind and the same uses.
-    fn values_for(&mut self, definitions: impl Iterator<Item = Instruction<'a>>) -> Vec<Value> {
+    fn values_for(
+        &mut self,
+        home: Block,
+        definitions: impl Iterator<Item = Instruction<'a>>,
+    ) -> Vec<Value> {
         let mut groups: BTreeMap<(Kind, &[Site]), Vec<Id>> = BTreeMap::new();
         for definition in definitions {
             let Some(id) = self.module.result(definition) else { continue };
             let Some(sites) = self.usage.sites.get(&id) else { continue };
-            if let Some(kind) = self.kind(definition, sites) {
+            if let Some(kind) = self.kind(definition, home, sites) {
                 groups.entry((kind, sites)).or_default().push(id);
             }
         }
@@ -126,31 +144,44 @@ impl<'a> Extractor<'a> {
     }
 
     /// What a result that has uses becomes, if it stays.
-    fn kind(&self, definition: Instruction, sites: &[Site]) -> Option<Kind> {
-        let ty = definition.id(1);
-        let is_accessed = |site: &Site| matches!(site, Site::Read(_) | Site::Write(_));
+    fn kind(&self, definition: Instruction, home: Block, sites: &[Site]) -> Option<Kind> {
         if self.module.is_variable(definition) {
-            let is_local =
-                |site| [Site::Read(Block::ENTRY), Site::Write(Block::ENTRY)].contains(site);
-            (!sites.iter().all(is_local)).then_some(Kind::Variable)
-        } else if definition.is(Op::FunctionParameter) {
-            Some(self.scalar_kind(ty))
-        } else if self.is_defined_by(ty, Op::TypePointer) && sites.iter().all(is_accessed) {
-            Some(Kind::Pointer)
-        } else {
-            Some(self.scalar_kind(ty))
+            return sites.iter().any(|site| site.block() != Block::ENTRY).then_some(Kind::Variable);
         }
+        // No branch may depend on an undefined value, so one that does gets a defined one.
+        if definition.is(Op::Undef) && !sites.iter().any(|site| matches!(site, Site::Exit(_))) {
+            return Some(Kind::Undefined);
+        }
+        let loaded = self.loads.overwritten(definition, home, sites).and_then(|place| {
+            match (self.module.definition(place)?.is_global(), self.kind_of(place)) {
+                (true, _) => Some(Kind::Loaded(None)),
+                (_, Some(Kind::Variable))
+                    if self.usage.sites[&place].binary_search(&Site::Read(home)).is_ok() =>
+                {
+                    Some(Kind::Loaded(Some(self.values[&place])))
+                }
+                _ => None,
+            }
+        });
+        let loaded = loaded.filter(|_| self.classifier.is_free_integer(definition));
+        Some(loaded.unwrap_or_else(|| self.classifier.kind(definition)))
     }
 
     fn place_reads_and_writes(&mut self) {
         for (id, sites) in &self.usage.sites {
-            let Some(&value) = self.values.get(id) else { continue };
-            let is_memory = matches!(self.kinds[value], Kind::Variable | Kind::Pointer);
-            for &site in sites {
-                match site {
-                    Site::Write(block) if is_memory => self.nodes[block].writes.push(value),
-                    Site::Read(block) | Site::Write(block) => self.nodes[block].reads.push(value),
-                    Site::Exit(_) | Site::Phi(..) => {}
+            for &value in self.values.get(id).into_iter().chain(self.twins.get(id)) {
+                let kind = self.kinds[value];
+                let is_composite = matches!(kind, Kind::Composite { .. });
+                for &site in sites {
+                    let node = &mut self.nodes[site.block()];
+                    match site {
+                        Site::Write(_) if kind.is_writable() && !is_composite => {
+                            node.writes.push(value)
+                        }
+                        Site::Insert(_) if is_composite => node.writes.push(value),
+                        Site::Read(_) | Site::Write(_) | Site::Insert(_) => node.reads.push(value),
+                        Site::Exit(_) | Site::Phi(..) => {}
+                    }
                 }
             }
         }
@@ -160,28 +191,38 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    fn phi(&self, phi: Instruction) -> Phi {
-        let value = self.values[&phi.id(2)];
-        let input = |&[input, parent]: &[u32; 2]| {
-            (self.operand(Id(input), self.kinds[value]), self.target(Id(parent)))
-        };
-        Phi { value, inputs: phi.words()[3..].as_chunks().0.iter().map(input).collect() }
+    /// The phi and its twin, where it has each.
+    fn phis(&self, phi: Instruction<'a>) -> impl Iterator<Item = Phi> {
+        let values = self.values.get(&phi.id(2)).into_iter().chain(self.twins.get(&phi.id(2)));
+        values.map(move |&value| {
+            let input = |&[input, parent]: &[u32; 2]| {
+                (self.operand(Id(input), self.kinds[value]), self.target(Id(parent)))
+            };
+            Phi { value, inputs: phi.words()[3..].as_chunks().0.iter().map(input).collect() }
+        })
     }
 
     /// An operand of the given kind, which is a constant if `id` is a value of another.
     fn operand(&self, id: Id, kind: Kind) -> Operand {
         let is_false = [Op::ConstantFalse, Op::ConstantNull].map(|op| self.is_defined_by(id, op));
         match self.values.get(&id) {
-            Some(&value) if self.kinds[value] == kind => Operand::Value(value),
+            Some(&value) if self.kinds[value].class() == kind.class() => Operand::Value(value),
             _ if kind == Kind::Boolean => Operand::Constant((!is_false.contains(&true)).into()),
+            _ if kind == Kind::Undefined && self.is_defined_by(id, Op::Undef) => Operand::Undefined,
             _ => Operand::Numbered,
         }
     }
 
-    fn exit(&mut self, block: Block, parameters: &mut Vec<Value>) -> Exit {
+    /// `None` if the block ends the invocation.
+    fn exit(
+        &mut self,
+        block: Block,
+        returns: Option<Kind>,
+        parameters: &mut Vec<Value>,
+    ) -> Option<Exit> {
         let last = self.function.terminator_instruction(block);
         let successors = self.function.successors(block);
-        match self.function.terminator(block) {
+        Some(match self.function.terminator(block) {
             Terminator::Branch => Exit::Branch(successors[0]),
             Terminator::Conditional => {
                 let condition = self.chooser(block, last, Kind::Boolean, parameters);
@@ -190,15 +231,20 @@ impl<'a> Extractor<'a> {
             Terminator::Switch => {
                 let labels = self.module.cases(last).map(|(_, label)| label).chain([last.id(2)]);
                 let targets = labels.map(|label| self.target(label)).collect();
-                Exit::Switch(self.chooser(block, last, Kind::Integer, parameters), targets)
+                let literals = marks::literals(self.module, last);
+                Exit::Switch(
+                    self.chooser(block, last, literals.width.kind(), parameters),
+                    targets,
+                    literals,
+                )
             }
-            Terminator::Stop if last.is(Op::Return) => Exit::Return(Operand::Numbered),
-            Terminator::Stop if last.is(Op::ReturnValue) => {
-                Exit::Return(self.operand(last.id(1), self.scalar_kind(self.header.id(1))))
-            }
-            Terminator::Stop if last.is(Op::Unreachable) => Exit::Unreachable,
-            Terminator::Stop => Exit::Kill,
-        }
+            Terminator::Stop => match (last.op()?, returns) {
+                (Op::ReturnValue, Some(kind)) => Exit::Return(self.operand(last.id(1), kind)),
+                (Op::Return | Op::ReturnValue, _) => Exit::Return(Operand::Numbered),
+                (Op::Unreachable, _) => Exit::Unreachable,
+                _ => return None,
+            },
+        })
     }
 
     /// The condition or selector of the branch `last`.
@@ -216,7 +262,7 @@ impl<'a> Extractor<'a> {
             return self.operand(id, kind);
         };
         match global.op() {
-            Some(Op::Constant | Op::ConstantNull) if kind == Kind::Integer => {
+            Some(Op::Constant | Op::ConstantNull) if kind != Kind::Boolean => {
                 let constant = global.words()[3..].iter().chain([&0, &0]);
                 let differs =
                     |literal: &[u32]| literal.iter().zip(constant.clone()).any(|(a, b)| a != b);

@@ -1,17 +1,19 @@
 //! What the encoder must know of a skeleton's values before it writes the first.
 
-use super::shape::{Exit, Kind, Operand, Skeleton, Value};
+use super::kind::{Kind, Value};
+use super::shape::{Exit, Operand, Skeleton};
+use super::writer::Range;
 use crate::index::Table;
 use crate::spirv::Block;
 
-/// For each value that may become a switch's selector, the number of targets to choose from.
-pub(super) fn selector_ranges(skeleton: &Skeleton) -> Table<Value, Option<u32>> {
+/// For each value that may become a switch's selector, what it has to choose from.
+pub(super) fn selector_ranges(skeleton: &Skeleton) -> Table<Value, Option<Range>> {
     let mut phi_inputs = Table::filled(skeleton.kinds.len(), [].as_slice());
     let mut pending = Vec::new();
     for node in skeleton.nodes.values() {
         node.phis.iter().for_each(|phi| phi_inputs[phi.value] = &phi.inputs);
-        if let Exit::Switch(Operand::Value(selector), targets) = &node.exit {
-            pending.push((targets.len() as u32, *selector));
+        if let Exit::Switch(Operand::Value(selector), targets, literals) = &node.exit {
+            pending.push((Range { count: targets.len() as u32, first: literals.first }, *selector));
         }
     }
     // The widest switch comes first, and settles every value that reaches it.
@@ -20,11 +22,8 @@ pub(super) fn selector_ranges(skeleton: &Skeleton) -> Table<Value, Option<u32>> 
     while let Some((range, value)) = pending.pop() {
         if ranges[value].is_none() {
             ranges[value] = Some(range);
-            for &(input, _) in phi_inputs[value] {
-                if let Operand::Value(input) = input {
-                    pending.push((range, input));
-                }
-            }
+            let inputs = phi_inputs[value].iter().filter_map(|(input, _)| input.value());
+            pending.extend(inputs.map(|input| (range, input)));
         }
     }
     ranges

@@ -1,19 +1,27 @@
 //! A function's control flow alone, as a module: extract it, edit it, write it.
 //!
-//! A skeleton keeps a function's blocks, edges, merges, phis and uses across blocks, and nothing
-//! else of the shader. In place of the shader's work it folds what each block reads into a hash,
+//! A skeleton keeps a function's blocks, edges, merges, phis, uses across blocks and the kinds of
+//! their values, and nothing else of the shader. In place of the shader's work it folds what each block reads into a hash,
 //! so that two runs end alike only if they took the same path with the same values.
 
+mod classify;
 mod edit;
 mod encode;
 mod extract;
 mod facts;
+mod feature;
+mod kind;
+mod loads;
+mod marks;
+mod probe;
 mod shape;
 mod shrink;
 mod usage;
+mod values;
 mod writer;
 
-pub(crate) use extract::removed_features;
+pub(crate) use feature::{Feature, Features};
+pub(crate) use marks::replaced_terminators;
 pub(crate) use shape::Skeleton;
 pub(crate) use shrink::shrink;
 pub(crate) use writer::{FIRST_THRESHOLD, is_skeleton};

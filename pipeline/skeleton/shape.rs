@@ -1,26 +1,14 @@
 //! The abstract form of a skeleton, which is what gets shrunk.
 
-use crate::index::{Table, define_key};
-use crate::spirv::{Block, Merge};
+use rspirv::spirv::ExecutionModel;
 
-define_key! {
-    /// A parameter, a phi, or something that a block defines.
-    pub(super) struct Value;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Kind {
-    /// A `Function` variable that holds an integer. Only the entry block defines these.
-    Variable,
-    /// An access chain to one of the buffer's cells.
-    Pointer,
-    Integer,
-    Boolean,
-}
+use super::kind::{Kind, Value, Width};
+use crate::index::Table;
+use crate::spirv::Block;
 
 /// A condition, a selector, a phi's input or a returned value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Operand {
+pub(crate) enum Operand {
     Value(Value),
     /// A constant whose value matters: a truth, or the position of a switch's case.
     Constant(u32),
@@ -28,79 +16,138 @@ pub(super) enum Operand {
     Numbered,
     /// A condition or selector that the block works out for itself.
     Decision,
+    /// A global `OpUndef`, which only a phi of [`Kind::Undefined`] takes.
+    Undefined,
+}
+
+impl Operand {
+    pub(crate) fn value(self) -> Option<Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+}
+
+/// A block's merge instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Header {
+    pub(crate) merge: Block,
+    /// Present for a loop.
+    pub(crate) continue_target: Option<Block>,
+    /// The mask of its selection or loop control.
+    pub(crate) control: u32,
+}
+
+impl Header {
+    pub(crate) fn selection(merge: Block) -> Self {
+        Self { merge, continue_target: None, control: 0 }
+    }
+
+    pub(crate) fn is_loop(self) -> bool {
+        self.continue_target.is_some()
+    }
+}
+
+/// The literals of a switch, which count up from the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Literals {
+    pub(crate) width: Width,
+    pub(crate) first: u64,
+}
+
+/// A terminator that ends the whole invocation. All of one skeleton belong to one stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stop {
+    Kill,
+    TerminateInvocation,
+    IgnoreIntersection,
+    TerminateRay,
+    EmitMeshTasks,
+}
+
+impl Stop {
+    pub(super) fn stage(self) -> ExecutionModel {
+        match self {
+            Self::Kill | Self::TerminateInvocation => ExecutionModel::Fragment,
+            Self::IgnoreIntersection | Self::TerminateRay => ExecutionModel::AnyHitKHR,
+            Self::EmitMeshTasks => ExecutionModel::TaskEXT,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Phi {
-    pub(super) value: Value,
-    pub(super) inputs: Vec<(Operand, Block)>,
+pub(crate) struct Phi {
+    pub(crate) value: Value,
+    pub(crate) inputs: Vec<(Operand, Block)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum Exit {
+pub(crate) enum Exit {
     Branch(Block),
     /// To the first target if the condition holds, else to the second.
     Conditional(Operand, [Block; 2]),
-    /// The default target is last, and the literal of any other is its position.
-    Switch(Operand, Vec<Block>),
+    /// The default target is last.
+    Switch(Operand, Vec<Block>, Literals),
     /// The operand is ignored in a function that returns nothing.
     Return(Operand),
-    Kill,
+    Stop(Stop),
     #[default]
     Unreachable,
 }
 
 impl Exit {
-    pub(super) fn targets(&self) -> &[Block] {
+    pub(crate) fn targets(&self) -> &[Block] {
         match self {
             Self::Branch(target) => std::slice::from_ref(target),
             Self::Conditional(_, targets) => targets,
-            Self::Switch(_, targets) => targets,
-            Self::Return(_) | Self::Kill | Self::Unreachable => &[],
+            Self::Switch(_, targets, _) => targets,
+            Self::Return(_) | Self::Stop(_) | Self::Unreachable => &[],
         }
     }
 
-    pub(super) fn targets_mut(&mut self) -> &mut [Block] {
+    pub(crate) fn targets_mut(&mut self) -> &mut [Block] {
         match self {
             Self::Branch(target) => std::slice::from_mut(target),
             Self::Conditional(_, targets) => targets,
-            Self::Switch(_, targets) => targets,
-            Self::Return(_) | Self::Kill | Self::Unreachable => &mut [],
+            Self::Switch(_, targets, _) => targets,
+            Self::Return(_) | Self::Stop(_) | Self::Unreachable => &mut [],
         }
     }
 }
 
 /// One block. It reads, then defines, then writes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Node {
-    pub(super) phis: Vec<Phi>,
+pub(crate) struct Node {
+    pub(crate) phis: Vec<Phi>,
     /// Whether it holds an instruction even if nothing below calls for one.
-    pub(super) operates: bool,
+    pub(crate) operates: bool,
     /// Whether it has a side effect, and so writes the hash.
-    pub(super) traces: bool,
-    pub(super) reads: Vec<Value>,
-    pub(super) defines: Vec<Value>,
-    /// Variables and pointers.
-    pub(super) writes: Vec<Value>,
-    pub(super) merge: Option<Merge>,
-    pub(super) exit: Exit,
+    pub(crate) traces: bool,
+    pub(crate) reads: Vec<Value>,
+    pub(crate) defines: Vec<Value>,
+    /// The variables and pointers that it stores to, and the composites that it inserts into.
+    pub(crate) writes: Vec<Value>,
+    pub(crate) header: Option<Header>,
+    pub(crate) exit: Exit,
+    /// Whether its conditional branch has weights.
+    pub(crate) is_weighted: bool,
 }
 
 impl Node {
     /// The blocks that its merge instruction names.
-    pub(super) fn declared(&self) -> impl Iterator<Item = Block> + use<> {
-        let merge = self.merge;
-        merge.map(Merge::block).into_iter().chain(merge.and_then(Merge::continue_target))
+    pub(crate) fn declared(&self) -> impl Iterator<Item = Block> + use<> {
+        self.header
+            .into_iter()
+            .flat_map(|header| [Some(header.merge), header.continue_target])
+            .flatten()
     }
 }
 
 /// One function, reduced to its control flow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Skeleton {
-    pub(super) kinds: Table<Value, Kind>,
-    pub(super) parameters: Vec<Value>,
-    pub(super) returns: Option<Kind>,
-    pub(super) nodes: Table<Block, Node>,
+    pub(crate) kinds: Table<Value, Kind>,
+    pub(crate) parameters: Vec<Value>,
+    pub(crate) returns: Option<Kind>,
+    pub(crate) nodes: Table<Block, Node>,
 }
 
 impl Skeleton {
@@ -116,7 +163,7 @@ impl Skeleton {
     }
 
     /// The sources of the edges into each block, in order and each once.
-    pub(super) fn predecessors(&self) -> Table<Block, Vec<Block>> {
+    pub(crate) fn predecessors(&self) -> Table<Block, Vec<Block>> {
         let mut predecessors = Table::filled(self.nodes.len(), Vec::new());
         for block in self.nodes.keys() {
             for &target in self.nodes[block].exit.targets() {
@@ -129,7 +176,7 @@ impl Skeleton {
     }
 
     /// Whether a merge instruction names each block.
-    pub(super) fn declared_blocks(&self) -> Table<Block, bool> {
+    pub(crate) fn declared_blocks(&self) -> Table<Block, bool> {
         let mut declared = Table::filled(self.nodes.len(), false);
         self.nodes.values().flat_map(Node::declared).for_each(|block| declared[block] = true);
         declared

@@ -63,7 +63,8 @@ fn size(skeleton: &Skeleton) -> [usize; 3] {
     let sum = |measure: fn(&Node) -> usize| skeleton.nodes.values().map(measure).sum::<usize>();
     let structure = sum(|node| node.exit.targets().len() + node.declared().count());
     let contents = sum(|node| {
-        let flags = [node.operates, node.traces, node.exit == Exit::Kill].map(usize::from);
+        let flags =
+            [node.operates, node.traces, matches!(node.exit, Exit::Stop(_))].map(usize::from);
         node.reads.len() + node.writes.len() + flags.iter().sum::<usize>()
     });
     let values = skeleton.kinds.len() + usize::from(skeleton.returns.is_some());

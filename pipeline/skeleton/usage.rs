@@ -13,22 +13,71 @@ pub(super) enum Site {
     Read(Block),
     /// The block stores through it.
     Write(Block),
+    /// The block inserts into it.
+    Insert(Block),
     /// As the block's condition, selector or returned value.
     Exit(Block),
     /// As the input that a phi takes from the block.
     Phi(Block, Offset),
 }
 
+impl Site {
+    pub(super) fn block(self) -> Block {
+        let (Self::Read(block)
+        | Self::Write(block)
+        | Self::Insert(block)
+        | Self::Exit(block)
+        | Self::Phi(block, _)) = self;
+        block
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Usage {
     /// In order, and each once. Uses within the defining block count only for variables and phis.
     pub(super) sites: FxHashMap<Id, Vec<Site>>,
     pub(super) traces: Table<Block, bool>,
+    /// Of the values that have sites, the composites that are inserted into or extracted from.
+    pub(super) picked: FxHashSet<Id>,
+    /// The pointers that are the base of an access chain.
+    pub(super) chained: FxHashSet<Id>,
+    /// Those with a use that is no `& 0`.
+    pub(super) unmasked: FxHashSet<Id>,
+    /// By the base of their addresses, in order.
+    pub(super) stores: FxHashMap<Id, Vec<(Block, Offset, Address)>>,
+    addresses: FxHashMap<Id, Address>,
+}
+
+/// What a pointer was chained or copied from in the first place, and its first indices.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub(super) base: Id,
+    /// `None` for one that is no constant.
+    indices: [Option<u32>; 4],
+    depth: usize,
+}
+
+impl Address {
+    /// Of two with one base.
+    pub(super) fn may_overlap(&self, other: &Self) -> bool {
+        let mut pairs = self.indices.iter().zip(other.indices);
+        pairs.all(|(&own, other)| own.zip(other).is_none_or(|(own, other)| own == other))
+    }
+}
+
+impl Usage {
+    pub(super) fn address(&self, pointer: Id) -> Address {
+        self.addresses.get(&pointer).copied().unwrap_or(Address {
+            base: pointer,
+            indices: [None; 4],
+            depth: 0,
+        })
+    }
 }
 
 pub(super) fn survey(function: &Function) -> Usage {
     let module = function.module();
-    let usage =
-        Usage { sites: FxHashMap::default(), traces: Table::filled(function.block_count(), false) };
+    let usage = Usage { traces: Table::filled(function.block_count(), false), ..Usage::default() };
     let mut survey =
         Survey { module, usage, roots: FxHashMap::default(), touched: FxHashSet::default() };
     for block in function.blocks() {
@@ -85,6 +134,7 @@ impl Survey<'_> {
 
     /// Notes a value that leaves a block as it is. A skeleton's variables cannot, and are read.
     fn pass(&mut self, block: Block, value: Id, site: Site) {
+        self.usage.unmasked.insert(value);
         self.note(value, if self.is_variable(value) { Site::Read(block) } else { site });
     }
 
@@ -96,6 +146,26 @@ impl Survey<'_> {
             self.roots.insert(operation.id(2), root);
         }
         self.usage.traces[block] |= self.has_side_effect(operation);
+        let constant = |id| {
+            module.defining_instruction(id).filter(|it| it.is(Op::Constant)).map(|it| it.id(3).0)
+        };
+        if is_chain || operation.is(Op::CopyObject) {
+            let mut address = self.usage.address(operation.id(3));
+            for (slot, &index) in
+                address.indices.iter_mut().skip(address.depth).zip(&operation.words()[4..])
+            {
+                (*slot, address.depth) = (constant(Id(index)), address.depth + 1);
+            }
+            self.usage.addresses.insert(operation.id(2), address);
+        } else if operation.is(Op::Store) {
+            let address = self.usage.address(operation.id(1));
+            self.usage.stores.entry(address.base).or_default().push((
+                block,
+                operation.offset(),
+                address,
+            ));
+        }
+        let masks = operation.is(Op::BitwiseAnd) && constant(operation.id(4)) == Some(0);
 
         module.operands(operation, |operand| {
             if operand.meaning != Meaning::Id {
@@ -106,8 +176,19 @@ impl Survey<'_> {
             // A skeleton's block reads before it writes, so a later read would need an initializer.
             let is_written = latest == Some(&Site::Write(block));
             let takes_address = is_chain && operand.word == 3 && self.is_variable(value);
+            let inserts = operation.is(Op::CompositeInsert) && operand.word == 4;
+            let usage = &mut self.usage;
+            usage.picked.extend((inserts || operation.is(Op::CompositeExtract)).then_some(value));
+            usage.chained.extend((is_chain && operand.word == 3).then_some(value));
+            usage.unmasked.extend((!masks).then_some(value));
             if operation.is(Op::Store) && operand.word == 1 {
+                // A store to a part keeps the rest, so it must not hide earlier stores.
+                if self.is_variable(value) && value != operation.id(1) && !is_written {
+                    self.note(value, Site::Read(block));
+                }
                 self.note(value, Site::Write(block));
+            } else if inserts {
+                self.note(value, Site::Insert(block));
             } else if !is_written && !takes_address {
                 self.note(value, Site::Read(block));
             }

@@ -1,21 +1,24 @@
-//! The module around a skeleton, and the few computations that its blocks are made of.
+//! The module around a skeleton: its types, constants and buffer, the hash, and decisions.
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Builder};
 use rspirv::spirv::{
-    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
-    MemoryModel, Op, StorageClass, Word,
+    AddressingModel, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FunctionControl,
+    ImageFormat, MemoryModel, Op, StorageClass, Word,
 };
 use rustc_hash::FxHashMap;
 
-use super::shape::Kind;
+use super::feature::{Feature, Features};
+use super::kind::{Form, Kind, Width};
+use super::shape::Stop;
 use crate::spirv::Module;
 
-/// The buffer starts with the hash, then the cells that pointers point to, then the thresholds.
+/// The buffer starts with the hash and eight cells. Then come thresholds, and any further cells.
 const HASH_WORD: u32 = 0;
 const FIRST_CELL: u32 = 1;
-const CELLS: u32 = 8;
-pub(crate) const FIRST_THRESHOLD: u32 = FIRST_CELL + CELLS;
+pub(crate) const FIRST_THRESHOLD: u32 = 9;
+/// The length of an array of images or samplers.
+pub(super) const RESOURCES: u32 = 4;
 
 /// An odd factor that carries every bit of a word into the upper half. Each skeleton declares it.
 const SCRAMBLE: u32 = 0x5b5e_e9d7;
@@ -24,72 +27,108 @@ const FOLD_FACTOR: u32 = 33;
 /// The builder fails only when it is called out of order.
 pub(super) type Built<T = ()> = Result<T, dr::Error>;
 
-/// Whether a module is a skeleton, as `repro` writes them, and so is meant to be interpreted.
+/// Whether a module is a skeleton, and so is meant to be run as it is.
 pub(crate) fn is_skeleton(module: &Module) -> bool {
     let mut globals = module.instructions().take_while(|each| !each.is(Op::Function));
     globals.any(|each| each.is(Op::Constant) && each.words()[3..] == [SCRAMBLE])
 }
 
+/// The values of a selector: `count` of them in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Range {
+    pub(super) count: u32,
+    pub(super) first: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Type {
+    Boolean,
+    Integer(Width),
+    Composite(Form),
+    Float,
+    Floats(u32),
+    Resource { is_sampler: bool },
+    SampledImage,
+    ToResource { is_sampler: bool },
+    ToLocal,
+    ToWord,
+    ToWords,
+}
+
 pub(super) struct Writer {
     pub(super) builder: Builder,
     pub(super) void: Word,
-    boolean: Word,
-    integer: Word,
-    word_pointer: Word,
-    local_pointer: Word,
-    buffer: Word,
-    constants: FxHashMap<(Word, u32), Word>,
+    pub(super) integer: Word,
+    pub(super) buffer: Word,
+    words: Word,
+    to_buffer: Word,
+    types: FxHashMap<Type, Word>,
+    constants: FxHashMap<(Word, u64), Word>,
+    /// By binding, from 1: the image, the sampler, and an array of each.
+    resources: [Option<Word>; 4],
+    cells: FxHashMap<Word, u32>,
     numbers: u32,
-    pointers: u32,
-    decisions: u32,
+    next_word: u32,
 }
 
 impl Writer {
     pub(super) fn new() -> Self {
         let mut builder = Builder::new();
-        builder.set_version(1, 3);
         builder.capability(Capability::Shader);
         builder.memory_model(AddressingModel::Logical, MemoryModel::GLSL450);
-        let (void, boolean) = (builder.type_void(), builder.type_bool());
-        let integer = builder.type_int(32, 0);
+        let (void, integer) = (builder.type_void(), builder.type_int(32, 0));
         let words = builder.type_runtime_array(integer);
         let block = builder.type_struct([words]);
-        let block_pointer = builder.type_pointer(None, StorageClass::StorageBuffer, block);
-        let word_pointer = builder.type_pointer(None, StorageClass::StorageBuffer, integer);
-        let local_pointer = builder.type_pointer(None, StorageClass::Function, integer);
-        let buffer = builder.variable(block_pointer, None, StorageClass::StorageBuffer, None);
-
-        let literal = |word| [dr::Operand::LiteralBit32(word)];
+        let to_buffer = builder.type_pointer(None, StorageClass::StorageBuffer, block);
+        let buffer = builder.variable(to_buffer, None, StorageClass::StorageBuffer, None);
         builder.decorate(words, Decoration::ArrayStride, literal(4));
         builder.decorate(block, Decoration::Block, []);
         builder.member_decorate(block, 0, Decoration::Offset, literal(0));
-        builder.decorate(buffer, Decoration::DescriptorSet, literal(0));
-        builder.decorate(buffer, Decoration::Binding, literal(0));
         let mut writer = Self {
             builder,
             void,
-            boolean,
             integer,
-            word_pointer,
-            local_pointer,
             buffer,
+            words,
+            to_buffer,
+            types: FxHashMap::from_iter([(Type::Integer(Width::PLAIN), integer)]),
             constants: FxHashMap::default(),
+            resources: [None; 4],
+            cells: FxHashMap::default(),
             numbers: 0,
-            pointers: 0,
-            decisions: 0,
+            next_word: FIRST_THRESHOLD,
         };
+        writer.bind(buffer, 0);
         writer.integer(SCRAMBLE);
         writer
     }
 
-    /// Declares the entry point, and returns the module's words.
-    pub(super) fn finish(mut self, main: Word, is_fragment: bool) -> Vec<u32> {
-        if is_fragment {
-            self.builder.entry_point(ExecutionModel::Fragment, main, "main", []);
-            self.builder.execution_mode(main, ExecutionMode::OriginUpperLeft, []);
-        } else {
-            self.builder.entry_point(ExecutionModel::GLCompute, main, "main", []);
-            self.builder.execution_mode(main, ExecutionMode::LocalSize, [1, 1, 1]);
+    /// Declares the entry point and what the module needs, and returns its words.
+    pub(super) fn finish(
+        mut self,
+        main: Word,
+        stop: Option<Stop>,
+        features: &Features,
+    ) -> Vec<u32> {
+        let builder = &mut self.builder;
+        for feature in features {
+            let (capability, extension) = requirements(*feature);
+            capability.into_iter().for_each(|capability| builder.capability(capability));
+            extension.into_iter().for_each(|extension| builder.extension(extension));
+        }
+        let newer = [Feature::LoopCounts, Feature::RayTerminator, Feature::MeshTerminator];
+        let is_newer = newer.iter().any(|feature| features.contains(feature));
+        builder.set_version(1, if is_newer { 4 } else { 3 });
+
+        let model = stop.map_or(ExecutionModel::GLCompute, Stop::stage);
+        let globals = [self.buffer].into_iter().chain(self.resources.into_iter().flatten());
+        builder.entry_point(model, main, "main", Vec::from_iter(globals.filter(|_| is_newer)));
+        match model {
+            ExecutionModel::Fragment => {
+                builder.execution_mode(main, ExecutionMode::OriginUpperLeft, [])
+            }
+            ExecutionModel::AnyHitKHR => {}
+            _ => builder.execution_mode(main, ExecutionMode::LocalSize, [1, 1, 1]),
         }
         self.builder.module().assemble()
     }
@@ -99,118 +138,245 @@ impl Writer {
         self.builder.begin_function(result, None, FunctionControl::NONE, ty)
     }
 
-    pub(super) fn type_of(&self, kind: Kind) -> Word {
-        match kind {
-            Kind::Variable => self.local_pointer,
-            Kind::Pointer => self.word_pointer,
-            Kind::Integer => self.integer,
-            Kind::Boolean => self.boolean,
+    pub(super) fn stop(&mut self, stop: Stop) -> Built {
+        match stop {
+            Stop::Kill => self.builder.kill(),
+            Stop::TerminateInvocation => self.builder.terminate_invocation(),
+            Stop::IgnoreIntersection => self.builder.ignore_intersection_khr(),
+            Stop::TerminateRay => self.builder.terminate_ray_khr(),
+            Stop::EmitMeshTasks => {
+                let one = self.integer(1);
+                self.builder.emit_mesh_tasks_ext(one, one, one, None)
+            }
         }
     }
 
-    pub(super) fn constant(&mut self, kind: Kind, value: u32) -> Word {
-        let (ty, builder) = (self.type_of(kind), &mut self.builder);
-        *self.constants.entry((ty, value)).or_insert_with(|| match (kind, value) {
-            (Kind::Boolean, 0) => builder.constant_false(ty),
-            (Kind::Boolean, _) => builder.constant_true(ty),
-            _ => builder.constant_bit32(ty, value),
+    pub(super) fn type_of(&mut self, kind: Kind) -> Word {
+        self.ty(match kind {
+            Kind::Integer | Kind::Relaxed | Kind::Undefined | Kind::Loaded(_) => {
+                return self.integer;
+            }
+            Kind::Pointer { copied: true, chained: true } => return self.to_buffer,
+            Kind::Pointer { chained: true, .. } => Type::ToWords,
+            Kind::Pointer { .. } => Type::ToWord,
+            Kind::Variable => Type::ToLocal,
+            Kind::Boolean => Type::Boolean,
+            Kind::Composite { form, .. } => Type::Composite(form),
+            Kind::Resource { is_sampler, .. } => Type::Resource { is_sampler },
+            Kind::Selector(width) => Type::Integer(width),
         })
     }
 
-    fn integer(&mut self, value: u32) -> Word {
-        self.constant(Kind::Integer, value)
+    /// Declares a type when it is first needed, so that a tool sees none that it need not take.
+    pub(super) fn ty(&mut self, ty: Type) -> Word {
+        if let Some(&id) = self.types.get(&ty) {
+            return id;
+        }
+        let integer = self.integer;
+        let id = match ty {
+            Type::Boolean => self.builder.type_bool(),
+            Type::Integer(width) => self.builder.type_int(width.bits, width.is_signed.into()),
+            Type::Composite(Form::Vector) => self.builder.type_vector(integer, 2),
+            Type::Composite(Form::Struct) => self.builder.type_struct([integer; 2]),
+            Type::Composite(Form::Array) => self.array(integer, 2),
+            Type::Float => self.builder.type_float(32, None),
+            Type::Floats(count) => {
+                let float = self.ty(Type::Float);
+                self.builder.type_vector(float, count)
+            }
+            Type::Resource { is_sampler: true } => self.builder.type_sampler(),
+            Type::Resource { is_sampler: false } => {
+                let float = self.ty(Type::Float);
+                self.builder.type_image(float, Dim::Dim2D, 0, 0, 0, 1, ImageFormat::Unknown, None)
+            }
+            Type::SampledImage => {
+                let image = self.ty(Type::Resource { is_sampler: false });
+                self.builder.type_sampled_image(image)
+            }
+            Type::ToResource { is_sampler } => {
+                let resource = self.ty(Type::Resource { is_sampler });
+                self.builder.type_pointer(None, StorageClass::UniformConstant, resource)
+            }
+            Type::ToLocal => self.builder.type_pointer(None, StorageClass::Function, integer),
+            Type::ToWord => self.builder.type_pointer(None, StorageClass::StorageBuffer, integer),
+            Type::ToWords => {
+                self.builder.type_pointer(None, StorageClass::StorageBuffer, self.words)
+            }
+        };
+        self.types.insert(ty, id);
+        id
+    }
+
+    fn array(&mut self, element: Word, length: u32) -> Word {
+        let length = self.integer(length);
+        self.builder.type_array(element, length)
+    }
+
+    /// Declares a value outside any function, whichever block is being written.
+    fn global(&mut self, op: Op, ty: Word, operands: Vec<dr::Operand>) -> Word {
+        let id = self.builder.id();
+        let instruction = dr::Instruction::new(op, Some(ty), Some(id), operands);
+        self.builder.module_mut().types_global_values.push(instruction);
+        id
+    }
+
+    fn bind(&mut self, variable: Word, binding: u32) {
+        self.builder.decorate(variable, Decoration::DescriptorSet, literal(0));
+        self.builder.decorate(variable, Decoration::Binding, literal(binding));
+    }
+
+    pub(super) fn resource_variable(&mut self, is_sampler: bool, is_array: bool) -> Word {
+        let slot = usize::from(is_sampler) + 2 * usize::from(is_array);
+        if let Some(variable) = self.resources[slot] {
+            return variable;
+        }
+        let (class, mut ty) =
+            (StorageClass::UniformConstant, self.ty(Type::Resource { is_sampler }));
+        if is_array {
+            ty = self.array(ty, RESOURCES);
+        }
+        let pointer = self.builder.type_pointer(None, class, ty);
+        let variable = self.global(Op::Variable, pointer, vec![dr::Operand::StorageClass(class)]);
+        self.bind(variable, 1 + slot as u32);
+        *self.resources[slot].insert(variable)
+    }
+
+    /// The coordinate and the level at which images are sampled.
+    pub(super) fn origin(&mut self) -> (Word, Word) {
+        let [float, pair] = [Type::Float, Type::Floats(2)].map(|ty| self.ty(ty));
+        let builder = &mut self.builder;
+        let zero =
+            *self.constants.entry((float, 0)).or_insert_with(|| builder.constant_bit32(float, 0));
+        let origin = self.constants.entry((pair, 0));
+        (*origin.or_insert_with(|| builder.constant_composite(pair, [zero; 2])), zero)
+    }
+
+    pub(super) fn undefined(&mut self) -> Word {
+        // No integer's key has this value.
+        let key = (self.integer, u64::MAX);
+        let known = self.constants.get(&key).copied();
+        let id = known.unwrap_or_else(|| self.global(Op::Undef, self.integer, Vec::new()));
+        *self.constants.entry(key).or_insert(id)
+    }
+
+    /// Of a boolean or an integer kind.
+    pub(super) fn constant(&mut self, kind: Kind, value: u64) -> Word {
+        let width = if let Kind::Selector(width) = kind { width } else { Width::PLAIN };
+        let (ty, value, builder) = (self.type_of(kind), width.extended(value), &mut self.builder);
+        *self.constants.entry((ty, value)).or_insert_with(|| match (kind, value) {
+            (Kind::Boolean, 0) => builder.constant_false(ty),
+            (Kind::Boolean, _) => builder.constant_true(ty),
+            _ if width.bits == 64 => builder.constant_bit64(ty, value),
+            _ => builder.constant_bit32(ty, value as u32),
+        })
+    }
+
+    pub(super) fn integer(&mut self, value: u32) -> Word {
+        self.constant(Kind::Integer, value.into())
     }
 
     /// The next constant in the numbering, which differs from all before it unless it has a range.
-    pub(super) fn numbered(&mut self, range: Option<u32>) -> Word {
+    pub(super) fn numbered(&mut self, kind: Kind, range: Option<Range>) -> Word {
+        if let Kind::Composite { .. } = kind {
+            let (ty, parts) =
+                (self.type_of(kind), [(); 2].map(|()| self.numbered(Kind::Integer, None)));
+            return self.builder.constant_composite(ty, parts);
+        }
         self.numbers += 1;
-        self.integer(range.map_or(self.numbers, |range| self.numbers % range))
+        let within = |range: Range| range.first.wrapping_add((self.numbers % range.count).into());
+        self.constant(kind, range.map_or(self.numbers.into(), within))
     }
 
-    fn word(&mut self, id: Option<Word>, index: u32) -> Built<Word> {
-        let indices = [self.integer(0), self.integer(index)];
-        self.builder.access_chain(self.word_pointer, id, self.buffer, indices)
+    /// A pointer to a word of the buffer.
+    pub(super) fn word(&mut self, id: Option<Word>, index: u32) -> Built<Word> {
+        let (ty, indices) = (self.ty(Type::ToWord), [self.integer(0), self.integer(index)]);
+        self.builder.access_chain(ty, id, self.buffer, indices)
     }
 
-    /// Defines `id` as a pointer to the next cell.
-    pub(super) fn cell(&mut self, id: Word) -> Built<Word> {
-        self.pointers += 1;
-        self.word(Some(id), FIRST_CELL + (self.pointers - 1) % CELLS)
+    fn new_word(&mut self) -> u32 {
+        self.next_word += 1;
+        self.next_word - 1
     }
 
-    fn load(&mut self, pointer: Word) -> Built<Word> {
-        self.builder.load(self.integer, None, pointer, None, [])
+    /// The word of the buffer that belongs to this pointer alone, so that no other hides its stores.
+    pub(super) fn cell_of(&mut self, pointer: Word) -> u32 {
+        if let Some(&cell) = self.cells.get(&pointer) {
+            return cell;
+        }
+        let early = Some(FIRST_CELL + self.cells.len() as u32).filter(|&it| it < FIRST_THRESHOLD);
+        let cell = early.unwrap_or_else(|| self.new_word());
+        *self.cells.entry(pointer).or_insert(cell)
     }
 
-    pub(super) fn store(&mut self, pointer: Word, value: Word) -> Built {
-        self.builder.store(pointer, value, None, [])
-    }
-
-    pub(super) fn load_hash(&mut self) -> Built<Word> {
+    pub(super) fn load_hash(&mut self, id: Option<Word>) -> Built<Word> {
         let pointer = self.word(None, HASH_WORD)?;
-        self.load(pointer)
+        self.builder.load(self.integer, id, pointer, None, [])
     }
 
     /// Folds `input` into the hash, and returns the new hash.
     pub(super) fn trace(&mut self, input: Word) -> Built<Word> {
         let pointer = self.word(None, HASH_WORD)?;
-        let old = self.load(pointer)?;
+        let old = self.builder.load(self.integer, None, pointer, None, [])?;
         let new = self.fold(old, input)?;
-        self.store(pointer, new)?;
+        self.builder.store(pointer, new, None, [])?;
         Ok(new)
-    }
-
-    /// The integer that stands for a value, or for what it points to.
-    pub(super) fn read(&mut self, kind: Kind, id: Word) -> Built<Word> {
-        match kind {
-            Kind::Variable | Kind::Pointer => self.load(id),
-            Kind::Integer => Ok(id),
-            Kind::Boolean => {
-                let (one, two) = (self.integer(1), self.integer(2));
-                self.builder.select(self.integer, None, id, one, two)
-            }
-        }
     }
 
     /// `(total + input) * 33`. One of the two must be no constant: SPIRV-Cross gives a product of
     /// constants a statement of its own, which changes the loops that it writes.
     pub(super) fn fold(&mut self, total: Word, input: Word) -> Built<Word> {
         let sum = self.builder.i_add(self.integer, None, total, input)?;
+        self.scale(sum)
+    }
+
+    pub(super) fn scale(&mut self, value: Word) -> Built<Word> {
         let factor = self.integer(FOLD_FACTOR);
-        self.builder.i_mul(self.integer, None, sum, factor)
+        self.builder.i_mul(self.integer, None, value, factor)
     }
 
-    /// `total` plus a number of its own.
-    pub(super) fn derive(&mut self, id: Option<Word>, total: Word) -> Built<Word> {
-        let number = self.numbered(None);
-        self.builder.i_add(self.integer, id, total, number)
-    }
-
-    /// A boolean or, with a range, a selector. It depends on `state` and a threshold of its own.
+    /// A boolean or, with a count, a position. It depends on `state` and a threshold of its own.
     pub(super) fn decide(
         &mut self,
         id: Option<Word>,
         state: Word,
-        range: Option<u32>,
+        count: Option<u32>,
     ) -> Built<Word> {
-        let pointer = self.word(None, FIRST_THRESHOLD + self.decisions)?;
-        let threshold = self.load(pointer)?;
-        self.decisions += 1;
+        let word = self.new_word();
+        let pointer = self.word(None, word)?;
+        let threshold = self.builder.load(self.integer, None, pointer, None, [])?;
         // The salt keeps two decisions on the same state independent.
-        let salt = self.integer(self.decisions.wrapping_mul(SCRAMBLE));
+        let salt = self.integer(word.wrapping_mul(SCRAMBLE));
         let (factor, half) = (self.integer(SCRAMBLE), self.integer(16));
-        let modulus = range.map(|range| self.integer(range));
+        let modulus = count.map(|count| self.integer(count));
+        let ty = self.type_of(if count.is_some() { Kind::Integer } else { Kind::Boolean });
 
         let (builder, integer) = (&mut self.builder, self.integer);
         let salted = builder.bitwise_xor(integer, None, state, salt)?;
         let scrambled = builder.i_mul(integer, None, salted, factor)?;
         let bits = builder.shift_right_logical(integer, None, scrambled, half)?;
         match modulus {
-            None => builder.u_less_than(self.boolean, id, bits, threshold),
+            None => builder.u_less_than(ty, id, bits, threshold),
             Some(modulus) => {
-                let sum = builder.i_add(integer, None, bits, threshold)?;
-                builder.u_mod(integer, id, sum, modulus)
+                let sum = builder.i_add(ty, None, bits, threshold)?;
+                builder.u_mod(ty, id, sum, modulus)
             }
         }
+    }
+}
+
+fn literal(word: u32) -> [dr::Operand; 1] {
+    [dr::Operand::LiteralBit32(word)]
+}
+
+fn requirements(feature: Feature) -> (Option<Capability>, Option<&'static str>) {
+    match feature {
+        Feature::PointerPhi => (Some(Capability::VariablePointersStorageBuffer), None),
+        Feature::Selector8 => (Some(Capability::Int8), None),
+        Feature::Selector16 => (Some(Capability::Int16), None),
+        Feature::Selector64 => (Some(Capability::Int64), None),
+        Feature::TerminateInvocation => (None, Some("SPV_KHR_terminate_invocation")),
+        Feature::RayTerminator => (Some(Capability::RayTracingKHR), Some("SPV_KHR_ray_tracing")),
+        Feature::MeshTerminator => (Some(Capability::MeshShadingEXT), Some("SPV_EXT_mesh_shader")),
+        _ => (None, None),
     }
 }

@@ -22,7 +22,7 @@ impl Block {
 }
 
 /// A block's merge instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Merge {
     /// `OpSelectionMerge`.
     Selection {

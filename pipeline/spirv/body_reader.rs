@@ -13,9 +13,11 @@ use super::grammar::{self, Layout, Layouts, Role};
 use super::instruction::{Id, Instruction, Offset};
 use super::invalid::Invalid;
 use super::labels;
-use super::operands::{self, Meaning};
+use super::operands::{self, Fit, Meaning};
 use crate::index::{Key, Lists, Table};
 use crate::outcome::Category;
+
+const LACKS_OPERAND: &str = "lacks an operand that its mask calls for";
 
 /// A use of an id that was not defined when the reader met it.
 #[derive(Clone, Copy, Debug)]
@@ -297,6 +299,10 @@ impl<'a> Reader<'_, 'a> {
         let Some((branch, _)) = self.fetch(merge.end()) else {
             return Err(self.unfetchable(merge.end()));
         };
+        // Only a loop control can bring operands of its own.
+        if merge.id(3).0 != 0 && operands::decode(self.definitions, merge, |_| {}).lacks {
+            return Err(self.misplaced(merge, LACKS_OPERAND));
+        }
         let other = if merge.is(Op::LoopMerge) { Op::Branch } else { Op::Switch };
         if branch.is(Op::BranchConditional) || branch.is(other) {
             return Ok(branch);
@@ -328,8 +334,11 @@ impl<'a> Reader<'_, 'a> {
         let words = instruction.words();
         let (result, ids_end) = (usize::from(layout.result), usize::from(layout.ids_end));
         self.note_leading_ids(instruction, layout);
-        if words.len() > ids_end && !layout.literal_tail {
-            self.note_operands(instruction, ids_end);
+        if words.len() > ids_end
+            && !layout.literal_tail
+            && self.note_operands(instruction, ids_end).lacks
+        {
+            return Err(self.misplaced(instruction, LACKS_OPERAND));
         }
         if result == 0 { Ok(()) } else { self.define(Id(words[result]), instruction) }
     }
@@ -353,7 +362,7 @@ impl<'a> Reader<'_, 'a> {
                     self.note_use(Id(word), instruction.offset());
                 }
             }
-            SetKind::Other => self.note_operands(instruction, layout.min_words.into()),
+            SetKind::Other => drop(self.note_operands(instruction, layout.min_words.into())),
         }
         self.define(instruction.id(2), instruction)?;
         Ok(kind != SetKind::Debug)
@@ -397,9 +406,9 @@ impl<'a> Reader<'_, 'a> {
 
     /// The slow way, for operands from word `first` on whose meaning depends on other operands.
     #[inline(never)]
-    fn note_operands(&mut self, instruction: Instruction, first: usize) {
+    fn note_operands(&mut self, instruction: Instruction, first: usize) -> Fit {
         let mut ids = std::mem::take(&mut self.scratch.operands);
-        operands::decode(self.definitions, instruction, |operand| {
+        let fit = operands::decode(self.definitions, instruction, |operand| {
             if operand.word >= first && matches!(operand.meaning, Meaning::Id | Meaning::Unknown) {
                 ids.push((Id(operand.words[0]), operand.meaning));
             }
@@ -412,6 +421,7 @@ impl<'a> Reader<'_, 'a> {
             }
         }
         self.scratch.operands = ids;
+        fit
     }
 
     fn note_possible_use(&mut self, id: Id, at: Offset) {

@@ -1,9 +1,10 @@
 //! A whole module: its header, its globals and its functions, read in one pass.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use rspirv::spirv::{Capability, Decoration, MAGIC_NUMBER, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
 use super::body_reader::{self, ForwardReference, Scratch};
@@ -11,7 +12,7 @@ use super::definitions::{Definition, Definitions};
 use super::grammar::{self, Role};
 use super::instruction::{Id, Instruction, Instructions, Offset};
 use super::invalid::Invalid;
-use super::operands::{self, Operand};
+use super::operands::{self, Fit, Operand};
 use crate::outcome::Category;
 
 pub(crate) const HEADER_WORDS: usize = 5;
@@ -27,6 +28,7 @@ pub struct Module<'a> {
     /// The instruction that names each function, and the word where the name starts.
     names: FxHashMap<Id, (Instruction<'a>, usize)>,
     is_shader: bool,
+    relaxed: OnceLock<FxHashSet<Id>>,
 }
 
 fn malformed(detail: impl Into<String>) -> Invalid {
@@ -116,6 +118,18 @@ impl<'a> Module<'a> {
         self.definitions.is_debug(instruction)
     }
 
+    /// Whether the value is decorated `RelaxedPrecision`.
+    pub(crate) fn is_relaxed(&self, value: Id) -> bool {
+        let relaxed = self.relaxed.get_or_init(|| {
+            let globals = self.instructions().take_while(|each| !each.is(Op::Function));
+            let decorations = globals.filter(|each| each.is(Op::Decorate));
+            let relaxed =
+                decorations.filter(|it| it.id(2).0 == Decoration::RelaxedPrecision as u32);
+            relaxed.map(|decoration| decoration.id(1)).collect()
+        });
+        relaxed.contains(&value)
+    }
+
     pub(crate) fn is_variable(&self, instruction: Instruction) -> bool {
         instruction.layout().role == Role::Variable
     }
@@ -125,8 +139,8 @@ impl<'a> Module<'a> {
         &self,
         instruction: Instruction<'i>,
         visit: impl FnMut(Operand<'i>),
-    ) {
-        operands::decode(&self.definitions, instruction, visit);
+    ) -> Fit {
+        operands::decode(&self.definitions, instruction, visit)
     }
 
     /// The literal words and the target label of each case of an `OpSwitch`.
@@ -328,7 +342,13 @@ impl<'a> Reader<'a> {
         }
         let names = self.function_names();
         let Self { definitions, bodies, globals, .. } = self;
-        Ok(Module { definitions, bodies, names, is_shader: globals.is_shader })
+        Ok(Module {
+            definitions,
+            bodies,
+            names,
+            is_shader: globals.is_shader,
+            relaxed: OnceLock::new(),
+        })
     }
 
     /// A file that is cut between two instructions shows only by what it lacks.

@@ -31,18 +31,27 @@ pub(crate) struct Operand<'a> {
     pub(crate) words: &'a [u32],
 }
 
+/// How an instruction's words fit the grammar, as far as that knows it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fit {
+    /// The words end where an operand is due.
+    pub(crate) lacks: bool,
+    pub(crate) has_excess: bool,
+}
+
 /// Calls `visit` for each operand, in order. Together they cover every word after the result.
 pub(super) fn decode<'a>(
     definitions: &Definitions,
     instruction: Instruction<'a>,
     visit: impl FnMut(Operand<'a>),
-) {
+) -> Fit {
     let result = definitions.result_word(instruction).unwrap_or(0);
-    let mut decoder = Decoder { definitions, instruction, next: result + 1, visit };
-    if let Some(entry) = grammar::entry(instruction.opcode()) {
-        decoder.operands(&entry.operands[result..]);
-    }
+    let mut decoder = Decoder { definitions, instruction, next: result + 1, lacks: false, visit };
+    let entry = grammar::entry(instruction.opcode());
+    let is_followed = entry.and_then(|entry| decoder.operands(&entry.operands[result..])).is_some();
+    let fit = Fit { lacks: decoder.lacks, has_excess: is_followed && decoder.peek().is_some() };
     while decoder.take(Meaning::Unknown, 1).is_some() {}
+    fit
 }
 
 /// Its methods return `None` where the words run out or the grammar can follow them no further.
@@ -50,6 +59,7 @@ struct Decoder<'d, 'a, F> {
     definitions: &'d Definitions<'d>,
     instruction: Instruction<'a>,
     next: usize,
+    lacks: bool,
     visit: F,
 }
 
@@ -67,6 +77,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
 
     fn operands(&mut self, operands: &[LogicalOperand]) -> Option<()> {
         for operand in operands {
+            self.lacks |= operand.quantifier == OperandQuantifier::One && self.peek().is_none();
             let times =
                 if operand.quantifier == OperandQuantifier::ZeroOrMore { usize::MAX } else { 1 };
             (0..times).try_for_each(|_| self.operand(operand.kind))?;

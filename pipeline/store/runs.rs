@@ -104,8 +104,9 @@ pub(crate) struct Run {
     pub(crate) shard: Option<Shard>,
     pub(crate) carved: bool,
     pub(crate) whole_modules: bool,
-    /// `None` for a structurizer in this process.
+    /// This and the version of its check are `None` for a structurizer in this process.
     pub(crate) trips: Option<u32>,
+    pub(crate) check: Option<u32>,
     /// How many skeletons a finished external run has a verdict on, and how many `--cache` gave.
     pub(crate) skeletons: Option<(u32, u32)>,
 }
@@ -131,6 +132,7 @@ impl Run {
             carved: row.get("carved")?,
             whole_modules: row.get("whole_modules")?,
             trips: row.get("trips")?,
+            check: row.get("check_version")?,
             skeletons: Option::zip(row.get("skeletons")?, row.get("reused")?),
         })
     }

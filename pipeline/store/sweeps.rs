@@ -81,7 +81,7 @@ impl RunPlan {
         pairs.find_map(|((what, ours), (_, theirs))| differ(what, &known(ours), &known(theirs)))
     }
 
-    fn facts(&self) -> [(&'static str, Option<String>); 6] {
+    fn facts(&self) -> [(&'static str, Option<String>); 7] {
         let tool = self.tool.as_ref();
         [
             ("the structurizer", Some(self.structurizer.clone())),
@@ -90,6 +90,10 @@ impl RunPlan {
             ("the tool's digest", tool.map(|tool| tool.digest.clone())),
             ("a limit on the tool", tool.map(|tool| tool.limits.clone())),
             ("--trips", tool.map(|tool| tool.trips.to_string())),
+            (
+                "what its skeletons leave out",
+                tool.map(|tool| tool.left_out_names().unwrap_or("nothing".into())),
+            ),
         ]
     }
 
@@ -106,6 +110,11 @@ impl RunPlan {
                 libraries: row.get::<_, Option<_>>("tool_libraries")?.map(Fingerprints),
                 limits: row.get("tool_limits")?,
                 trips: row.get("trips")?,
+                check: row.get("check_version")?,
+                left_out: {
+                    let names = row.get_ref("left_out")?.as_str_or_null()?.unwrap_or_default();
+                    names.split(", ").filter_map(|name| name.parse().ok()).collect()
+                },
             }),
             None => None,
         };
@@ -203,6 +212,8 @@ impl Store {
             tool.map(|tool| &tool.limits),
             run.libraries().map(|libraries| &libraries.0),
             tool.map(|tool| tool.trips),
+            tool.map(|tool| tool.check),
+            tool.map(Identity::left_out_names),
         ];
         self.execute(sql!("set_run"), values)
     }

@@ -13,7 +13,7 @@ use crate::structurize::{self, Structurizer};
 /// Holds the structurizer by a box or by a reference.
 pub(crate) struct InProcess<P>(pub(crate) P);
 
-impl<P: Deref<Target: Structurizer> + Sync> Subject for InProcess<P> {
+impl<P: Deref<Target: Structurizer> + Send + Sync> Subject for InProcess<P> {
     fn receive(&self, function: &Function) -> Reception {
         Reception::Judged(structurize::judge(&*self.0, function))
     }

@@ -16,11 +16,11 @@ use crate::backend::{Fingerprints, Limits, Presets};
 use crate::check::{Case, Evidence, Judgement};
 use crate::flow::Function;
 use crate::outcome::Outcome;
-use crate::skeleton::Skeleton;
+use crate::skeleton::{Feature, Features, Skeleton};
 use crate::structurize::{Examined, Version};
 
 /// A structurizer under test.
-pub(crate) trait Subject: Sync {
+pub(crate) trait Subject: Send + Sync {
     /// `None` for one in this process, which spvsweep's own build identifies.
     fn identity(&self) -> Option<&Identity> {
         None
@@ -88,6 +88,16 @@ pub(crate) struct Identity {
     /// The options that shape its outcomes, as typed.
     pub(crate) limits: String,
     pub(crate) trips: u32,
+    /// The [`check::VERSION`](crate::check::VERSION) that judges it.
+    pub(crate) check: u32,
+    /// What it fails on in a function of one block.
+    pub(crate) left_out: Features,
+}
+
+impl Identity {
+    pub(crate) fn left_out_names(&self) -> Option<String> {
+        self.left_out.iter().map(Feature::to_string).reduce(|all, next| format!("{all}, {next}"))
+    }
 }
 
 /// How an external tool is run.

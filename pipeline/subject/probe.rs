@@ -2,11 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+use strum::VariantArray;
+
 use super::Error;
 use crate::backend::{Libraries, Runner};
 use crate::check::{self, Case, Evidence};
 use crate::outcome::{Outcome, Status};
-use crate::skeleton::Skeleton;
+use crate::skeleton::{Feature, Features, Skeleton};
 use crate::spirv::asm;
 
 /// A loop with a `continue` inside an `if`. MLIR 19 and 21 refuse it and leave their heap damaged,
@@ -43,6 +46,26 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
     let reason =
         format!("on a valid module of one block, its outcome is `{status}` ({})", failure.detail);
     Err(Error::Unusable { spec: spec.to_owned(), reason })
+}
+
+/// The features with which the tool fares worse in one block than without. That is no fault of its
+/// structurizer, and would hide any that it has.
+pub(super) fn refused_features(
+    runner: &Runner,
+    plain: &Plain,
+    batch_size: usize,
+) -> Result<Features, Error> {
+    let probe = |&feature: &Feature| Some((feature, Case::of_words(feature.in_one_block()?).ok()?));
+    let probes = Vec::from_iter(Feature::VARIANTS.iter().filter_map(probe));
+    let of_batch = |batch: &[(Feature, Case)]| {
+        let answers = runner.together(&Vec::from_iter(batch.iter().map(|(_, case)| case)))?;
+        let is_worse = |((_, case), evidence): &(&(Feature, Case), Evidence)| {
+            outcome(runner, case, evidence).status.rank() > plain.outcome.status.rank()
+        };
+        Ok(Vec::from_iter(batch.iter().zip(answers).filter(is_worse).map(|(probe, _)| probe.0)))
+    };
+    let refused: Result<Vec<_>, Error> = probes.par_chunks(batch_size).map(of_batch).collect();
+    Ok(refused?.into_iter().flatten().collect())
 }
 
 /// Whether one process takes a hard shape and the plain module in turns, and is as good at the end

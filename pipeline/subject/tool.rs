@@ -10,7 +10,7 @@ use crate::figure::Figure;
 use crate::flow::Function;
 use crate::interrupt;
 use crate::outcome::{Category, Outcome, Status};
-use crate::skeleton::{self, Skeleton};
+use crate::skeleton::{self, Feature, Features, Skeleton};
 
 pub(super) struct Tool {
     spec: String,
@@ -37,18 +37,20 @@ impl Tool {
         let (libraries, tried) = thread::scope(|scope| {
             let libraries = scope.spawn(|| runner.pin(libraries));
             let tried = runner.version().and_then(|version| {
-                Ok((version, size > 1 && probe::batches_work(&runner, &plain)?))
+                let batch_size =
+                    if size > 1 && probe::batches_work(&runner, &plain)? { size } else { 1 };
+                Ok((version, batch_size, probe::refused_features(&runner, &plain, batch_size)?))
             });
             (libraries.join().ok(), tried)
         });
-        let (version, batches_work) = tried?;
+        let (version, batch_size, left_out) = tried?;
 
         let Options { limits, repeat, trips, .. } = options;
         let (seconds, mebibytes) = (limits.timeout.as_secs_f64(), limits.memory.unwrap_or(0) >> 20);
         let limits = format!("--timeout {seconds} --memory {mebibytes} --repeat {repeat}");
+        let digest = runner.digest().to_owned();
         let identity =
-            Identity { version, digest: runner.digest().to_owned(), libraries, limits, trips };
-        let batch_size = if batches_work { size } else { 1 };
+            Identity { version, digest, libraries, limits, trips, check: check::VERSION, left_out };
         Ok(Self { spec: spec.to_owned(), runner, options, identity, batch_size })
     }
 
@@ -134,9 +136,13 @@ impl Subject for Tool {
         let is_wanted =
             self.runner.batch_size().is_some() && self.options.batch.is_none_or(|it| it.get() > 1);
         let has_failed = is_wanted && self.batch_size == 1;
-        Vec::from_iter(
-            has_failed.then(|| "its trial batch failed, so each skeleton runs alone".into()),
-        )
+        let batches =
+            has_failed.then(|| "its trial batch failed, so each skeleton runs alone".into());
+        let kinds = self
+            .identity
+            .left_out_names()
+            .map(|names| format!("skeletons do without what it fails on in one block: {names}"));
+        batches.into_iter().chain(kinds).collect()
     }
 
     fn receive(&self, function: &Function) -> Reception {
@@ -145,9 +151,14 @@ impl Subject for Tool {
             let outcome = Outcome::not_passed(Status::Unsupported, Category::Unstructured, detail);
             return Reception::Judged(outcome);
         };
-        let removed = skeleton::removed_features(function);
-        let omission = (!removed.is_empty())
-            .then(|| format!("the skeleton does without {}", removed.join(", ")));
+        let gone: Features =
+            skeleton.features().intersection(&self.identity.left_out).copied().collect();
+        let removed =
+            gone.iter().map(Feature::to_string).chain(skeleton::replaced_terminators(function));
+        let omission = removed
+            .reduce(|all, next| format!("{all}, {next}"))
+            .map(|all| format!("the skeleton does without {all}"));
+        let skeleton = if gone.is_empty() { skeleton } else { skeleton.without(&gone) };
         Reception::Wants(Order { skeleton, omission })
     }
 

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
 
 use memchr::memmem;
+
+use crate::backend;
 
 /// Linkers put the notes of an ELF file right after its program headers.
 const HEAD_BYTES: u64 = 4096;
@@ -18,13 +19,7 @@ pub(super) fn of_this_program() -> String {
 }
 
 fn read() -> io::Result<String> {
-    // The link under /proc still leads to this program after a rebuild has replaced its file.
-    let path = if cfg!(target_os = "linux") {
-        PathBuf::from("/proc/self/exe")
-    } else {
-        std::env::current_exe()?
-    };
-    let file = File::open(path)?;
+    let file = File::open(backend::this_program()?)?;
     let mut head = Vec::with_capacity(HEAD_BYTES as usize);
     (&file).take(HEAD_BYTES).read_to_end(&mut head)?;
     if let Some(id) = elf_build_id(&head) {

@@ -3,7 +3,9 @@
 //! The runs are in the store before a path is looked at or a tool is tried. However the sweep then
 //! fails, a gate meets an unfinished run under its label, and not an older one.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
+use std::thread;
 
 use super::inputs::{self, Root};
 use super::judge::Contender;
@@ -17,6 +19,7 @@ pub(super) struct Started<'s> {
     pub(super) resumed: bool,
     pub(super) roots: Vec<Root>,
     pub(super) contenders: Vec<Contender<'s>>,
+    pub(super) pool: rayon::ThreadPool,
 }
 
 impl Sweep<'_> {
@@ -61,7 +64,8 @@ impl Sweep<'_> {
         let (mut sweep, mut claim) = unfinished.map_or_else(|| store.begin(&plan), Ok)?;
 
         let roots = inputs::roots(&self.paths)?;
-        let subjects = self.open_subjects(&mut plan)?;
+        let pool = pool(self.jobs)?;
+        let subjects = pool.install(|| self.open_subjects(&mut plan))?;
 
         if resumed {
             let runs = name(&sweep);
@@ -84,7 +88,7 @@ impl Sweep<'_> {
             }
             contenders.push(Contender { run, subject, takes_modules: plan.whole_modules });
         }
-        Ok(Started { claim, resumed, roots, contenders })
+        Ok(Started { claim, resumed, roots, contenders, pool })
     }
 
     /// The build id shows every change to a built-in version. For all else we need the user's word.
@@ -119,6 +123,13 @@ impl Sweep<'_> {
         }
         Ok(subjects)
     }
+}
+
+fn pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, Error> {
+    let jobs = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(jobs);
+    let built = builder.thread_name(|index| format!("sweep-{index}")).build();
+    built.map_err(|error| Error::Threads(error.to_string()))
 }
 
 fn other_libraries(ours: &SweepPlan, theirs: &SweepPlan) -> Option<String> {

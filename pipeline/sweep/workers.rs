@@ -4,7 +4,6 @@
 //! A file's `FileDone` is sent after all else that it gave, and the channel keeps that order, so a
 //! commit at any point leaves a state from which the sweep can go on.
 
-use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -30,10 +29,9 @@ const QUEUED_RECORDS: usize = 2048;
 
 /// Reads and judges everything, and marks the runs finished unless something stops it.
 pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<(), Error> {
-    let Started { claim, resumed, roots, contenders } = started;
+    let Started { claim, resumed, roots, contenders, pool } = started;
     let mut inputs = Inputs::new(roots, store);
     let committed = if resumed { inputs.resume(store, claim.sweep)? } else { Committed::default() };
-    let pool = pool(sweep.jobs)?;
     let mut lanes = Vec::new();
     for Contender { run, subject, .. } in
         contenders.iter().filter(|it| it.subject.identity().is_some())
@@ -87,13 +85,6 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
             Err(failure)
         }
     }
-}
-
-fn pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, Error> {
-    let jobs = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(jobs);
-    let built = builder.thread_name(|index| format!("sweep-{index}")).build();
-    built.map_err(|error| Error::Threads(error.to_string()))
 }
 
 /// What the workers share.

@@ -45,8 +45,10 @@ fn one_process_gives_the_rows_of_many() {
     let (together, few) = run(&scratch, "tells", &[]);
     assert_eq!(together, alone);
     assert_eq!(alone.iter().filter(|row| row.contains("a loop in")).count(), 2);
-    assert_eq!(many - few, 14 - 2, "a trial batch and one more, in place of 14 processes");
-    assert_eq!(run(&scratch, "tells", &["--batch", "7"]), (alone, few + 1));
+    assert!(many > 14);
+    assert_eq!(few, 4, "the first probe, the trial, the probes of the kinds, and the skeletons");
+    let (in_sevens, more) = run(&scratch, "tells", &["--batch", "7"]);
+    assert!(in_sevens == alone && few < more && more < many);
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn show_prints_what_the_tool_said_and_made() {
     assert!(refused.contains("  mock: error: cannot leave block %"), "{refused}");
     assert!(refused.contains("$ ./tool refuse in.spv out.spv"), "{refused}");
     let grown = scratch.ok(&["show", DIAMOND, "-s", &spec("add-two")]);
-    assert!(grown.contains("4 blocks: ok") && grown.contains("main, 6 blocks"), "{grown}");
+    assert!(grown.contains("5 blocks: ok") && grown.contains("main, 7 blocks"), "{grown}");
     assert!(grown.contains("added_blocks 2") && grown.contains("block_splits not measured"));
 }
 

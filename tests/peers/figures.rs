@@ -54,8 +54,8 @@ fn they_reach_compare_budgets_baselines_and_the_report() {
         scratch.write("spvsweep.toml", format!("[budgets]\nadded_blocks = {budget}"));
         scratch.run(&["gate", "old.tsv", "new"]).exits(code);
     }
-    assert!(scratch.ok(&["report", "old", "new", "-o", "-"]).contains("2 superfluous, 2 added"));
-    assert!(scratch.ok(&["query", "superfluous", "--format", "csv"]).contains("\n2,,,4,"));
+    assert!(scratch.ok(&["report", "old", "new", "-o", "-"]).contains("?/2/?/?/2"));
+    assert!(scratch.ok(&["query", "superfluous", "--format", "csv"]).contains("\n2,,,"));
 }
 
 #[test]

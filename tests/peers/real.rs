@@ -103,6 +103,74 @@ fn spirv_cross_miscompiles_two_cases() {
 }
 
 #[test]
+#[ignore = "needs spirv-cross, glslang, naga, mlir-translate-19 and mlir-translate-22"]
+fn the_kinds_show_what_each_tool_trips_over() {
+    let expected: [(&str, &[(&str, &str)]); 4] = [
+        (
+            "spirv-cross",
+            &[
+                ("glsl_load_kept_across_loop", "wrong|wrong-behaviour"),
+                ("insert_into_outer_value", "wrong|wrong-behaviour"),
+                ("relaxed_phi_out_of_loop", "wrong|write-back-refused"),
+                ("chain_of_chain_out_of_if", "wrong|write-back-refused"),
+                ("switch_u64", "failed|"),
+                // Its load is of another word than the loop stores to.
+                ("loop_dependency_length", "ok|"),
+            ],
+        ),
+        (
+            "naga",
+            &[
+                ("indexed_image_out_of_loop", "wrong|invalid-output"),
+                ("pointer_phi", "failed|escaping-value"),
+                ("switch_u64", "crashed|panic"),
+            ],
+        ),
+        (
+            "mlir:mlir-translate-22",
+            &[
+                ("image_out_of_if", "ok|"),
+                ("switch_u64", "failed|"),
+                ("switch_i16", "wrong|"),
+                ("loop_dependency_length", "wrong|invalid-output"),
+            ],
+        ),
+        ("mlir:mlir-translate-19", &[("local_undef_out_of_loop", "ok|")]),
+    ];
+    for (spec, rows) in expected {
+        let outcomes = outcomes(&Scratch::new(), "kinds", spec);
+        for (name, start) in rows {
+            assert!(outcomes[*name].starts_with(start), "{spec}: {name} is {}", outcomes[*name]);
+        }
+    }
+}
+
+/// Whatever this Tint makes of the module, it has to make of the skeleton.
+#[test]
+#[ignore = "needs tint"]
+fn tint_gets_the_image_that_leaves_an_if() {
+    let (scratch, input) = (Scratch::new(), case("kinds/image_out_of_if"));
+    let whole = sweep(&scratch, &input, "tint", &["--whole-modules"]).remove(0);
+    assert_eq!(sweep(&scratch, &input, "tint", &[]), [whole.replace("accepted", "ok")]);
+    assert_eq!(scratch.rows("SELECT note FROM results WHERE run_id = 2"), [""]);
+}
+
+#[test]
+#[ignore = "needs mlir-translate-22"]
+fn a_loop_control_that_lost_its_literal_is_invalid_input() {
+    let scratch = Scratch::new();
+    scratch.ok(&[
+        "show",
+        &case("kinds/loop_dependency_length"),
+        "-s",
+        "mlir:mlir-translate-22",
+        "--keep",
+        "kept",
+    ]);
+    assert_eq!(sweep(&scratch, "kept/out.spv", "scoped", &[]), ["invalid|malformed-function"]);
+}
+
+#[test]
 #[ignore = "needs spirv-opt"]
 fn an_optimizer_raises_no_alarm() {
     assert_eq!(miscompiled("cmd:spirv-opt -O {in} -o {out}"), [""; 0]);
@@ -111,9 +179,10 @@ fn an_optimizer_raises_no_alarm() {
 #[test]
 #[ignore = "needs spirv-val"]
 fn every_skeleton_is_valid() {
-    for path in ["tests/cases/valid", "tests/cases/versions", "data"] {
-        let validator = "cmd:spirv-val --target-env vulkan1.1 {in}";
-        let outcomes = sweep(&Scratch::new(), &repo(path), validator, &PATIENT);
+    for path in ["tests/cases/valid", "tests/cases/versions", "tests/cases/kinds", "data"] {
+        let (scratch, validator) = (Scratch::new(), "cmd:spirv-val --target-env vulkan1.2 {in}");
+        let outcomes = sweep(&scratch, &repo(path), validator, &PATIENT);
+        assert_eq!(scratch.rows("SELECT left_out FROM runs"), [""]);
         let is_fine = |it: &String| it == "accepted|" || it == "unsupported|unstructured";
         assert!(!outcomes.is_empty() && outcomes.iter().all(is_fine), "{outcomes:?}");
     }

@@ -11,6 +11,72 @@ fn a_result_is_ok_only_if_it_was_run_and_behaved_alike() {
     assert_eq!(sweep(&scratch, DIAMOND, &spec("copy"), &[]), ["ok|"]);
     assert_eq!(sweep(&scratch, DIAMOND, "cmd:./tool copy {in}", &[]), ["accepted|"]);
     assert_eq!(sweep(&scratch, DIAMOND, &spec("exotic"), &[]), ["accepted|"]);
+    assert_eq!(
+        scratch.rows("SELECT note, coverage FROM results ORDER BY run_id"),
+        [
+            "|1",
+            "the tool is not asked for SPIR-V|",
+            "the output runs OpSDiv, which the check cannot follow|1",
+        ]
+    );
+}
+
+#[test]
+fn a_lost_value_or_store_is_wrong_however_deep_it_lies() {
+    let scratch = mock::scratch();
+    for (name, behaviour) in [
+        ("phi_of_true", "lose-true"),
+        ("store_in_nine_ifs", "lose-last-store"),
+        ("store_after_ten_returns", "lose-last-store"),
+    ] {
+        let input = case(&format!("check/{name}"));
+        assert_eq!(
+            sweep(&scratch, &input, &spec(behaviour), &[]),
+            ["wrong|wrong-behaviour"],
+            "{name}"
+        );
+    }
+    assert_eq!(scratch.rows("SELECT DISTINCT coverage FROM results"), ["1"]);
+}
+
+#[test]
+fn no_failure_of_the_way_back_is_a_pass() {
+    let scratch = mock::scratch();
+    for (behaviour, flags, expected) in [
+        ("abort", &[][..], "crashed|sigabrt"),
+        ("hang", &["--timeout", "1"], "timeout|time-limit"),
+        ("refuse", &[], "wrong|write-back-refused"),
+        ("refuse", &["--whole-modules"], "accepted|"),
+        ("no-output", &[], "wrong|no-output"),
+        ("overrun", &[], "wrong|wrong-behaviour"),
+    ] {
+        let preset = format!(
+            "[presets.two]\nrun = './tool copy {{in}} {{mid}}'\nwrite_back = './tool {behaviour} {{mid}} {{out}}'"
+        );
+        scratch.write("spvsweep.toml", preset);
+        assert_eq!(sweep(&scratch, DIAMOND, "two", flags), [expected]);
+    }
+    assert!(
+        scratch.rows("SELECT note FROM results WHERE status = 'accepted'")[0]
+            .contains("cannot leave")
+    );
+}
+
+#[test]
+fn one_wrong_attempt_makes_the_outcome_wrong() {
+    let scratch = mock::scratch();
+    let outcome = sweep(&scratch, DIAMOND, &spec("swap-second"), &["--repeat", "3"]);
+    assert_eq!(outcome, ["wrong|wrong-behaviour"]);
+}
+
+#[test]
+fn every_kind_survives_a_copy_and_is_run() {
+    let scratch = mock::scratch();
+    assert_eq!(
+        sweep(&scratch, &crate::support::repo("tests/cases/kinds"), &spec("copy"), &[]),
+        ["ok|"; 11]
+    );
+    assert_eq!(scratch.rows("SELECT left_out, check_version FROM runs"), ["|2"]);
 }
 
 #[test]
@@ -23,7 +89,7 @@ fn a_miscompile_is_wrong_with_the_input_that_shows_it() {
 #[test]
 fn output_that_breaks_the_rules_is_wrong() {
     let scratch = mock::scratch();
-    for behaviour in ["cut", "lose-target", "lose-capability"] {
+    for behaviour in ["cut", "lose-target", "lose-capability", "mistype"] {
         assert_eq!(sweep(&scratch, DIAMOND, &spec(behaviour), &[]), ["wrong|invalid-output"]);
     }
 }
@@ -36,10 +102,19 @@ fn a_refusal_is_grouped_by_its_message_without_ids() {
 }
 
 #[test]
-fn a_failure_names_what_the_skeleton_lacks() {
+fn a_kind_that_a_tool_refuses_in_one_block_is_left_out_and_named() {
     let scratch = mock::scratch();
-    sweep(&scratch, &case("valid/term_terminate_invocation_nested"), &spec("refuse"), &[]);
-    assert!(scratch.rows("SELECT note FROM results")[0].contains("OpTerminateInvocation"));
+    let ran =
+        scratch.run(&["sweep", &case("kinds/image_out_of_if"), "-s", &spec("no-images")]).exits(0);
+    assert!(ran.stderr.contains("one block: image, image-array"), "{}", ran.stderr);
+    assert_eq!(
+        scratch.rows("SELECT status, note FROM results"),
+        ["ok|the skeleton does without image"]
+    );
+    assert_eq!(
+        scratch.rows("SELECT left_out FROM runs"),
+        ["image, image-array, sampler, sampler-array"]
+    );
 }
 
 #[test]

@@ -75,6 +75,8 @@ fn its_runs_and_baselines_gate_a_new_sweep() {
             scratch.run(&["gate", &base, candidate]).exits(code);
         }
     }
+    assert!(scratch.ok(&["gate", &released("copy.tsv"), "same"]).contains("newly seen"));
+    assert!(!scratch.ok(&["gate", &released("sink.tsv"), "again"]).contains("newly seen"));
     let against_itself = scratch.ok(&["compare", &released("sink.tsv"), "again"]);
     assert!(against_itself.contains("6 unchanged"), "{against_itself}");
 }

@@ -99,6 +99,10 @@ pub(crate) fn let_files_settle() {
     sleep(Duration::from_millis(50));
 }
 
+/// The probes of the kinds follow the first probe, and are the only other modules with no branch.
+const IS_KIND_PROBE: &str =
+    "[ -z \"$LD_DEBUG\" ] && ! od -An -v -tx4 \"$1\" | grep -q 000[24]00f[9a]";
+
 /// A tool that accepts everything, counts its calls, and can be made to wait.
 pub(crate) struct StandIn<'a> {
     scratch: &'a Scratch,
@@ -115,10 +119,10 @@ impl<'a> StandIn<'a> {
     }
 
     /// Writes the program, which ends with the shell commands in `tail`. There `$call` counts the
-    /// calls from 1, the probe included.
+    /// calls from 1. The first probe is one, and those of the kinds are passed over.
     pub(crate) fn build(&self, tail: &str) {
         let script = format!(
-            "#!/bin/sh\ncd '{}'\necho $$ >> calls\ncall=$(wc -l < calls)\n\
+            "#!/bin/sh\nif {IS_KIND_PROBE}; then exit 0; fi\ncd '{}'\necho $$ >> calls\ncall=$(wc -l < calls)\n\
              while [ -e hold ] && [ $call -gt \"$(cat hold)\" ]; do sleep 0.02; done\n{tail}\n",
             self.scratch.path("").display()
         );

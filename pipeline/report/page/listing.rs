@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::html;
 use crate::compare::{Change, Entry, Pair};
 use crate::report::changes::change_name;
-use crate::report::table::UNMEASURED;
 
 const MAX_ROWS: usize = 5000;
 const MAX_BYTES: usize = 2_000_000;
@@ -92,13 +91,10 @@ impl Listing {
 /// A failure's category, or a pass's figures.
 fn outcome(entry: Option<Entry<'_>>) -> String {
     let Some(Entry { row, .. }) = entry else { return "<td></td>".to_owned() };
-    let known = row
-        .figures
-        .iter()
-        .filter_map(|(it, value)| Some(format!("{} {}", value?, it.short_name())));
-    let rest = match (&row.category, known.reduce(|all, next| format!("{all}, {next}"))) {
-        (Some(category), _) => html::text(category),
-        (None, known) => format!("<small>{}</small>", known.as_deref().unwrap_or(UNMEASURED)),
+    let figures = row.figures.values().map(|it| it.map_or("?".to_owned(), |it| it.to_string()));
+    let rest = match &row.category {
+        Some(category) => html::text(category),
+        None => format!("<small>{}</small>", Vec::from_iter(figures).join("/")),
     };
     let detail = row.detail.as_ref().map(|detail| format!(" title=\"{}\"", html::text(detail)));
     format!("<td{}>{} {rest}</td>", detail.unwrap_or_default(), row.status)

@@ -14,6 +14,7 @@ use super::table::{Cell, Table};
 use super::verdict;
 use crate::compare::gate::Verdict;
 use crate::compare::{Change, Comparison, Provenance, StoredRun, Totals};
+use crate::figure::Figure;
 use crate::store;
 
 /// A run that the page is about.
@@ -48,13 +49,15 @@ pub(crate) fn pair(
     let subjects = Vec::from_iter(subjects);
     let ruling = verdict.ruling();
     let mut body = banner(ruling.into(), verdict::ruling_word(ruling), &verdict::grounds(verdict));
+    body.extend(comparison.remarks().iter().map(|remark| html::remark(remark)));
     let counts =
         Change::VARIANTS.iter().map(|&change| (change.into(), comparison.summary.count(change)));
     body += &tiles(counts.chain([("unchanged", comparison.summary.unchanged)]));
     body += &findings(candidate, &subjects)?;
     if !listing.is_empty() {
         let advice = "`spvsweep compare --format csv` lists every change.";
-        let key = "A pass shows its figures. Any that it leaves out was not measured.";
+        let names = Vec::from_iter(Figure::all().map(|it| it.to_string().replace('_', " ")));
+        let key = &format!("A pass shows its {}. A ? was not measured.", names.join(" / "));
         let table = listing.html(&["change", "base", "candidate"], advice) + &html::remark(key);
         body += &html::section("changes", "Changes", &table);
     }

@@ -6,9 +6,15 @@
 use std::io::Write;
 use std::process::{self, Command};
 use std::time::Duration;
-use std::{env, fs, hint, io, thread};
+use std::{env, fs, hint, io, iter, thread};
 
+const UNDEF: u32 = 1;
 const CAPABILITY: u32 = 17;
+const TYPE_BOOL: u32 = 20;
+const TYPE_IMAGE: u32 = 25;
+const CONSTANT_TRUE: u32 = 41;
+const CONSTANT: u32 = 43;
+const STORE: u32 = 62;
 const LOOP_MERGE: u32 = 246;
 const LABEL: u32 = 248;
 const BRANCH: u32 = 249;
@@ -29,6 +35,9 @@ fn main() {
         _ => {}
     }
     let mut words = read(&args[1]);
+    if args[0] == "no-images" && find(&words, TYPE_IMAGE).is_some() {
+        refuse("no images");
+    }
     if find(&words, BRANCH_CONDITIONAL).is_some() {
         record(process::id());
         misbehave(&args[0], &mut words);
@@ -107,6 +116,25 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
             eprintln!("0  tool {:#x} {function}(int) + {}", process::id(), words.len());
             process::abort();
         }
+        "mistype" => {
+            let (at, boolean) =
+                (find(words, IMUL).unwrap(), words[find(words, TYPE_BOOL).unwrap() + 1]);
+            words[at + 1] = boolean;
+        }
+        "lose-true" => {
+            let at = find(words, CONSTANT_TRUE).unwrap();
+            words[at] -= CONSTANT_TRUE - UNDEF;
+        }
+        "lose-last-store" => {
+            let at = all(words, STORE).pop().unwrap();
+            words.drain(at..at + 3);
+        }
+        "overrun" => {
+            let at = all(words, CONSTANT).into_iter().find(|&at| words[at + 3] == 9).unwrap();
+            words[at + 3] = 1 << 20;
+        }
+        "swap-second" if calls() == 2 => words.swap(branch + 2, branch + 3),
+        "swap-second" | "no-images" => {}
         "no-output" => process::exit(0),
         "lose-target" => {
             let at = find(words, BRANCH).unwrap();
@@ -139,13 +167,14 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
     }
 }
 
-/// Where the first instruction with this opcode starts.
+/// Where each instruction with this opcode starts.
+fn all(words: &[u32], opcode: u32) -> Vec<usize> {
+    let next = |&at: &usize| Some(at + (words[at] >> 16) as usize).filter(|&at| at < words.len());
+    iter::successors(Some(5), next).filter(|&at| words[at] & 0xffff == opcode).collect()
+}
+
 fn find(words: &[u32], opcode: u32) -> Option<usize> {
-    let mut at = 5;
-    while words.get(at)? & 0xffff != opcode {
-        at += (words[at] >> 16) as usize;
-    }
-    Some(at)
+    all(words, opcode).first().copied()
 }
 
 fn record(id: u32) {

@@ -64,7 +64,7 @@ fn each_kind_of_difference_is_found() {
     let against = |rest| verdict(DOUBLES, &doubles_or(rest));
     assert!(against("OpReturn").contains("in word 0"));
     assert!(against("%u = OpLoad %uint %local; OpStore %hash %u; OpReturn").contains("in word 0"));
-    assert!(against("OpKill").starts_with("the output is killed"));
+    assert!(against("OpKill").starts_with("the output ends in OpKill"));
     assert!(against("OpUnreachable").starts_with("the output reaches OpUnreachable"));
     assert!(against(SPINS).starts_with("the output still runs"));
 }
@@ -81,13 +81,75 @@ fn what_is_not_understood_is_never_a_difference() {
     for rest in [
         "%f = OpConvertUToF %float %x; OpReturn",
         "OpStore %hash %special; OpReturn",
-        "%q = OpUDiv %uint %x %zero; OpStore %hash %q; OpReturn",
-        "%p = OpAccessChain %to_word %buffer %zero %half; OpStore %p %x; OpReturn",
-        "%r = OpFunctionCall %void %main; OpReturn",
         "OpDemoteToHelperInvocation; OpReturn",
     ] {
         let output = format!("OpBranch %b; %b = OpLabel; {rest}");
         assert_eq!(verdict(DOUBLES, &output), "unchecked", "{rest}");
+    }
+}
+
+#[test]
+fn a_trap_is_a_difference() {
+    for rest in [
+        "%q = OpUDiv %uint %x %zero; OpStore %hash %q; OpReturn",
+        "%p = OpAccessChain %to_word %buffer %zero %half; OpStore %p %x; OpReturn",
+        "%r = OpFunctionCall %void %main; OpReturn",
+    ] {
+        assert!(verdict(DOUBLES, rest).contains("out of bounds, divides by zero"), "{rest}");
+    }
+}
+
+#[test]
+fn an_undefined_value_is_no_one_value() {
+    for test in ["OpIEqual", "OpINotEqual"] {
+        for source in ["OpUndef %uint", "OpLoad %uint %local"] {
+            let output = format!(
+                "%u = {source}; %c = {test} %bool %u %zero; OpBranchConditional %c %a %b;
+                 %a = OpLabel; {DOUBLES}; %b = OpLabel; OpReturn"
+            );
+            assert!(verdict(DOUBLES, &output).contains("if undefined values are"), "{output}");
+        }
+    }
+    let masked = "%u = OpUndef %uint; %m = OpBitwiseAnd %uint %u %zero; %s = OpIAdd %uint %x %m;
+        %y = OpIAdd %uint %s %x; OpStore %hash %y; OpReturn";
+    assert_eq!([verdict(DOUBLES, masked), verdict(masked, DOUBLES)], ["same"; 2]);
+    assert_eq!(verdict("%u = OpUndef %uint; OpStore %hash %u; OpReturn", DOUBLES), "unchecked");
+}
+
+#[test]
+fn each_type_rule_is_held() {
+    let broken = |body: &str| {
+        let words = module(&format!("{body}; OpReturn"));
+        typing::check(&crate::spirv::Module::parse(&words).unwrap()).err().map(|it| it.detail)
+    };
+    assert_eq!(broken("%v = OpCompositeConstruct %pair %x %x; %w = OpIAdd %pair %v %v"), None);
+    for (body, rule) in [
+        ("%y = OpIAdd %bool %x %x", "wrong result type"),
+        ("%y = OpIAdd %uint %x %low", "operand of the wrong type"),
+        ("%y = OpIMul %uint %x %uint", "no value"),
+        ("%y = OpIEqual %uint %x %x", "wrong result type"),
+        ("%y = OpLogicalNot %bool %x", "operand of the wrong type"),
+        ("%y = OpSelect %uint %x %x %x", "operand of the wrong type"),
+        ("%y = OpUConvert %uint %x", "operand of the wrong type"),
+        ("%y = OpBitcast %pair %x", "operand of the wrong type"),
+        ("%y = OpLoad %bool %hash", "wrong result type"),
+        ("%y = OpLoad %uint %x", "needs a pointer"),
+        ("OpStore %hash %low", "operand of the wrong type"),
+        ("%y = OpAccessChain %to_local %buffer %zero %zero", "wrong result type"),
+        ("%y = OpAccessChain %to_word %buffer %one %zero", "no member"),
+        ("%y = OpCompositeConstruct %pair %x", "number of parts"),
+        (
+            "%v = OpCompositeConstruct %pair %x %x; %y = OpCompositeExtract %uint %v 2",
+            "out of bounds",
+        ),
+        ("%y = OpFunctionCall %void %main %x", "number of arguments"),
+        ("%y = OpCopyObject %x %x", "no type"),
+        ("OpBranch %a; %a = OpLabel; %y = OpPhi %uint %low %entry", "operand of the wrong type"),
+        ("OpBranchConditional %x %a %a; %a = OpLabel", "no boolean"),
+        ("OpSwitch %x %a 1 %a 1 %a; %a = OpLabel", "literal twice"),
+        ("OpReturnValue %x; %a = OpLabel", "operand of the wrong type"),
+    ] {
+        assert!(broken(body).is_some_and(|it| it.contains(rule)), "{body}: {:?}", broken(body));
     }
 }
 

@@ -1,0 +1,109 @@
+//! Holds what a module does against what its original did, on the original's inputs.
+
+use std::fmt;
+
+use rspirv::spirv::Op;
+
+use super::machine::{self, Ending, JUNK, Machine, Program};
+use super::search::{Inputs, Sample};
+use crate::interrupt;
+
+/// How many words of an input a one-line description shows.
+const SHOWN_WORDS: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Behaviour {
+    Same,
+    Different(Difference),
+    /// With the reason.
+    Unchecked(String),
+}
+
+/// An input on which two modules part ways. The alternate format, `{:#}`, shows all of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Difference {
+    /// The buffer before the run.
+    input: Vec<u32>,
+    pub(super) what: String,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = if f.alternate() { self.input.len() } else { SHOWN_WORDS };
+        let words: Vec<String> = self.input.iter().take(shown).map(u32::to_string).collect();
+        let more = if self.input.len() > shown { ", ..." } else { "" };
+        write!(f, "{}, on the input buffer [{}{more}]", self.what, words.join(", "))
+    }
+}
+
+pub(super) fn compare(inputs: &Inputs, output: &[u32]) -> Behaviour {
+    let program = match machine::compile(output) {
+        Ok(program) => program,
+        Err(reason) => return Behaviour::Unchecked(format!("the output {reason}")),
+    };
+    let (mut machine, mut obstacle) = (Machine::new(&program), None);
+    for sample in &inputs.samples {
+        if interrupt::requested() {
+            return Behaviour::Unchecked("the check was interrupted".into());
+        }
+        for junk in JUNK {
+            let run = machine.run(&sample.input, junk, fuel(sample.blocks, &program), &mut ());
+            if let Ending::Unsupported(opcode) = run.ending {
+                obstacle = Some(opcode);
+            } else if let Some(mut what) =
+                difference(sample, (run.ending, run.blocks), machine.buffer())
+            {
+                what.extend(
+                    run.has_read_junk.then(|| format!(", if undefined values are {junk:#x}")),
+                );
+                return Behaviour::Different(Difference { input: sample.input.clone(), what });
+            }
+            if !run.has_read_junk {
+                break;
+            }
+        }
+    }
+    match obstacle {
+        Some(opcode) => Behaviour::Unchecked(format!(
+            "the output runs {}, which the check cannot follow",
+            name(opcode)
+        )),
+        None if inputs.is_cut_short => Behaviour::Unchecked(
+            "the search for inputs ran out of budget before it had tried every edge".into(),
+        ),
+        None => Behaviour::Same,
+    }
+}
+
+/// Enough for a tool that adds blocks freely, and even for one whose dispatch loop passes through
+/// the whole function for each block of the original.
+fn fuel(original_blocks: u64, output: &Program) -> u64 {
+    const MAX_DISPATCH_FUEL: u64 = 4_000_000;
+    let dispatch = original_blocks * output.blocks.len() as u64;
+    200 + 20 * original_blocks + dispatch.min(MAX_DISPATCH_FUEL)
+}
+
+fn name(opcode: u16) -> String {
+    Op::from_u32(opcode.into()).map_or(format!("opcode {opcode}"), |op| format!("Op{op:?}"))
+}
+
+fn difference(
+    sample: &Sample,
+    end: (Ending, u64),
+    buffer: impl Iterator<Item = u32>,
+) -> Option<String> {
+    let ends = |(ending, blocks)| match ending {
+        Ending::Returned => format!("returns after {blocks} blocks"),
+        Ending::Stopped(opcode) => format!("ends in {} after {blocks} blocks", name(opcode)),
+        Ending::Unreachable => "reaches OpUnreachable".to_owned(),
+        Ending::Trapped => "indexes out of bounds, divides by zero or recurses".to_owned(),
+        Ending::OutOfFuel | Ending::Unsupported(_) => format!("still runs after {blocks} blocks"),
+    };
+    if sample.ending != end.0 {
+        let expected = ends((sample.ending, sample.blocks));
+        return Some(format!("the output {} where the original {expected}", ends(end)));
+    }
+    let (at, (expected, actual)) =
+        sample.output().zip(buffer).enumerate().find(|(_, (a, b))| a != b)?;
+    Some(format!("the output leaves {actual} in word {at} where the original leaves {expected}"))
+}

@@ -1,0 +1,181 @@
+//! A module as steps on scalars.
+
+use std::ops::Range;
+
+use super::Arithmetic;
+use crate::index::{Key, Table, define_key};
+
+pub(in crate::check) type Slot = u32;
+
+define_key! {
+    /// A block of any function.
+    pub(in crate::check) struct Label;
+}
+
+define_key! {
+    /// One way out of a block. Each case of a switch is one, and its default is the last.
+    pub(in crate::check) struct Edge;
+}
+
+/// A slot holds its scalar without sign extension.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::check) enum Step {
+    Copy {
+        to: Slot,
+        from: Slot,
+    },
+    /// `bits` is the width of the operands, and `result_bits` that of the result.
+    Compute {
+        to: Slot,
+        op: Arithmetic,
+        left: Slot,
+        right: Slot,
+        bits: u8,
+        result_bits: u8,
+    },
+    Select {
+        to: Slot,
+        condition: Slot,
+        if_true: Slot,
+        if_false: Slot,
+    },
+    Undefined {
+        to: Slot,
+        bits: u8,
+    },
+    Load {
+        to: Slot,
+        pointer: Slot,
+        offset: u16,
+        bits: u8,
+    },
+    Store {
+        pointer: Slot,
+        offset: u16,
+        from: Slot,
+    },
+    /// Moves a pointer to an element.
+    Index {
+        to: Slot,
+        base: Slot,
+        index: Slot,
+        stride: u16,
+        count: u32,
+    },
+    /// A variable comes to life, and holds nothing yet.
+    Forget {
+        first: Slot,
+        count: u16,
+    },
+    BufferLength {
+        to: Slot,
+    },
+    Call(Label),
+    Jump(Edge),
+    /// Along this edge if the condition holds, and else along the next.
+    Branch {
+        condition: Slot,
+        if_true: Edge,
+    },
+    Switch {
+        selector: Slot,
+        table: u32,
+        default: Edge,
+    },
+    Return,
+    End(Ending),
+}
+
+impl Step {
+    /// The slots that it reads, other than through a pointer.
+    pub(in crate::check) fn operands(self) -> [Option<Slot>; 3] {
+        match self {
+            Self::Copy { from: only, .. }
+            | Self::Load { pointer: only, .. }
+            | Self::Branch { condition: only, .. }
+            | Self::Switch { selector: only, .. } => [Some(only), None, None],
+            Self::Compute { left, right, .. }
+            | Self::Store { pointer: left, from: right, .. }
+            | Self::Index { base: left, index: right, .. } => [Some(left), Some(right), None],
+            Self::Select { condition, if_true, if_false, .. } => {
+                [condition, if_true, if_false].map(Some)
+            }
+            _ => [None; 3],
+        }
+    }
+
+    /// The slot that it writes, other than through a pointer.
+    pub(in crate::check) fn result(self) -> Option<Slot> {
+        match self {
+            Self::Copy { to, .. }
+            | Self::Compute { to, .. }
+            | Self::Select { to, .. }
+            | Self::Undefined { to, .. }
+            | Self::Load { to, .. }
+            | Self::Index { to, .. }
+            | Self::BufferLength { to } => Some(to),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::check) enum Ending {
+    Returned,
+    /// By this terminator. `OpTerminateInvocation` counts as `OpKill`.
+    Stopped(u16),
+    Unreachable,
+    OutOfFuel,
+    /// By a division by zero, an index out of bounds, or recursion.
+    Trapped,
+    /// At an instruction that the machine does not know.
+    Unsupported(u16),
+}
+
+impl Ending {
+    /// Whether SPIR-V says what the run leaves.
+    pub(in crate::check) fn is_proper(self) -> bool {
+        matches!(self, Self::Returned | Self::Stopped(_))
+    }
+}
+
+pub(in crate::check) struct Program {
+    /// The slots before the first run. The buffer follows them.
+    pub(in crate::check) image: Vec<u64>,
+    /// Whether each slot keeps its value from the image.
+    pub(in crate::check) is_constant: Vec<bool>,
+    /// The slots of `Private` variables, which each run sets anew.
+    pub(super) privates: Vec<Slot>,
+    pub(in crate::check) steps: Vec<Step>,
+    /// The last step of each block leaves it.
+    pub(in crate::check) blocks: Table<Label, Range<usize>>,
+    /// From and to. Those of one block are in a row.
+    pub(in crate::check) edges: Table<Edge, (Label, Label)>,
+    /// The cases of each switch, in order of their literals.
+    pub(super) tables: Vec<Vec<(u64, Edge)>>,
+    pub(in crate::check) entry: Label,
+    pub(super) functions: usize,
+    /// How much of the buffer the constant indices reach.
+    pub(in crate::check) buffer_words: u32,
+}
+
+impl Program {
+    pub(in crate::check) fn constant(&self, slot: Slot) -> Option<u64> {
+        self.is_constant[slot as usize].then(|| self.image[slot as usize])
+    }
+
+    /// The edge that a branch or a switch takes on this value.
+    pub(in crate::check) fn edge_for(&self, step: Step, value: u64) -> Option<Edge> {
+        match step {
+            Step::Branch { if_true, .. } => {
+                Some(Edge::new(if_true.index() + usize::from(value == 0)))
+            }
+            Step::Switch { table, default, .. } => {
+                let cases = &self.tables[table as usize];
+                let found = cases.binary_search_by_key(&value, |&(literal, _)| literal);
+                Some(found.map_or(default, |at| cases[at].1))
+            }
+            _ => None,
+        }
+    }
+}

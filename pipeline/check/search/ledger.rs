@@ -1,0 +1,175 @@
+//! What the kept inputs have shown: the edges that they took, and the values that reached a result.
+
+use rustc_hash::FxHashMap;
+
+use super::super::machine::{Arithmetic, Edge, Label, Program, Step};
+use super::channels::{Channels, Flow, key};
+use crate::index::Table;
+
+/// An input is kept if it takes an edge that fewer than this did.
+const RUNS_PER_EDGE: u8 = 2;
+
+/// How surely a wrong value would show in one run. A flow is shown once these add up to `SURELY`.
+type Weight = u8;
+/// Arithmetic alone carries it into the buffer.
+const SURELY: Weight = 8;
+/// It bears on a decision, which a wrong value tips about half the time.
+const PERHAPS: Weight = 1;
+
+/// One step of a run, with the address that a load or a store touched.
+#[derive(Clone, Copy)]
+pub(super) struct Event {
+    pub(super) at: u32,
+    pub(super) address: u32,
+}
+
+/// One run.
+#[derive(Default)]
+pub(super) struct Log {
+    pub(super) events: Vec<Event>,
+    pub(super) edges: Vec<Edge>,
+    pub(super) work: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    sum: u8,
+    /// The last run that added to it.
+    run: u32,
+}
+
+impl Tally {
+    /// Returns whether that was news.
+    fn add(&mut self, run: u32, weight: u8, enough: u8) -> bool {
+        let is_news = self.sum < enough && (self.run != run || weight >= enough);
+        if is_news {
+            *self = Self { sum: self.sum + weight, run };
+        }
+        is_news
+    }
+}
+
+pub(super) struct Ledger {
+    runs: u32,
+    edges: Table<Edge, Tally>,
+    has_run: Table<Label, bool>,
+    flows: FxHashMap<Flow, Tally>,
+    /// For each step, whether it has stored a word that stayed in the buffer or led to one.
+    has_mattered: Vec<bool>,
+    /// For each slot, the weight of its present value, and the block that last stored to it.
+    weights: Vec<Weight>,
+    writers: Vec<Option<Label>>,
+}
+
+impl Ledger {
+    pub(super) fn new(program: &Program) -> Self {
+        Self {
+            runs: 0,
+            edges: Table::filled(program.edges.len(), Tally::default()),
+            has_run: Table::filled(program.blocks.len(), false),
+            flows: FxHashMap::default(),
+            has_mattered: vec![false; program.steps.len()],
+            weights: vec![0; program.image.len()],
+            writers: vec![None; program.image.len()],
+        }
+    }
+
+    pub(super) fn is_taken(&self, edge: Edge) -> bool {
+        self.edges[edge].sum > 0
+    }
+
+    pub(super) fn has_run(&self, block: Label) -> bool {
+        self.has_run[block]
+    }
+
+    pub(super) fn has_shown(&self, flow: Flow) -> bool {
+        self.flows.get(&flow).is_some_and(|tally| tally.sum >= SURELY)
+    }
+
+    /// Takes in a run that ended, and returns whether it showed anything new.
+    pub(super) fn enter(
+        &mut self,
+        program: &Program,
+        channels: &Channels,
+        log: &Log,
+        buffer_words: usize,
+    ) -> bool {
+        self.runs += 1;
+        let mut is_news = false;
+        for &edge in &log.edges {
+            is_news |= self.edges[edge].add(self.runs, 1, RUNS_PER_EDGE);
+            let (from, to) = program.edges[edge];
+            (self.has_run[from], self.has_run[to]) = (true, true);
+        }
+        let mut sources = self.sources(program, channels, log);
+        self.weights.truncate(program.image.len());
+        self.weights.resize(program.image.len() + buffer_words, SURELY);
+        for &event in log.events.iter().rev() {
+            is_news |= self.weigh(program, channels, event, &mut sources);
+        }
+        is_news
+    }
+
+    /// For each load in turn, the block whose store it reads.
+    fn sources(&mut self, program: &Program, channels: &Channels, log: &Log) -> Vec<Option<Label>> {
+        let mut sources = Vec::new();
+        for &Event { at, address } in &log.events {
+            match (program.steps[at as usize], self.writers.get_mut(address as usize)) {
+                (Step::Load { .. }, writer) => sources.push(writer.and_then(|writer| *writer)),
+                (Step::Store { .. }, Some(writer)) => *writer = Some(channels.homes[at as usize]),
+                (Step::Forget { first, count }, _) => {
+                    self.writers[first as usize..][..count.into()].fill(None)
+                }
+                _ => {}
+            }
+        }
+        sources
+    }
+
+    /// Going backwards, passes the weight of a step's result on to what it read.
+    #[inline(always)]
+    fn weigh(
+        &mut self,
+        program: &Program,
+        channels: &Channels,
+        event: Event,
+        sources: &mut Vec<Option<Label>>,
+    ) -> bool {
+        let (at, address) = (event.at as usize, event.address as usize);
+        let (step, reader, mut is_news) = (program.steps[at], channels.homes[at], false);
+        let mut take = |slot: usize| std::mem::take(&mut self.weights[slot]);
+        let weight = match step {
+            Step::Store { .. } => take(address),
+            Step::Branch { .. } | Step::Switch { .. } => PERHAPS,
+            Step::Compute { to, op: Arithmetic::Less | Arithmetic::Remainder, .. } => {
+                take(to as usize).min(PERHAPS)
+            }
+            Step::Forget { first, count } => {
+                self.weights[first as usize..][..count.into()].fill(0);
+                0
+            }
+            _ => step.result().map_or(0, |to| take(to as usize)),
+        };
+        let source = matches!(step, Step::Load { .. }).then(|| sources.pop().flatten());
+        if weight == 0 {
+            return false;
+        }
+        let mut read = |slot: usize, writer: Option<Label>| {
+            self.weights[slot] = self.weights[slot].max(weight);
+            if let Some((channel, writer)) = channels.of_slot(slot).zip(writer) {
+                let tally = self.flows.entry(Flow { channel, writer, reader }).or_default();
+                is_news |= tally.add(self.runs, weight, SURELY);
+            }
+        };
+        source.into_iter().for_each(|writer| read(address, writer));
+        for slot in step.operands().into_iter().flatten() {
+            let home = || channels.definitions[key(slot)].first().map(|&at| channels.homes[at]);
+            read(
+                slot as usize,
+                channels.of_slot(slot as usize).and_then(|_| home()).filter(|&it| it != reader),
+            );
+        }
+        let matters = matches!(step, Step::Store { .. }) && weight == SURELY;
+        is_news | (matters && !std::mem::replace(&mut self.has_mattered[at], true))
+    }
+}
