@@ -1,44 +1,49 @@
--- Which category, if fixed, would make the most whole modules and games pass.
+-- Which bug or category, if fixed, would make the most whole modules and games pass.
 --
--- :run is a run's id, by default the latest. A module or game is freed when the category is its
--- only one. A function records only its first failure, so a fix may uncover another.
+-- :run is a run's id, by default the latest. Once it is triaged, failures count under their bugs.
+-- A module or game is freed when the cause is its only one. A function records only its first
+-- failure, so a fix may uncover another.
 WITH chosen AS (
     SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
 ),
 failures AS MATERIALIZED (
-    SELECT module, category, count(*) AS functions
+    SELECT module, coalesce(bug, category) AS cause, category, bug, count(*) AS functions
     FROM results
     WHERE run_id = (SELECT run_id FROM chosen) AND status NOT IN ('ok', 'accepted')
-    GROUP BY module, category
+    GROUP BY module, cause
 ),
 freed_modules AS (
-    SELECT category, count(*) AS modules
-    FROM (SELECT min(category) AS category FROM failures GROUP BY module HAVING count(*) = 1)
-    GROUP BY category
+    SELECT cause, count(*) AS modules
+    FROM (SELECT min(cause) AS cause FROM failures GROUP BY module HAVING count(*) = 1)
+    GROUP BY cause
 ),
 game_failures AS MATERIALIZED (
-    SELECT DISTINCT game, category
+    SELECT DISTINCT game, cause
     FROM failures
     CROSS JOIN sources ON sources.run_id = (SELECT run_id FROM chosen) AND sources.module = failures.module
 ),
 freed_games AS (
-    SELECT category, count(*) AS games
-    FROM (SELECT min(category) AS category FROM game_failures GROUP BY game HAVING count(*) = 1)
-    GROUP BY category
+    SELECT cause, count(*) AS games
+    FROM (SELECT min(cause) AS cause FROM game_failures GROUP BY game HAVING count(*) = 1)
+    GROUP BY cause
 ),
 affected_games AS (
-    SELECT category, count(*) AS games FROM game_failures GROUP BY category
+    SELECT cause, count(*) AS games FROM game_failures GROUP BY cause
 ),
 affected AS (
-    SELECT category, sum(functions) AS functions, count(*) AS modules FROM failures GROUP BY category
+    SELECT cause, category, bug, sum(functions) AS functions, count(*) AS modules
+    FROM failures
+    GROUP BY cause
 )
 SELECT category,
        coalesce(freed_modules.modules, 0) AS modules_freed,
        coalesce(freed_games.games, 0) AS games_freed,
-       affected.functions, affected.modules, coalesce(affected_games.games, 0) AS games
+       affected.functions, affected.modules, coalesce(affected_games.games, 0) AS games, bug,
+       (SELECT title FROM bugs
+        WHERE run_id = (SELECT run_id FROM chosen) AND bugs.bug = affected.bug) AS title
 FROM affected
-LEFT JOIN freed_modules USING (category)
-LEFT JOIN freed_games USING (category)
-LEFT JOIN affected_games USING (category)
-ORDER BY modules_freed DESC, games_freed DESC, functions DESC, category
+LEFT JOIN freed_modules USING (cause)
+LEFT JOIN freed_games USING (cause)
+LEFT JOIN affected_games USING (cause)
+ORDER BY modules_freed DESC, games_freed DESC, functions DESC, category, bug
 LIMIT coalesce(:limit, -1);

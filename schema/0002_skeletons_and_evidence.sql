@@ -1,4 +1,4 @@
--- Skeletons as units of work, what a tool said of each, and the figures of its output.
+-- Skeletons as units of work, what a tool said of each, the figures of its output, and bugs.
 
 DROP VIEW runs;
 DROP VIEW results;
@@ -8,7 +8,8 @@ DROP VIEW totals;
 CREATE TABLE skeleton (
     id     INTEGER PRIMARY KEY,
     digest TEXT NOT NULL,
-    packed BLOB                        -- its words, in Zstandard; never those of a whole module
+    packed BLOB,                       -- its words, in Zstandard; never those of a whole module
+    motifs INTEGER REFERENCES detail   -- their names, with spaces between them
 );
 CREATE UNIQUE INDEX skeleton_by_digest ON skeleton (digest);
 
@@ -38,6 +39,29 @@ CREATE TABLE awaited (
     function INTEGER NOT NULL,
     omission TEXT,                     -- what the skeleton leaves out of it
     PRIMARY KEY (run, skeleton, module, function)
+) WITHOUT ROWID;
+
+-- What `triage` found in a run.
+CREATE TABLE bug (
+    run        INTEGER NOT NULL REFERENCES run,
+    id         INTEGER NOT NULL,       -- its rank, from 1
+    title      TEXT NOT NULL,
+    status     TEXT NOT NULL,
+    signature  TEXT NOT NULL,
+    motifs     TEXT NOT NULL,
+    functions  INTEGER NOT NULL,
+    games      INTEGER NOT NULL,
+    blocks     INTEGER NOT NULL,
+    would_pass INTEGER NOT NULL,
+    PRIMARY KEY (run, id)
+) WITHOUT ROWID;
+
+CREATE TABLE blame (
+    run      INTEGER NOT NULL REFERENCES run,
+    module   INTEGER NOT NULL REFERENCES module,
+    function INTEGER NOT NULL,
+    bug      INTEGER NOT NULL,
+    PRIMARY KEY (run, module, function)
 ) WITHOUT ROWID;
 
 ALTER TABLE run ADD COLUMN tool_libraries TEXT;    -- a line for each: its digest and name
@@ -98,7 +122,9 @@ SELECT run.id AS run_id,
        coalesce((SELECT text FROM detail WHERE detail.id = o.signature),
                 (SELECT category FROM kind WHERE kind.id = o.kind)) AS signature,
        (SELECT text FROM detail WHERE detail.id = o.note) AS note,
-       o.coverage
+       o.coverage,
+       (SELECT bug FROM blame b WHERE b.run = o.run AND b.module = o.module AND b.function = o.function)
+           AS bug
 FROM run
 JOIN outcome o ON o.run = run.id
 JOIN module ON module.id = o.module;
@@ -120,6 +146,18 @@ CROSS JOIN sweep ON sweep.id = run.sweep AND sweep.finished_at IS NULL
 CROSS JOIN outcome o ON o.run = run.id
 CROSS JOIN kind ON kind.id = o.kind
 GROUP BY run.id, o.kind;
+
+CREATE VIEW bugs AS
+SELECT run.id AS run_id, run.label AS run, bug.id AS bug, bug.title, bug.status, bug.signature,
+       bug.motifs, bug.functions, bug.games, bug.blocks, bug.would_pass
+FROM run
+JOIN bug ON bug.run = run.id;
+
+CREATE VIEW motifs AS
+SELECT skeleton.digest AS skeleton, name.value AS motif
+FROM skeleton
+CROSS JOIN detail ON detail.id = skeleton.motifs AND detail.text != ''
+CROSS JOIN json_each('["' || replace(detail.text, ' ', '","') || '"]') name;
 
 INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('skeleton', 'skeleton_by_digest', '1000000 1'),

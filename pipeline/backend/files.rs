@@ -84,7 +84,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// The stage of the first entry point, as glslang spells it.
-pub(super) fn stage(module: &Module) -> &'static str {
+pub(crate) fn stage(module: &Module) -> &'static str {
     let entry_point = module.instructions().find(|each| each.is(Op::EntryPoint));
     match entry_point.and_then(|entry| ExecutionModel::from_u32(entry.id(1).0)) {
         Some(ExecutionModel::Vertex) => "vert",

@@ -20,9 +20,10 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use files::stage;
 pub(crate) use launcher::{launch_if_asked, this_program};
 pub(crate) use libraries::{Fingerprints, Libraries};
-pub(crate) use preset::Presets;
+pub(crate) use preset::{Presets, TestTemplate};
 pub(crate) use runner::Runner;
 
 /// What each process may use.

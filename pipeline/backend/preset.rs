@@ -52,6 +52,17 @@ pub(super) struct Preset {
     /// A batch never changes an outcome, so the digest leaves it out.
     #[serde(skip_serializing)]
     pub(super) batch: Option<Batch>,
+    #[serde(skip_serializing)]
+    pub(super) test: Option<TestTemplate>,
+}
+
+/// A reproducer as a test of the tool's own suite.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TestTemplate {
+    /// What follows `test.` in the file's name.
+    pub(crate) extension: String,
+    pub(crate) template: String,
 }
 
 impl Presets {
@@ -118,6 +129,7 @@ impl Preset {
             rules: Vec::new(),
             figures: None,
             batch: None,
+            test: None,
         };
         preset.check().map(|()| preset)
     }
@@ -157,6 +169,8 @@ impl Preset {
             "`write_back` has no {out}, which stands for the SPIR-V to write"
         } else if self.figures.is_some() && !self.run.mentions(Slot::Mid) {
             "`figures` are counted in {mid}, which `run` does not write"
+        } else if self.test.as_ref().is_some_and(|test| test.extension.contains(['/', '\0'])) {
+            "the `extension` of `test` is a part of a file's name, and no path"
         } else if let Some(problem) = self.batch.as_ref().and_then(|batch| batch.problem(self)) {
             problem
         } else {

@@ -11,7 +11,7 @@ use super::process::{self, Output};
 use super::program::{self, Pinned};
 use super::template::{Slot, Template};
 use super::workspace::Workspace;
-use super::{Error, Fingerprints, Libraries, Limits, Presets, launcher};
+use super::{Error, Fingerprints, Libraries, Limits, Presets, TestTemplate, launcher};
 use crate::check::{Case, Dialect, Evidence, Finished};
 use crate::{interrupt, signature};
 
@@ -79,6 +79,10 @@ impl Runner {
 
     pub(crate) fn dialect(&self) -> Dialect<'_> {
         self.preset.dialect()
+    }
+
+    pub(crate) fn test_template(&self) -> Option<&TestTemplate> {
+        self.preset.test.as_ref()
     }
 
     pub(crate) fn writes_spirv(&self) -> bool {

@@ -50,6 +50,12 @@ impl Case {
         Module::parse(&self.words).expect("a case is valid")
     }
 
+    /// Looks at its first function, which in a skeleton is the one that matters.
+    pub(crate) fn with_function<T>(&self, look: impl FnOnce(&Function) -> T) -> T {
+        let module = self.module();
+        look(&Function::analyse(&module, &module.bodies()[0]).expect("a case is valid"))
+    }
+
     pub(super) fn inputs(&self) -> Result<&Inputs, &String> {
         self.inputs.get_or_init(|| search::search(&machine::compile(&self.words)?)).as_ref()
     }

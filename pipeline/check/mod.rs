@@ -33,3 +33,8 @@ pub(crate) const VERSION: u32 = 2;
 pub(crate) fn compare(original: &[u32], output: &[u32]) -> Behaviour {
     Case::of_valid(original.to_vec()).compare(output)
 }
+
+#[cfg(test)]
+pub(crate) fn is_well_typed(words: &[u32]) -> bool {
+    Case::of_words(words.to_vec()).is_ok_and(|case| typing::check(&case.module()).is_ok())
+}

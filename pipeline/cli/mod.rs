@@ -1,6 +1,7 @@
 //! The command line. It is public for the binary's sake only.
 
 mod baseline;
+mod check;
 mod compare;
 mod extract;
 mod gate;
@@ -15,6 +16,7 @@ mod structurizers;
 mod supervision;
 mod sweep;
 mod target;
+mod triage;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -62,6 +64,8 @@ impl Globals {
 #[derive(Subcommand)]
 enum Command {
     Sweep(sweep::Args),
+    Triage(triage::Args),
+    Check(check::Args),
     Structurizers(structurizers::Args),
     Runs(runs::Args),
     Compare(compare::Args),
@@ -82,6 +86,8 @@ enum Exit {
     Regression = 1,
     Error = 2,
     NoVerdict = 3,
+    /// What makes `git bisect run` skip a commit.
+    CannotRun = 125,
 }
 
 /// Writes the file that an option such as `-o` names, and names it in an error.
@@ -102,6 +108,8 @@ pub fn main() -> ExitCode {
     let Cli { globals, command } = Cli::parse();
     let ended = match command {
         Command::Sweep(args) => sweep::run(args, &globals),
+        Command::Triage(args) => triage::run(args, &globals),
+        Command::Check(args) => check::run(args, &globals),
         Command::Structurizers(args) => structurizers::run(args, &globals),
         Command::Runs(args) => runs::run(args, &globals),
         Command::Compare(args) => compare::run(args, &globals),

@@ -14,7 +14,7 @@ use crate::store::{Run, Store};
 
 /// Run a named report or your own SQL; alone, list the reports
 ///
-/// Your own SQL reads the views results, sources, skipped, runs and totals. It cannot write.
+/// Your own SQL reads the views results, sources, skipped, runs, totals, bugs and motifs. It cannot write.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A report's name, or a .sql file
@@ -77,11 +77,18 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         ));
     }
     named_runs.iter().chain(&default_run).for_each(warn_if_unfinished);
-    let unmeasured =
-        match named_runs.last().or(default_run.as_ref()).filter(|_| query.takes(":run")) {
-            Some(run) => unmeasured(&store, run, &query.figures())?,
-            None => None,
-        };
+    let unmeasured = match named_runs
+        .last()
+        .or(default_run.as_ref())
+        .filter(|_| query.takes(":run"))
+    {
+        Some(run) if sql.contains("JOIN motifs") && !store.has_skeletons(run.id)? => Some(format!(
+            "run {} (`{}`) has no skeletons, and so no motifs; `spvsweep triage` makes those of a built-in",
+            run.id, run.label
+        )),
+        Some(run) => unmeasured(&store, run, &query.figures())?,
+        None => None,
+    };
     let mut rows = None;
     output::print(|out| query.write(out, args.format).map(|count| rows = Some(count)))?;
     match unmeasured {

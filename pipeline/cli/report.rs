@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::sides::{self, Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
@@ -60,12 +60,7 @@ fn pair(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<Str
 
 fn single(name: Option<String>, globals: &Globals) -> anyhow::Result<String> {
     let store = Store::open_read_only(&globals.db)?;
-    let run = match name {
-        Some(name) => store.run(&name)?,
-        None => {
-            store.runs()?.pop().with_context(|| format!("{} has no run", globals.db.display()))?
-        }
-    };
+    let run = store.run_or_latest(name.as_deref())?;
     let side = Side::Run(StoredRun { store, run }.into());
     let mut listing = Listing::default();
     let totals = side.survey(|entry| listing.see_entry(entry))?;

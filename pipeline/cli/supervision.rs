@@ -3,12 +3,34 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use anyhow::Context;
+
 use crate::backend::Limits;
 use crate::subject::Options;
 
 pub(super) const TOOLS: &str = "External tools";
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const MAX_TRIPS: i64 = 100;
+
+#[derive(clap::Args)]
+pub(super) struct Jobs {
+    /// Worker threads, and so tools running at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    /// 0 is one for each core.
+    pub(super) fn count(&self) -> usize {
+        self.jobs.unwrap_or(0).into()
+    }
+
+    /// Sizes the process's own pool of threads.
+    pub(super) fn apply(&self) -> anyhow::Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.count());
+        pool.build_global().context("cannot start the workers")
+    }
+}
 
 // A doc comment here would replace the command's own in --help.
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use super::supervision::{Supervision, TOOLS};
+use super::supervision::{Jobs, Supervision, TOOLS};
 use super::{Exit, Globals};
 use crate::compare::counted;
 use crate::figure::Figure;
@@ -30,9 +30,8 @@ pub(super) struct Args {
     /// Makes one run. Repeat it for more; `all` is every built-in. See `spvsweep structurizers`
     #[arg(short, long, value_name = "[LABEL=]STRUCTURIZER", default_value = "scoped")]
     structurizer: Vec<String>,
-    /// Worker threads, and so tools running at once [default: one for each core]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    jobs: Option<u16>,
+    #[command(flatten)]
+    jobs: Jobs,
     /// Also look for modules embedded in executables, libraries and packs
     #[arg(long)]
     carve: bool,
@@ -61,10 +60,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let mut subjects = Vec::new();
-    for argument in &args.structurizer {
-        subjects.extend(parse_subjects(argument)?);
-    }
+    let subjects = labelled_names(&args.structurizer)?;
     let external = subjects.iter().any(|(_, name)| !Catalog::is_built_in(name));
     let Args { whole_modules, cache, .. } = args;
     let options = args.supervision.options(args.batch);
@@ -76,7 +72,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         }
     }
     let sweep = Sweep::new(args.paths)
-        .jobs(args.jobs.unwrap_or(0).into())
+        .jobs(args.jobs.count())
         .carve(args.carve)
         .shard(args.shard)
         .resume(args.resume)
@@ -105,7 +101,12 @@ pub(super) fn survive_file_size_limit() -> anyhow::Result<()> {
     caught.map(drop).context("cannot catch SIGXFSZ")
 }
 
-/// The runs that one `-s` asks for, each as its label and its structurizer.
+/// What the `-s` arguments ask for, each as its label and its structurizer.
+pub(super) fn labelled_names(arguments: &[String]) -> anyhow::Result<Vec<(String, String)>> {
+    let each: anyhow::Result<Vec<_>> = arguments.iter().map(|it| parse_subjects(it)).collect();
+    Ok(each?.concat())
+}
+
 fn parse_subjects(argument: &str) -> anyhow::Result<Vec<(String, String)>> {
     // A command or a program's path may hold `=` too, but only after a `:`.
     let labelled = argument.split_once('=').filter(|(label, _)| !label.contains(':'));

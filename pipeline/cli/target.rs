@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 
 use super::Globals;
 use crate::corpus::{self, Digest, Found, Sink, Skipped};
@@ -14,6 +14,8 @@ use crate::store::Store;
 
 /// How many choices an error lists.
 const LISTED: usize = 10;
+/// `check` holds its modules in memory.
+const MAX_CHECKED: usize = 10_000;
 
 #[derive(clap::Args)]
 pub(super) struct Target {
@@ -109,34 +111,68 @@ pub(super) fn stored(prefix: &str, globals: &Globals) -> anyhow::Result<Resolved
     Ok(Resolved { words, digest, place, file: source.absolute })
 }
 
-fn from_file(path: &Path, prefix: &str) -> anyhow::Result<Resolved> {
+/// Each distinct module of these files, folders and stored digests, in the order of their places.
+pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<Vec<Resolved>> {
+    let mut all = Vec::new();
+    for path in targets {
+        if is_digest_prefix(&path.to_string_lossy()) && !path.exists() {
+            all.push(
+                Target { target: path.clone(), function: None, module: None }.resolve(globals)?,
+            );
+            continue;
+        }
+        path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        let Picked { modules, obstacle } = pick(path, "", MAX_CHECKED);
+        ensure!(
+            modules.len() <= MAX_CHECKED,
+            "{} holds over {MAX_CHECKED} modules, which is for `spvsweep sweep`",
+            path.display()
+        );
+        if modules.is_empty() {
+            return Err(no_module(path, obstacle));
+        }
+        let start = all.len();
+        all.extend(modules.into_values());
+        all[start..].sort_by(|a, b| a.place.cmp(&b.place));
+    }
+    Ok(all)
+}
+
+/// Stops once it has more than `limit` modules.
+fn pick(path: &Path, prefix: &str, limit: usize) -> Picked {
     let picked = Mutex::default();
     for input in corpus::walk(path) {
         match input {
             Ok(input) => {
-                let sink = Picker { path: &input.path, prefix, picked: &picked };
+                let sink = Picker { path: &input.path, prefix, limit, picked: &picked };
                 if corpus::read(&input, &corpus::Options::default(), &sink).is_err() {
                     break;
                 }
             }
-            Err(skipped) => Picker { path, prefix, picked: &picked }.skipped(skipped),
+            Err(skipped) => Picker { path, prefix, limit, picked: &picked }.skipped(skipped),
         }
     }
-    let Picked { mut modules, obstacle } =
-        picked.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let path = path.display();
+    picked.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn no_module(path: &Path, obstacle: Option<Skipped>) -> anyhow::Error {
+    let why = obstacle.map(|skipped| format!(" ({}): {}", skipped.reason, skipped.detail));
+    anyhow!("{} holds no module{}", path.display(), why.unwrap_or_default())
+}
+
+fn from_file(file: &Path, prefix: &str) -> anyhow::Result<Resolved> {
+    let Picked { mut modules, obstacle } = pick(file, prefix, LISTED);
+    let path = file.display();
     if modules.len() > 1 {
         let choices =
             modules.values().map(|module| format!("{:.12} {}", module.digest, module.place));
         bail!("{path} holds several modules; pick one with --module DIGEST:{}", list(choices));
     }
-    modules.pop_first().map(|(_, module)| module).with_context(|| match obstacle {
-        _ if !prefix.is_empty() => {
-            format!("{path} holds no module whose digest starts with {prefix}")
-        }
-        Some(skipped) => format!("{path} holds no module ({}): {}", skipped.reason, skipped.detail),
-        None => format!("{path} holds no module"),
-    })
+    ensure!(
+        !modules.is_empty() || prefix.is_empty(),
+        "{path} holds no module whose digest starts with {prefix}"
+    );
+    modules.pop_first().map(|(_, module)| module).ok_or_else(|| no_module(file, obstacle))
 }
 
 #[derive(Default)]
@@ -149,6 +185,7 @@ struct Picked {
 struct Picker<'a> {
     path: &'a Path,
     prefix: &'a str,
+    limit: usize,
     picked: &'a Mutex<Picked>,
 }
 
@@ -163,9 +200,14 @@ impl Sink for Picker<'_> {
         let digest = Digest::of(found.words);
         if digest.to_string().starts_with(self.prefix) {
             let place = place(&self.path.to_string_lossy(), found.member);
-            let module =
-                || Resolved { words: found.words.into(), digest, place, file: self.path.into() };
-            self.picked().modules.entry(digest).or_insert_with(module);
+            let mut picked = self.picked();
+            // The first place by name stands for all copies, in whatever order they are met.
+            if picked.modules.get(&digest).is_none_or(|known| place < known.place) {
+                picked.modules.insert(
+                    digest,
+                    Resolved { words: found.words.into(), digest, place, file: self.path.into() },
+                );
+            }
         }
     }
 
@@ -174,7 +216,7 @@ impl Sink for Picker<'_> {
     }
 
     fn stopped(&self) -> bool {
-        self.picked().modules.len() > LISTED
+        self.picked().modules.len() > self.limit
     }
 }
 

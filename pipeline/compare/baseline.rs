@@ -16,6 +16,7 @@ use super::side::{Key, Order, Side};
 use super::text;
 use crate::corpus::Digest;
 use crate::figure::{Figure, Figures};
+use crate::skeleton::Motifs;
 use crate::store;
 use crate::subject::Catalog;
 
@@ -271,6 +272,8 @@ fn add_line(
         detail: None,
         blocks: optional(blocks)?,
         figures,
+        motifs: Motifs::default(),
+        bug: None,
     };
     let digest = required(digest)?;
     let module = modules.entry(digest).or_insert(Module { digest, places: vec![], rows: vec![] });

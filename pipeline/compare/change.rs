@@ -118,7 +118,17 @@ mod tests {
         let category = (!status.passes()).then(|| "kind".to_owned());
         let figures =
             Figure::all().zip(figures).filter_map(|(figure, it)| Some((figure, it?))).collect();
-        Row { function: Some(1), name: None, status, category, detail: None, blocks: None, figures }
+        Row {
+            function: Some(1),
+            name: None,
+            status,
+            category,
+            detail: None,
+            blocks: None,
+            figures,
+            motifs: Default::default(),
+            bug: None,
+        }
     }
 
     #[test]

@@ -5,6 +5,8 @@ use std::fmt;
 use crate::corpus::Digest;
 use crate::figure::Figures;
 use crate::outcome::Status;
+use crate::skeleton::Motifs;
+use crate::store::BugId;
 
 /// The outcome of one function, or of a whole module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +19,10 @@ pub(crate) struct Row {
     pub(crate) detail: Option<String>,
     pub(crate) blocks: Option<u32>,
     pub(crate) figures: Figures,
+    /// Those of a failure's skeleton, where the store has that.
+    pub(crate) motifs: Motifs,
+    /// Its number and title, once the run is triaged.
+    pub(crate) bug: Option<(BugId, String)>,
 }
 
 impl Row {
@@ -27,6 +33,11 @@ impl Row {
             (Some(id), None) => format!("%{id}"),
             (None, _) => "whole module".to_owned(),
         }
+    }
+
+    /// `bug 2: fallthrough: wrong result`
+    pub(crate) fn bug_name(&self) -> Option<String> {
+        self.bug.as_ref().map(|(id, title)| format!("bug {id}: {title}"))
     }
 
     /// `ok` or `failed (merge-phi)`.

@@ -7,6 +7,7 @@ use rusqlite::{Statement, params};
 
 use super::record::{Module, Place, Provenance, Row};
 use super::side::{Key, Order};
+use crate::skeleton::Motifs;
 use crate::store::columns::{parse, read_figures};
 use crate::store::{Error, Run, Store, with_columns};
 
@@ -109,7 +110,9 @@ impl StoredRun {
                 category: row.get(3)?,
                 detail: row.get(4)?,
                 blocks: row.get(5)?,
-                figures: read_figures(row, 6)?,
+                figures: read_figures(row, 9)?,
+                motifs: row.get_ref(6)?.as_str_or_null()?.map(Motifs::named).unwrap_or_default(),
+                bug: Option::zip(row.get(7)?, row.get(8)?),
             })
         };
         statement.query_map(params![self.run.id, module], read)?.collect()

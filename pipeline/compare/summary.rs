@@ -8,6 +8,7 @@ use super::change::{Change, Pair};
 use super::record::{Entry, Example, Module};
 use crate::figure::{Figure, FigureSums, PerFigure};
 use crate::outcome::Status;
+use crate::store::BugId;
 
 /// How many functions passed, out of how many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,9 +36,9 @@ pub(crate) struct Group {
     pub(crate) smallest: Example,
 }
 
-/// Groups by a key of the caller's, a status and a category.
+/// Groups by a key of the caller's, a status, a bug and a category.
 #[derive(Clone, Debug)]
-pub(crate) struct Groups<K>(BTreeMap<(K, &'static str), BTreeMap<String, Group>>);
+pub(crate) struct Groups<K>(BTreeMap<(K, &'static str, Option<BugId>), BTreeMap<String, Group>>);
 
 impl<K> Default for Groups<K> {
     fn default() -> Self {
@@ -46,9 +47,12 @@ impl<K> Default for Groups<K> {
 }
 
 impl<K: Ord + Copy> Groups<K> {
-    /// Counts `entry` under its own status and category.
+    /// Counts `entry` under its own status, bug and category.
     pub(crate) fn add(&mut self, key: K, entry: Entry<'_>) {
-        let categories = self.0.entry((key, entry.row.status.into())).or_default();
+        let categories = self
+            .0
+            .entry((key, entry.row.status.into(), entry.row.bug.as_ref().map(|bug| bug.0)))
+            .or_default();
         let category = entry.row.category.as_deref().unwrap_or_default();
         if let Some(group) = categories.get_mut(category) {
             group.functions += 1;
@@ -61,10 +65,9 @@ impl<K: Ord + Copy> Groups<K> {
 
     /// In order of key, and within a key the most harmful and then the largest first.
     pub(crate) fn sorted(&self) -> Vec<(K, &Group)> {
-        let groups = self
-            .0
-            .iter()
-            .flat_map(|(&(key, _), categories)| categories.values().map(move |group| (key, group)));
+        let groups = self.0.iter().flat_map(|(&(key, ..), categories)| {
+            categories.values().map(move |group| (key, group))
+        });
         let mut groups: Vec<_> = groups.collect();
         groups.sort_by_key(|&(key, group)| {
             (key, std::cmp::Reverse((group.smallest.row.status.rank(), group.functions)))

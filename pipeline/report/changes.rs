@@ -60,13 +60,20 @@ pub(super) fn counts(summary: &Summary) -> String {
 }
 
 pub(super) fn group_table<'a>(outcome: &str, groups: impl Iterator<Item = &'a Group>) -> Table {
-    let mut table = Table::new(["functions", outcome, "smallest example", "module", "file"]);
+    let columns = ["functions", outcome, "smallest example", "module", "file", "bug"];
+    let mut table = Table::new(columns);
     for Group { functions, smallest } in groups {
         let Example { place, row, .. } = smallest;
         let example = [row.outcome(), row.title(), smallest.short_digest(), place.to_string()];
-        table.push([Cell::from(*functions)].into_iter().chain(example.map(Cell::from)));
+        table.push(
+            [Cell::from(*functions)]
+                .into_iter()
+                .chain(example.map(Cell::from))
+                .chain([row.bug_name().into()]),
+        );
     }
-    table
+    let is_triaged = table.rows.iter().any(|row| row.last() != Some(&Cell::Null));
+    table.select(&columns[..columns.len() - usize::from(!is_triaged)])
 }
 
 /// The members that the JSON of `compare` and of `gate` share.

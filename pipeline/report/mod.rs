@@ -1,5 +1,6 @@
 //! Output: tables, named SQL reports and the HTML page.
 
+pub(crate) mod bug_folder;
 pub(crate) mod changes;
 mod document;
 pub(crate) mod dump;
@@ -10,6 +11,7 @@ pub(crate) mod junit;
 pub(crate) mod output;
 pub(crate) mod page;
 pub(crate) mod query;
+pub(crate) mod reproducer;
 pub(crate) mod specimen;
 pub(crate) mod table;
 pub(crate) mod transcript;

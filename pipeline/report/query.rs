@@ -26,6 +26,8 @@ pub(crate) const NAMED: &[Named] = named![
     "categories",
     "signatures",
     "fix-first",
+    "predictors",
+    "motifs",
     "matrix",
     "games",
     "splits",

@@ -134,6 +134,18 @@ impl Table {
         writer.finish()
     }
 
+    /// Only these columns, in this order.
+    pub(crate) fn select(self, names: &[&str]) -> Self {
+        let places = Vec::from_iter(
+            names.iter().filter_map(|name| self.columns.iter().position(|it| it == name)),
+        );
+        let rows = self.rows.iter().map(|row| places.iter().map(|&at| row[at].clone()).collect());
+        Self {
+            rows: rows.collect(),
+            columns: places.iter().map(|&at| self.columns[at].clone()).collect(),
+        }
+    }
+
     /// Takes out the columns that hold no measurement at all, and returns a sentence that names them.
     pub(crate) fn drop_unmeasured(&mut self) -> Option<String> {
         let mut dropped = Vec::new();

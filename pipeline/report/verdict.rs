@@ -155,7 +155,9 @@ fn write_json(out: &mut dyn Write, comparison: &Comparison, verdict: &Verdict) -
     members.insert("findings_left_out".to_owned(), verdict.findings_left_out.into());
     let groups = verdict.blocking.sorted().into_iter().map(|(concern, group)| {
         let (status, category) = (group.smallest.row.status.to_string(), &group.smallest.row.category);
-        json!({"concern": concern.to_string(), "status": status, "category": category, "functions": group.functions})
+        let bug = group.smallest.row.bug.as_ref();
+        json!({"concern": concern.to_string(), "status": status, "category": category, "functions": group.functions,
+               "bug": bug.map(|(id, _)| id.0), "bug_title": bug.map(|(_, title)| title)})
     });
     let arrays = [
         ("checks", array(checks(verdict).into_objects())?),
@@ -185,6 +187,8 @@ fn finding_json(Finding { concern, subject, base, waiver }: &Finding) -> Value {
         "category": subject.row.category,
         "detail": subject.row.detail,
         "base_status": base.as_ref().map(|row| row.status.to_string()),
+        "bug": subject.row.bug.as_ref().map(|(id, _)| id.0),
+        "bug_title": subject.row.bug.as_ref().map(|(_, title)| title),
         "waiver_line": waiver.map(|waiver| waiver.line),
     })
 }

@@ -1,100 +1,266 @@
-//! Ways to make a skeleton simpler. The result may break the structure rules; the shrinker checks.
+//! Ways to make a skeleton simpler. The result may break the structure rules, so check it.
 
 use std::mem;
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::feature::Features;
 use super::kind::{Kind, Value};
+use super::mend::{mend_phis, mend_uses, reached, remove_unreached, retarget};
 use super::shape::{Exit, Header, Node, Operand, Skeleton};
 use crate::index::{Key, Table};
 use crate::spirv::Block;
 
-/// Applied to each block of a range, or to each value. The most drastic come first.
+/// Applied to each block of a range, unless it says otherwise. The most drastic come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
-pub(super) enum Edit {
+pub(crate) enum Edit {
+    /// The first construct of the range becomes the whole function.
+    Isolate,
     /// A header branches straight to its merge block.
     SkipConstruct,
     Return,
-    /// A selection or a conditional exit always goes one way.
+    /// A selection or a conditional exit always goes to the arm with the most blocks.
+    TakeLongestArm,
     TakeFirstTarget,
     TakeLastTarget,
     /// A loop's back edge leads to its merge block.
     RunLoopOnce,
+    /// A block that breaks, continues or returns goes to the end of its construct instead.
+    Rejoin,
     RemoveDeadBlock,
     /// A block takes in its only successor.
     Fuse,
     /// Edges to a block that only branches lead to its target.
     Bypass,
-    DropFirstCase,
-    DropLastCase,
+    /// To each case of any switch.
+    DropCase,
+    /// A selection's arms run one after another.
+    Unroll,
+    SwitchToIf,
+    /// To each feature that the skeleton has.
+    DropFeature,
     ReturnNothing,
     Empty,
+    /// To each value.
     RemoveValue,
-    DropReads,
-    DropWrites,
+    /// A block decides for itself which way to go.
+    Decide,
+    /// To each use of a value: a read, a write, or a phi's input.
+    DropUse,
     DropTrace,
 }
 
 impl Edit {
+    /// Whether it removes control flow, and not what the blocks hold.
+    pub(crate) fn is_structural(self) -> bool {
+        (self as usize) < Self::DropFeature as usize
+    }
+
     /// How many places there are to apply it.
-    pub(super) fn sites(self, skeleton: &Skeleton) -> usize {
+    pub(crate) fn sites(self, skeleton: &Skeleton) -> usize {
+        let sum = |count: fn(&Node) -> usize| skeleton.nodes.values().map(count).sum();
         match self {
             Self::ReturnNothing => 1,
             Self::RemoveValue => skeleton.kinds.len(),
+            Self::DropFeature => skeleton.features().len(),
+            Self::DropCase => sum(|node| {
+                if let Exit::Switch(_, targets, _) = &node.exit { targets.len() - 1 } else { 0 }
+            }),
+            Self::DropUse => sum(Node::use_count),
             _ => skeleton.nodes.len(),
         }
     }
 
-    pub(super) fn apply(self, original: &Skeleton, sites: Range<usize>) -> Skeleton {
+    /// `None` if there is nothing to do at these sites. `enclosing` gives the header of the
+    /// innermost construct around a block, other than its own.
+    pub(crate) fn apply(
+        self,
+        original: &Skeleton,
+        sites: Range<usize>,
+        enclosing: &Table<Block, Option<Block>>,
+    ) -> Option<Skeleton> {
         let mut skeleton = original.clone();
-        let blocks = sites.clone().map(Block::new);
+        let mut blocks = sites.clone().map(Block::new);
         // Dead blocks stay until they are removed on purpose, since a fault may need them.
         let is_live = reached(original, vec![Block::ENTRY]);
         let mut roots: Vec<Block> = original.nodes.keys().filter(|&it| !is_live[it]).collect();
+        let dead = roots.len();
         match self {
+            Self::Isolate => {
+                isolate(&mut skeleton, blocks.find(|&it| original.nodes[it].header.is_some())?)
+            }
             Self::RemoveDeadBlock => roots.retain(|block| !sites.contains(&block.index())),
             Self::ReturnNothing => skeleton.returns = None,
             Self::RemoveValue => remove_values(&mut skeleton, &sites),
             Self::RunLoopOnce => run_loops_once(&mut skeleton, blocks),
+            Self::Rejoin => blocks.for_each(|block| rejoin(&mut skeleton, block, enclosing[block])),
             Self::Fuse => fuse(&mut skeleton, blocks),
             Self::Bypass => bypass(&mut skeleton, blocks),
+            Self::Unroll => blocks.for_each(|block| unroll(&mut skeleton, block)),
+            Self::DropCase => drop_cases(&mut skeleton, &sites),
+            Self::DropUse => drop_uses(&mut skeleton, &sites),
+            Self::DropFeature => {
+                let gone: Features =
+                    original.features().into_iter().take(sites.end).skip(sites.start).collect();
+                skeleton = skeleton.without(&gone);
+            }
             _ => blocks.for_each(|block| self.simplify(&mut skeleton.nodes[block])),
+        }
+        if skeleton == *original && roots.len() == dead {
+            return None;
         }
         roots.push(Block::ENTRY);
         remove_unreached(&mut skeleton, roots);
         mend_phis(&mut skeleton);
         mend_uses(&mut skeleton);
-        skeleton
+        Some(skeleton)
     }
 
     fn simplify(self, node: &mut Node) {
         match (self, &mut node.exit) {
             (Self::SkipConstruct, exit) => {
-                if let Some(merge) = node.header.take() {
-                    *exit = Exit::Branch(merge.merge);
+                if let Some(header) = node.header.take() {
+                    *exit = Exit::Branch(header.merge);
                 }
             }
             (Self::Return, exit) => (node.header, *exit) = (None, Exit::Return(Operand::Numbered)),
-            (Self::TakeFirstTarget | Self::TakeLastTarget, exit) => {
+            (Self::TakeLongestArm | Self::TakeFirstTarget | Self::TakeLastTarget, exit) => {
                 if let &[first, .., last] = exit.targets() {
-                    *exit = Exit::Branch(if self == Self::TakeFirstTarget { first } else { last });
+                    *exit = Exit::Branch(match (self, node.header) {
+                        (Self::TakeLongestArm, Some(header)) => {
+                            longest_arm(exit.targets(), header.merge)
+                        }
+                        (Self::TakeLastTarget, _) => last,
+                        _ => first,
+                    });
                     node.header.take_if(|header| !header.is_loop());
                 }
             }
-            (Self::DropFirstCase | Self::DropLastCase, Exit::Switch(_, targets, _)) => {
-                if let Some(last) = targets.len().checked_sub(2) {
-                    targets.remove(if self == Self::DropFirstCase { 0 } else { last });
+            (Self::SwitchToIf, exit) => {
+                if let Exit::Switch(_, targets, _) = exit
+                    && let [case, default] = targets[..]
+                {
+                    *exit = Exit::Conditional(Operand::Decision, [case, default]);
                 }
             }
             (Self::Empty, exit) => {
                 let (phis, exit) = (mem::take(&mut node.phis), mem::take(exit));
                 *node = Node { phis, header: node.header, exit, ..Node::default() };
             }
-            (Self::DropReads, _) => node.reads.clear(),
-            (Self::DropWrites, _) => node.writes.clear(),
+            (Self::Decide, Exit::Conditional(by, _) | Exit::Switch(by, ..)) => {
+                *by = Operand::Decision
+            }
             (Self::DropTrace, _) => node.traces = false,
             _ => {}
+        }
+        node.is_weighted &= matches!(node.exit, Exit::Conditional(..));
+    }
+}
+
+impl Node {
+    fn use_count(&self) -> usize {
+        let inputs = self.phis.iter().flat_map(|phi| &phi.inputs);
+        self.reads.len()
+            + self.writes.len()
+            + inputs.filter(|(input, _)| input.value().is_some()).count()
+    }
+}
+
+impl Skeleton {
+    /// What each edit lowers, the weightiest part first.
+    pub(crate) fn size(&self) -> [usize; 4] {
+        let sum = |measure: fn(&Node) -> usize| self.nodes.values().map(measure).sum::<usize>();
+        let structure = sum(|node| {
+            let is_plain = matches!(node.exit, Exit::Branch(_) | Exit::Conditional(..));
+            // Two for an exit that has no target, so that a branch in its place is less.
+            node.exit.targets().len()
+                + node.declared().count()
+                + 2 * usize::from(!is_plain)
+                + usize::from(matches!(node.exit, Exit::Stop(_) | Exit::Unreachable))
+        });
+        let contents = sum(|node| {
+            let is_given = node.exit.operand().is_some_and(|it| it != Operand::Decision);
+            node.use_count()
+                + usize::from(node.operates)
+                + usize::from(node.traces)
+                + usize::from(is_given)
+        });
+        let values = self.kinds.len() + usize::from(self.returns.is_some());
+        [self.nodes.len(), structure, self.features().len(), contents + values]
+    }
+}
+
+/// By layout, in which an arm as a rule runs up to the next.
+fn longest_arm(targets: &[Block], merge: Block) -> Block {
+    let mut starts =
+        Vec::from_iter(targets.iter().copied().filter(|&it| it < merge).chain([merge]));
+    starts.sort_unstable();
+    let arms = starts.windows(2).map(|pair| (pair[1].index() - pair[0].index(), pair[0]));
+    arms.max().map_or(merge, |(_, start)| start)
+}
+
+fn isolate(skeleton: &mut Skeleton, block: Block) {
+    let Skeleton { nodes, kinds, .. } = skeleton;
+    let Some(header) = nodes[block].header else { return };
+    (nodes[header.merge].header, nodes[header.merge].exit) =
+        (None, Exit::Return(Operand::Numbered));
+    if block != Block::ENTRY {
+        let mut defines = mem::take(&mut nodes[Block::ENTRY].defines);
+        defines.retain(|&value| kinds[value] == Kind::Variable);
+        nodes[Block::ENTRY] = Node { defines, exit: Exit::Branch(block), ..Node::default() };
+    }
+}
+
+fn rejoin(skeleton: &mut Skeleton, block: Block, enclosing: Option<Block>) {
+    let Some(around) = enclosing.and_then(|header| skeleton.nodes[header].header) else { return };
+    let end = around.continue_target.unwrap_or(around.merge);
+    let node = &mut skeleton.nodes[block];
+    if node.header.is_none() && block < end && node.exit.targets().iter().all(|&it| it > end) {
+        node.exit = Exit::Branch(end);
+    }
+}
+
+fn unroll(skeleton: &mut Skeleton, block: Block) {
+    let node = &mut skeleton.nodes[block];
+    let Some(Header { merge, .. }) = node.header.filter(|header| !header.is_loop()) else { return };
+    let mut arms = Vec::from_iter(node.exit.targets().iter().copied().filter(|&it| it < merge));
+    arms.sort_unstable();
+    arms.dedup();
+    let [first, _, ..] = arms[..] else { return };
+    (node.header, node.exit) = (None, Exit::Branch(first));
+    for pair in arms.windows(2) {
+        for member in (pair[0].index()..pair[1].index()).map(Block::new) {
+            let targets = skeleton.nodes[member].exit.targets_mut().iter_mut();
+            targets.filter(|target| **target == merge).for_each(|target| *target = pair[1]);
+        }
+    }
+}
+
+/// Says of each site in turn whether it is outside the range.
+fn spared(sites: &Range<usize>) -> impl FnMut() -> bool {
+    let mut numbers = 0..;
+    move || numbers.next().is_none_or(|number| !sites.contains(&number))
+}
+
+fn drop_cases(skeleton: &mut Skeleton, sites: &Range<usize>) {
+    let mut is_spared = spared(sites);
+    for node in skeleton.nodes.values_mut() {
+        if let Exit::Switch(_, targets, _) = &mut node.exit {
+            let default = targets.pop();
+            targets.retain(|_| is_spared());
+            targets.extend(default);
+        }
+    }
+}
+
+fn drop_uses(skeleton: &mut Skeleton, sites: &Range<usize>) {
+    let mut is_spared = spared(sites);
+    for node in skeleton.nodes.values_mut() {
+        node.reads.retain(|_| is_spared());
+        node.writes.retain(|_| is_spared());
+        for (input, _) in node.phis.iter_mut().flat_map(|phi| &mut phi.inputs) {
+            if input.value().is_some() && !is_spared() {
+                *input = Operand::Numbered;
+            }
         }
     }
 }
@@ -162,103 +328,4 @@ fn bypass(skeleton: &mut Skeleton, blocks: impl DoubleEndedIterator<Item = Block
         }
     }
     skeleton.nodes.values_mut().for_each(|node| retarget(node, &leads_to));
-}
-
-fn retarget(node: &mut Node, new: &Table<Block, Block>) {
-    node.exit.targets_mut().iter_mut().for_each(|target| *target = new[*target]);
-    if let Some(Header { merge, continue_target, .. }) = &mut node.header {
-        continue_target.iter_mut().chain([merge]).for_each(|block| *block = new[*block]);
-    }
-}
-
-/// The blocks that branches and merge instructions lead to from `pending`.
-fn reached(skeleton: &Skeleton, mut pending: Vec<Block>) -> Table<Block, bool> {
-    let mut reached = Table::filled(skeleton.nodes.len(), false);
-    while let Some(block) = pending.pop() {
-        if !mem::replace(&mut reached[block], true) {
-            let node = &skeleton.nodes[block];
-            pending.extend(node.exit.targets().iter().copied().chain(node.declared()));
-        }
-    }
-    reached
-}
-
-fn remove_unreached(skeleton: &mut Skeleton, roots: Vec<Block>) {
-    let stays = reached(skeleton, roots);
-    let mut nodes = Table::with_capacity(stays.len());
-    let mut renumbered = Table::filled(stays.len(), Block::ENTRY);
-    for block in stays.keys().filter(|&block| stays[block]) {
-        renumbered[block] = nodes.push(mem::take(&mut skeleton.nodes[block]));
-    }
-    for node in nodes.values_mut() {
-        retarget(node, &renumbered);
-        for phi in &mut node.phis {
-            phi.inputs.retain(|&(_, from)| stays[from]);
-            phi.inputs.iter_mut().for_each(|(_, from)| *from = renumbered[*from]);
-        }
-    }
-    skeleton.nodes = nodes;
-}
-
-/// Gives each phi one input for each predecessor, and keeps the order of those that it had.
-fn mend_phis(skeleton: &mut Skeleton) {
-    let predecessors = skeleton.predecessors();
-    for block in predecessors.keys() {
-        let predecessors = &predecessors[block];
-        for phi in &mut skeleton.nodes[block].phis {
-            phi.inputs.retain(|(_, from)| predecessors.binary_search(from).is_ok());
-            let known: FxHashSet<Block> = phi.inputs.iter().map(|&(_, from)| from).collect();
-            let new = predecessors.iter().filter(|from| !known.contains(from));
-            phi.inputs.extend(new.map(|&from| (Operand::Numbered, from)));
-        }
-        skeleton.nodes[block].phis.retain(|phi| !phi.inputs.is_empty());
-    }
-}
-
-/// Drops or replaces each use of a value that is gone, and numbers the remaining values anew.
-fn mend_uses(skeleton: &mut Skeleton) {
-    let Skeleton { kinds: old_kinds, parameters, nodes, returns } = skeleton;
-    let mut kinds = Table::with_capacity(old_kinds.len());
-    let mut renumbered = FxHashMap::default();
-    let mut renumber = |value: &mut Value| {
-        let new = kinds.push(old_kinds[*value]);
-        renumbered.insert(mem::replace(value, new), new);
-    };
-    parameters.iter_mut().for_each(&mut renumber);
-    for node in nodes.values_mut() {
-        let phis = node.phis.iter_mut().map(|phi| &mut phi.value);
-        phis.chain(&mut node.defines).for_each(&mut renumber);
-    }
-
-    let mend = |operand: &mut Operand, substitute| {
-        if let Operand::Value(value) = operand {
-            *operand = renumbered.get(value).map_or(substitute, |&new| Operand::Value(new));
-        }
-    };
-    for node in nodes.values_mut() {
-        for list in [&mut node.reads, &mut node.writes] {
-            *list = list.iter().filter_map(|value| renumbered.get(value).copied()).collect();
-            list.sort_unstable();
-            list.dedup();
-        }
-        // After a fusion, a block may seem to read what it has yet to define.
-        node.reads.retain(|value| node.defines.binary_search(value).is_err());
-        let inputs = node.phis.iter_mut().flat_map(|phi| &mut phi.inputs);
-        inputs.for_each(|(input, _)| mend(input, Operand::Numbered));
-        match &mut node.exit {
-            Exit::Conditional(by, _) | Exit::Switch(by, ..) => mend(by, Operand::Decision),
-            Exit::Return(value) if returns.is_none() => *value = Operand::Numbered,
-            Exit::Return(value) => mend(value, Operand::Numbered),
-            Exit::Branch(_) | Exit::Stop(_) | Exit::Unreachable => {}
-        }
-    }
-    for node in nodes.values() {
-        for &value in &node.defines {
-            if let Kind::Loaded(Some(old)) = kinds[value] {
-                let variable = renumbered.get(&old).filter(|it| node.reads.contains(it));
-                kinds[value] = variable.map_or(Kind::Integer, |&it| Kind::Loaded(Some(it)));
-            }
-        }
-    }
-    *old_kinds = kinds;
 }

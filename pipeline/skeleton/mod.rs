@@ -13,17 +13,20 @@ mod feature;
 mod kind;
 mod loads;
 mod marks;
+mod mend;
+mod motif;
 mod probe;
+mod recognize;
 mod shape;
-mod shrink;
 mod usage;
 mod values;
 mod writer;
 
+pub(crate) use edit::Edit;
 pub(crate) use feature::{Feature, Features};
 pub(crate) use marks::replaced_terminators;
+pub(crate) use motif::{Motif, Motifs};
 pub(crate) use shape::Skeleton;
-pub(crate) use shrink::shrink;
 pub(crate) use writer::{FIRST_THRESHOLD, is_skeleton};
 
 #[cfg(test)]

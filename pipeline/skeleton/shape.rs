@@ -94,6 +94,16 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
+    /// Its condition, selector or returned value.
+    pub(crate) fn operand(&self) -> Option<Operand> {
+        match *self {
+            Self::Conditional(operand, _) | Self::Switch(operand, ..) | Self::Return(operand) => {
+                Some(operand)
+            }
+            Self::Branch(_) | Self::Stop(_) | Self::Unreachable => None,
+        }
+    }
+
     pub(crate) fn targets(&self) -> &[Block] {
         match self {
             Self::Branch(target) => std::slice::from_ref(target),

@@ -1,4 +1,3 @@
-use std::convert::Infallible;
 use std::fs;
 
 use super::*;
@@ -29,7 +28,7 @@ fn kinds(words: &[u32]) -> Vec<(Status, Option<Category>)> {
 /// Each structured case, by file name.
 fn cases() -> Vec<(String, Vec<u32>)> {
     let folder = |name| fs::read_dir(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR")));
-    let files = ["valid", "versions"].into_iter().flat_map(|name| folder(name).unwrap());
+    let files = ["valid", "versions", "kinds"].into_iter().flat_map(|name| folder(name).unwrap());
     let files = files.map(|file| file.unwrap().path());
     let cases =
         files.filter(|path| path.extension().is_some_and(|it| it == "spvasm")).map(|path| {
@@ -121,28 +120,6 @@ fn a_variable_is_initialized_only_if_it_may_be_read_first() {
 }
 
 #[test]
-fn shrinking_keeps_each_failure_and_leaves_few_blocks() {
-    let mut shrunk = 0;
-    for (name, words) in cases() {
-        for version in [Version::Sink, Version::SplitSwitch] {
-            let wanted = with_function(&words, |function| kind(version, function));
-            if !wanted.0.passes() {
-                let fails = |it: &Function| Ok::<_, Infallible>(kind(version, it) == wanted);
-                let Ok(small) = shrink(skeleton(&words), fails);
-                assert_eq!(
-                    with_function(&small.encode(), |it| kind(version, it)),
-                    wanted,
-                    "{name}"
-                );
-                assert!(small.block_count() <= 7, "{name}: {small:#?}");
-                shrunk += 1;
-            }
-        }
-    }
-    assert!(shrunk > 20);
-}
-
-#[test]
 fn a_damaged_function_that_is_still_valid_has_a_valid_skeleton() {
     let (mut random, mut survivors) = (fastrand::Rng::with_seed(5), 0);
     for (name, original) in cases() {
@@ -162,7 +139,7 @@ fn a_damaged_function_that_is_still_valid_has_a_valid_skeleton() {
 }
 
 #[test]
-fn deep_nesting_is_reduced_run_and_shrunk() {
+fn deep_nesting_is_reduced_and_run() {
     const DEPTH: usize = 1000;
     let header = |i| {
         let next = i + 1;
@@ -177,12 +154,75 @@ fn deep_nesting_is_reduced_run_and_shrunk() {
         "OpBranch %h0; {headers} %h{DEPTH} = OpLabel; OpStore %global %pi; {merges} OpReturn"
     )));
     assert_eq!(compare(&deep.encode(), &deep.encode()), Behaviour::Same);
+}
 
-    let mut tries = 0;
-    let Ok(small) = shrink(deep, |function| {
-        tries += 1;
-        let headers = function.blocks().filter(|&block| function.merge(block).is_some());
-        Ok::<_, Infallible>(headers.count() >= 2)
-    });
-    assert!(small.block_count() <= 5 && tries < 100, "{tries} tries left {small:#?}");
+#[test]
+fn each_case_has_the_motif_that_it_is_named_for() {
+    let cases = cases();
+    let motifs = |name: &str| {
+        let (_, words) =
+            cases.iter().find(|(path, _)| path.ends_with(&format!("/{name}.spvasm"))).unwrap();
+        with_function(words, |function| Skeleton::of(function).unwrap().motifs(function))
+    };
+    assert_eq!(motifs("base_if_else").to_string(), "if");
+    let plain = ["base_if_else", "base_switch", "base_while"].map(motifs);
+    for (name, motif) in [
+        ("loop_break_from_nested_if", "loop-break-from-if"),
+        ("loop_continue_from_nested_if", "continue-from-if"),
+        ("loop_continue_from_nested_if", "if-in-loop"),
+        ("switch_break_from_nested_if", "switch-break-from-if"),
+        ("switch_breaks_loop", "loop-break-from-switch"),
+        ("switch_continues_loop", "continue-from-switch"),
+        ("term_return_nested", "return-from-loop"),
+        ("term_kill_nested", "kill-from-if"),
+        ("if_header_value_used_after", "value-from-if"),
+        ("1_variable_in_header", "variable-from-if"),
+        ("if_phi_at_merge", "if-merge-phi"),
+        ("loop_phi_at_merge", "loop-merge-phi"),
+        ("if_unreachable_merge", "dead-merge"),
+        ("5_dead_continue", "dead-continue"),
+        ("dead_block_feeds_phi", "dead-block"),
+        ("if_merge_is_loop_header", "merge-is-loop-header"),
+        ("if_merge_is_next_header", "merge-is-selection-header"),
+        ("loop_single_block", "single-block-loop"),
+        ("if_both_targets_are_merge", "equal-targets"),
+        ("switch_shared_targets", "shared-case"),
+        ("switch_fallthrough_chain", "fallthrough"),
+        ("if_arms_join_before_merge", "early-join"),
+        ("loop_back_edge_break_if", "break-from-latch"),
+        ("loop_continue_has_selection", "construct-in-continue"),
+        ("switch_zero_wrapper", "constant-condition"),
+        ("term_unreachable_case", "unreachable"),
+        ("phi_undef_input", "undef-phi"),
+        ("switch_64_bit_selector", "selector-64"),
+    ] {
+        let motif = motif.parse().unwrap();
+        assert!(motifs(name).contains(motif), "{name} has {}", motifs(name));
+        assert!(!plain.iter().any(|plain| plain.contains(motif)), "{motif}");
+    }
+}
+
+#[test]
+fn the_manual_and_the_query_have_every_motif() {
+    let read = |file| fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let query = read("queries/motifs.sql");
+    let listed =
+        query.split(['[', ']']).nth(1).unwrap().split(',').map(|it| it.trim().trim_matches('"'));
+    assert_eq!(Vec::from_iter(listed), Vec::from_iter(Motif::all().map(|it| it.to_string())));
+    let manual = read("docs/triage.md") + &read("docs/skeletons.md");
+    for motif in Motif::all().filter(|it| matches!(it, Motif::Trait(_) | Motif::Kind(_))) {
+        assert!(manual.contains(&format!("`{motif}`")), "{motif}");
+    }
+}
+
+#[test]
+fn a_skeleton_without_its_features_is_valid_and_has_none() {
+    for (name, words) in cases() {
+        let original = skeleton(&words);
+        for feature in original.features() {
+            let plainer = original.clone().without(&Features::from([feature]));
+            assert!(!plainer.features().contains(&feature), "{name}: {feature}");
+            assert!(crate::check::is_well_typed(&plainer.encode()), "{name}: {feature}");
+        }
+    }
 }

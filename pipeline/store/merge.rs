@@ -279,6 +279,11 @@ impl Store {
         }
         shard.store.export_modules(sweep, target, &mut recorder)?;
         recorder.flush()?;
+        // The bugs of one shard are not those of the whole.
+        for (&into, run) in target.runs.iter().zip(&target.plan.runs).filter(|_| count == 1) {
+            let from = sweep.run(&run.label).expect("the labels are the same");
+            self.insert_bugs(into, &shard.store.bugs(from)?, &shard.store.blames(from)?)?;
+        }
         if copied.len() + 1 == count as usize {
             self.script(sql!("close_sweep"), target.id)?;
             self.script(sql!("finish_merged"), target.id)?;

@@ -1,8 +1,9 @@
 //! The SQLite file that holds runs and their outcomes.
 //!
-//! The schema is in `schema/`. The views `runs`, `results`, `totals`, `sources` and `skipped` are
-//! stable, and any SQLite client can read them.
+//! The schema is in `schema/`. The views `runs`, `results`, `totals`, `sources`, `skipped`, `bugs` and
+//! `motifs` are stable, and any SQLite client can read them.
 
+mod bugs;
 mod claim;
 pub(crate) mod columns;
 mod intern;
@@ -12,6 +13,7 @@ mod record;
 mod resume;
 mod rows;
 mod runs;
+mod skeletons;
 mod sources;
 mod statements;
 mod sweeps;
@@ -25,6 +27,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rusqlite::fallible_iterator::FallibleIterator;
 
+pub(crate) use bugs::{Bug, Failing, FunctionKey};
 pub(crate) use claim::{Claim, OwnFiles};
 pub(crate) use merge::Merged;
 pub(crate) use open::LOCK_POLL;
@@ -32,14 +35,14 @@ pub(crate) use record::{
     Extent, Folder, FunctionRows, InputFile, Record, Recorder, Trial, Verdict,
 };
 pub(crate) use resume::Committed;
-pub(crate) use runs::{Run, SweepId, check_label};
+pub(crate) use runs::{BugId, Run, SweepId, check_label};
 pub use runs::{RunId, Shard};
+pub(crate) use skeletons::StoredSkeleton;
 pub(crate) use sources::Source;
 use statements::sql;
 pub(crate) use statements::with_columns;
 pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan};
 pub(crate) use totals::Totals;
-pub(crate) use trials::Packed;
 
 /// The `outcome.function` of an outcome of the whole module, which the views show as NULL.
 pub(crate) const WHOLE_MODULE: i64 = -1;
@@ -75,6 +78,9 @@ pub enum Error {
         /// The id or label.
         name: String,
     },
+    /// The store has no run at all.
+    #[error("{} has no run", .0.display())]
+    Empty(PathBuf),
     /// The text cannot be a run's label.
     #[error("`{0}` cannot be a label: a label is not empty, and not all digits as a run's id is")]
     BadLabel(String),

@@ -10,7 +10,7 @@ use rusqlite::{Row, Transaction};
 
 use super::rows::Rows;
 use super::sweeps::now;
-use super::{Error, Packed, RunId, Store, SweepId, sql};
+use super::{Error, RunId, Store, StoredSkeleton, SweepId, sql};
 use crate::corpus::{Digest, Reason};
 use crate::outcome::Outcome;
 
@@ -44,7 +44,7 @@ impl InputFile {
         Ok(Self { folder: Arc::new(folder), below })
     }
 
-    pub(super) fn absolute(&self) -> PathBuf {
+    pub(crate) fn absolute(&self) -> PathBuf {
         self.folder.absolute.join(&self.below)
     }
 }
@@ -71,7 +71,7 @@ pub(crate) struct Trial {
     pub(crate) run: RunId,
     pub(crate) skeleton: Digest,
     /// `None` for a whole module.
-    pub(crate) words: Option<Packed>,
+    pub(crate) stored: Option<StoredSkeleton>,
     pub(crate) outcome: Outcome,
     pub(crate) is_reused: bool,
 }
@@ -106,6 +106,8 @@ pub(crate) enum Record {
         extent: Extent,
     },
     Trial(Box<Trial>),
+    /// One that `triage` made for a built-in run, whose outcomes already name it.
+    Skeleton(StoredSkeleton),
     /// Follows every other record that the file gave.
     FileDone {
         file: Arc<InputFile>,

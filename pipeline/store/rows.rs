@@ -9,15 +9,15 @@ use rusqlite::{Connection, OptionalExtension, Params, Result, params_from_iter};
 use super::columns::read_outcome;
 use super::intern::{Batch, Interned, Pool};
 use super::{
-    Extent, Folder, FunctionRows, InputFile, Record, RunId, SweepId, Trial, Verdict, WHOLE_MODULE,
-    sql,
+    Extent, Folder, FunctionRows, InputFile, Record, RunId, StoredSkeleton, SweepId, Trial,
+    Verdict, WHOLE_MODULE, sql,
 };
 use crate::corpus::Digest;
 use crate::outcome::{Category, Outcome, Status};
 
 /// A function in the store.
 #[derive(Clone, Copy)]
-struct FunctionKey {
+struct FunctionRow {
     module: i64,
     id: i64,
 }
@@ -89,6 +89,7 @@ impl<'c> Rows<'c> {
                 }
             }
             Record::Trial(trial) => self.insert_trial(*trial),
+            Record::Skeleton(stored) => self.keep(stored),
             Record::FileDone { file, stamp, corpus_sum } => {
                 let file = self.file(file)?;
                 self.done_files.push([sweep, file, stamp, corpus_sum]);
@@ -111,7 +112,7 @@ impl<'c> Rows<'c> {
     }
 
     fn insert_function(&mut self, module: i64, rows: FunctionRows) -> Result<()> {
-        let function = FunctionKey { module, id: rows.id.map_or(WHOLE_MODULE, i64::from) };
+        let function = FunctionRow { module, id: rows.id.map_or(WHOLE_MODULE, i64::from) };
         self.functions.push([
             module.into(),
             function.id.into(),
@@ -144,11 +145,9 @@ impl<'c> Rows<'c> {
 
     /// Also gives the outcome to each function that waits for it.
     fn insert_trial(&mut self, trial: Trial) -> Result<()> {
-        let Trial { run, skeleton, words, outcome, is_reused } = trial;
+        let Trial { run, skeleton, stored, outcome, is_reused } = trial;
         let skeleton = self.skeleton(skeleton)?;
-        if let Some(words) = words {
-            self.execute(sql!("trials", "keep_words"), (skeleton, words.0))?;
-        }
+        stored.into_iter().try_for_each(|stored| self.keep(stored))?;
         let key = [run.0.into(), skeleton.into(), is_reused.into()];
         let values = key.into_iter().chain(self.values(outcome.clone())?);
         self.execute(sql!("trials", "insert"), params_from_iter(values))?;
@@ -158,15 +157,20 @@ impl<'c> Rows<'c> {
             take.query_map((run, skeleton), |row| row.try_into())?.collect();
         for (module, id, omission) in awaited? {
             let own = outcome.clone().noting(omission);
-            self.insert_outcome(run, FunctionKey { module, id }, Some(skeleton), own)?;
+            self.insert_outcome(run, FunctionRow { module, id }, Some(skeleton), own)?;
         }
         Ok(())
+    }
+
+    fn keep(&mut self, StoredSkeleton { digest, packed, motifs }: StoredSkeleton) -> Result<()> {
+        let values = (self.skeleton(digest)?, packed, self.detail(motifs.to_string())?);
+        self.execute(sql!("skeletons", "keep"), values)
     }
 
     fn insert_outcome(
         &mut self,
         run: RunId,
-        function: FunctionKey,
+        function: FunctionRow,
         skeleton: Option<i64>,
         outcome: Outcome,
     ) -> Result<()> {

@@ -19,6 +19,10 @@ pub struct RunId(pub i64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SweepId(pub(crate) i64);
 
+/// A bug's rank in its run, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct BugId(pub(crate) i64);
+
 macro_rules! row_id {
     ($($id:ident),*) => {$(
         impl ToSql for $id {
@@ -40,7 +44,7 @@ macro_rules! row_id {
         }
     )*};
 }
-row_id!(RunId, SweepId);
+row_id!(RunId, SweepId, BugId);
 
 /// A fixed share of the modules, chosen by digest. It prints and parses as `I/N`, with I from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +146,13 @@ impl Store {
     /// Every run, oldest first.
     pub(crate) fn runs(&self) -> Result<Vec<Run>, Error> {
         self.rows(sql!("runs"), [], Run::read)
+    }
+
+    pub(crate) fn run_or_latest(&self, name: Option<&str>) -> Result<Run, Error> {
+        match name {
+            Some(name) => self.run(name),
+            None => self.runs()?.pop().ok_or_else(|| Error::Empty(self.path.clone())),
+        }
     }
 
     /// The run with this id, or the latest with this label, finished or not.

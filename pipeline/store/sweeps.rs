@@ -154,6 +154,10 @@ impl StoredSweep {
         })
     }
 
+    pub(super) fn run(&self, label: &str) -> Option<RunId> {
+        self.plan.runs.iter().position(|run| run.label == label).map(|at| self.runs[at])
+    }
+
     pub(super) fn is_finished(&self) -> bool {
         self.finished_at.is_some()
     }
@@ -178,6 +182,13 @@ impl Store {
             Ok(())
         })?;
         Ok(sweeps)
+    }
+
+    /// What the run's external tool was.
+    pub(crate) fn tool(&self, run: RunId) -> Result<Option<Identity>, Error> {
+        let mut runs =
+            self.sweeps()?.into_iter().flat_map(|it| it.runs.into_iter().zip(it.plan.runs));
+        Ok(runs.find(|&(id, _)| id == run).and_then(|(_, plan)| plan.tool))
     }
 
     /// Adds an unfinished run for each of the plan's.

@@ -7,8 +7,8 @@ use rusqlite::{Params, Row};
 use super::columns::{malformed, parse, parse_optional, read_outcome};
 use super::resume::read_digest;
 use super::{
-    Error, Extent, FunctionRows, InputFile, Packed, Record, Recorder, RunId, Store, StoredSweep,
-    Trial, Verdict, WHOLE_MODULE, sql,
+    Error, Extent, FunctionRows, InputFile, Record, Recorder, RunId, Store, StoredSkeleton,
+    StoredSweep, Trial, Verdict, WHOLE_MODULE, sql,
 };
 
 impl Store {
@@ -34,10 +34,14 @@ impl Store {
                 Ok(Record::Trial(Box::new(Trial {
                     run: into,
                     skeleton: parse(row, 0)?,
-                    words: row.get::<_, Option<_>>(1)?.map(Packed),
-                    is_reused: row.get(2)?,
-                    outcome: read_outcome(row, 3)?,
+                    stored: None,
+                    is_reused: row.get(1)?,
+                    outcome: read_outcome(row, 2)?,
                 })))
+            })?;
+            let from = sweep.run(&run.label);
+            self.export(sql!("skeletons", "of_run"), [from], recorder, |row| {
+                StoredSkeleton::read(row).map(Record::Skeleton)
             })?;
         }
         Ok(())

@@ -1,19 +1,9 @@
-//! Skeletons, and each run's verdict on them.
+//! Each run's verdict on each skeleton.
 
 use rustc_hash::FxHashSet;
 
 use super::columns::parse;
 use super::{Committed, Error, RunId, Store, SweepId, sql};
-use crate::check::Case;
-
-/// A skeleton's words, as the store holds them.
-pub(crate) struct Packed(pub(super) Vec<u8>);
-
-impl Packed {
-    pub(crate) fn new(case: &Case) -> Self {
-        Self(zstd::bulk::compress(&case.bytes(), 1).expect("any bytes can be compressed"))
-    }
-}
 
 impl Store {
     /// Gives a run the verdicts of every other that had the same tool, limits and check.

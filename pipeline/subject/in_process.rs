@@ -18,14 +18,8 @@ impl<P: Deref<Target: Structurizer> + Send + Sync> Subject for InProcess<P> {
         Reception::Judged(structurize::judge(&*self.0, function))
     }
 
-    /// A skeleton is the first function of its module.
     fn judge(&self, cases: &[&Case]) -> Result<Vec<Outcome>, Error> {
-        let judge = |case: &&Case| {
-            let module = case.module();
-            let function =
-                Function::analyse(&module, &module.bodies()[0]).expect("a case is valid");
-            structurize::judge(&*self.0, &function)
-        };
+        let judge = |case: &&Case| case.with_function(|it| structurize::judge(&*self.0, it));
         if interrupt::requested() {
             Err(Error::Interrupted)
         } else {

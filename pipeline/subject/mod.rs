@@ -1,23 +1,26 @@
 //! The one way to reach a structurizer, whether it is built in, a library user's, or a program.
 
+mod catalog;
+mod identity;
 mod in_process;
+mod order;
 mod probe;
 mod tool;
 
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::Path;
 
+pub(crate) use catalog::Catalog;
+pub(crate) use identity::{Identity, Options};
 pub(crate) use in_process::InProcess;
+pub(crate) use order::Order;
 
-use self::tool::Tool;
 pub(crate) use crate::backend::Error;
-use crate::backend::{Fingerprints, Limits, Presets};
+use crate::backend::TestTemplate;
 use crate::check::{Case, Evidence, Judgement};
 use crate::flow::Function;
 use crate::outcome::Outcome;
-use crate::skeleton::{Feature, Features, Skeleton};
-use crate::structurize::{Examined, Version};
+use crate::spirv::{Body, Module};
+use crate::structurize::Examined;
 
 /// A structurizer under test.
 pub(crate) trait Subject: Send + Sync {
@@ -42,23 +45,26 @@ pub(crate) trait Subject: Send + Sync {
     /// The outcome of each case.
     fn judge(&self, cases: &[&Case]) -> Result<Vec<Outcome>, Error>;
 
+    /// The same, quickly: a crash is not run again, and what a batch shows is believed.
+    fn screen(&self, cases: &[&Case]) -> Result<Vec<Outcome>, Error> {
+        self.judge(cases)
+    }
+
     /// The function's outcome, with all that there is to show for it.
     fn examine(&self, function: &Function) -> Result<Examination, Error>;
 
     /// Shell commands that show what it does with `case`, saved as the binary `file`.
     fn command_lines(&self, case: &Case, file: &Path) -> Vec<String>;
+
+    /// The form that its own test suite takes.
+    fn test_template(&self) -> Option<&TestTemplate> {
+        None
+    }
 }
 
 pub(crate) enum Reception {
     Judged(Outcome),
     Wants(Order),
-}
-
-/// A skeleton whose outcome is to be a function's.
-pub(crate) struct Order {
-    pub(crate) skeleton: Skeleton,
-    /// What it leaves out of the function, in words.
-    pub(crate) omission: Option<String>,
 }
 
 pub(crate) enum Examination {
@@ -77,88 +83,23 @@ pub(crate) struct Trip {
     pub(crate) judgement: Judgement,
 }
 
-/// All that can be seen of what decides an external tool's outcomes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Identity {
-    pub(crate) version: Option<String>,
-    /// Of its programs and command lines.
-    pub(crate) digest: String,
-    /// All else that it loads. `None` if that is unknown, or differs between shards.
-    pub(crate) libraries: Option<Fingerprints>,
-    /// The options that shape its outcomes, as typed.
-    pub(crate) limits: String,
-    pub(crate) trips: u32,
-    /// The [`check::VERSION`](crate::check::VERSION) that judges it.
-    pub(crate) check: u32,
-    /// What it fails on in a function of one block.
-    pub(crate) left_out: Features,
-}
-
-impl Identity {
-    pub(crate) fn left_out_names(&self) -> Option<String> {
-        self.left_out.iter().map(Feature::to_string).reduce(|all, next| format!("{all}, {next}"))
-    }
-}
-
-/// How an external tool is run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Options {
-    pub(crate) limits: Limits,
-    /// How often each input is run. One that crashes or times out is run at least twice.
-    pub(crate) repeat: u32,
-    /// How often in a row, each time on the last output.
-    pub(crate) trips: u32,
-    /// In place of the preset's own size.
-    pub(crate) batch: Option<NonZeroUsize>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { limits: Limits::default(), repeat: 1, trips: 1, batch: None }
-    }
-}
-
-/// The structurizers that can be named: the built-in versions, presets, and commands.
-#[derive(Default)]
-pub(crate) struct Catalog {
-    /// The file with the user's own presets, which is read only when one is looked for.
-    config: Option<PathBuf>,
-    presets: OnceLock<Presets>,
-}
-
-impl Catalog {
-    pub(crate) fn new(config: Option<PathBuf>) -> Self {
-        Self { config, presets: OnceLock::new() }
-    }
-
-    pub(crate) fn is_built_in(spec: &str) -> bool {
-        spec.parse::<Version>().is_ok()
-    }
-
-    /// Whether `spec` names anything, without looking for its program.
-    pub(crate) fn check(&self, spec: &str) -> Result<(), Error> {
-        match Self::is_built_in(spec) || self.presets()?.knows(spec) {
-            true => Ok(()),
-            false => Err(Error::Unknown(spec.to_owned())),
-        }
-    }
-
-    /// An external tool is tried before it is returned.
-    pub(crate) fn open(&self, spec: &str, options: Options) -> Result<Box<dyn Subject>, Error> {
-        self.check(spec)?;
-        Ok(match spec.parse::<Version>() {
-            Ok(version) => Box::new(InProcess(Box::new(version))),
-            Err(_) => Box::new(Tool::open(spec, self.presets()?, options)?),
-        })
-    }
-
-    fn presets(&self) -> Result<&Presets, Error> {
-        if let Some(presets) = self.presets.get() {
-            return Ok(presets);
-        }
-        let presets = Presets::load(self.config.as_deref())?;
-        Ok(self.presets.get_or_init(|| presets))
-    }
+/// Each function's id with its outcome. A skeleton's caller has no row of its own.
+pub(crate) fn judge_module(
+    subject: &dyn Subject,
+    module: &Module,
+) -> Result<Vec<(Option<u32>, Outcome)>, Error> {
+    let count = if order::is_verbatim(module) { 1 } else { usize::MAX };
+    let row = |body: &Body| {
+        let outcome = match Function::analyse(module, body).map(|it| subject.receive(&it)) {
+            Err(invalid) => invalid.outcome(),
+            Ok(Reception::Judged(outcome)) => outcome,
+            Ok(Reception::Wants(order)) => {
+                subject.judge(&[&order.case()])?.remove(0).noting(order.omission)
+            }
+        };
+        Ok((Some(body.id().0), outcome))
+    };
+    module.bodies().iter().take(count).map(row).collect()
 }
 
 /// Words as one command for a shell.

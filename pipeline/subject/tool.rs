@@ -4,13 +4,12 @@ use std::path::Path;
 use std::thread;
 
 use super::{Error, Examination, Identity, Options, Order, Reception, Subject, Trip, probe};
-use crate::backend::{Presets, Runner};
+use crate::backend::{Presets, Runner, TestTemplate};
 use crate::check::{self, Case, End, Evidence};
 use crate::figure::Figure;
 use crate::flow::Function;
 use crate::interrupt;
 use crate::outcome::{Category, Outcome, Status};
-use crate::skeleton::{self, Feature, Features, Skeleton};
 
 pub(super) struct Tool {
     spec: String,
@@ -45,9 +44,7 @@ impl Tool {
         });
         let (version, batch_size, left_out) = tried?;
 
-        let Options { limits, repeat, trips, .. } = options;
-        let (seconds, mebibytes) = (limits.timeout.as_secs_f64(), limits.memory.unwrap_or(0) >> 20);
-        let limits = format!("--timeout {seconds} --memory {mebibytes} --repeat {repeat}");
+        let (limits, trips) = (options.typed_limits(), options.trips);
         let digest = runner.digest().to_owned();
         let identity =
             Identity { version, digest, libraries, limits, trips, check: check::VERSION, left_out };
@@ -146,20 +143,28 @@ impl Subject for Tool {
     }
 
     fn receive(&self, function: &Function) -> Reception {
-        let Some(skeleton) = Skeleton::of(function) else {
+        let unstructured = || {
             let detail = "the function lacks the merge instructions that a skeleton needs";
-            let outcome = Outcome::not_passed(Status::Unsupported, Category::Unstructured, detail);
-            return Reception::Judged(outcome);
+            Reception::Judged(Outcome::not_passed(
+                Status::Unsupported,
+                Category::Unstructured,
+                detail,
+            ))
         };
-        let gone: Features =
-            skeleton.features().intersection(&self.identity.left_out).copied().collect();
-        let removed =
-            gone.iter().map(Feature::to_string).chain(skeleton::replaced_terminators(function));
-        let omission = removed
-            .reduce(|all, next| format!("{all}, {next}"))
-            .map(|all| format!("the skeleton does without {all}"));
-        let skeleton = if gone.is_empty() { skeleton } else { skeleton.without(&gone) };
-        Reception::Wants(Order { skeleton, omission })
+        Order::new(function, &self.identity.left_out).map_or_else(unstructured, Reception::Wants)
+    }
+
+    fn screen(&self, cases: &[&Case]) -> Result<Vec<Outcome>, Error> {
+        if self.options.repeat > 1 {
+            return self.judge(cases);
+        }
+        let attempts: Result<Vec<_>, _> =
+            cases.chunks(self.batch_size).map(|batch| self.travel(batch)).collect();
+        Ok(attempts?.iter().flatten().map(Attempt::outcome).collect())
+    }
+
+    fn test_template(&self) -> Option<&TestTemplate> {
+        self.runner.test_template()
     }
 
     fn judge(&self, cases: &[&Case]) -> Result<Vec<Outcome>, Error> {
@@ -167,14 +172,14 @@ impl Subject for Tool {
     }
 
     fn examine(&self, function: &Function) -> Result<Examination, Error> {
-        let Order { skeleton, omission } = match self.receive(function) {
+        let order = match self.receive(function) {
             Reception::Judged(outcome) => {
                 return Ok(Examination::Trips { outcome, trips: Vec::new() });
             }
             Reception::Wants(order) => order,
         };
-        let (outcome, Attempt(trips)) = self.settle(&[&Case::of_skeleton(&skeleton)])?.remove(0);
-        Ok(Examination::Trips { outcome: outcome.noting(omission), trips })
+        let (outcome, Attempt(trips)) = self.settle(&[&order.case()])?.remove(0);
+        Ok(Examination::Trips { outcome: outcome.noting(order.omission), trips })
     }
 
     fn command_lines(&self, case: &Case, file: &Path) -> Vec<String> {

@@ -10,7 +10,7 @@ use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
 use crate::spirv::{Body, Invalid, Module};
 use crate::store::{Extent, FunctionRows, RunId, Verdict};
-use crate::subject::{Order, Reception, Subject};
+use crate::subject::{Reception, Subject};
 
 /// A larger module is shared among the workers, this many functions at a time.
 const FUNCTIONS_PER_TASK: usize = 64;
@@ -80,8 +80,9 @@ impl Judges<'_> {
                 let verdict = |Contender { run, subject, .. }: &Contender| {
                     let verdict = match subject.receive(&function) {
                         Reception::Judged(outcome) => Verdict::Known(outcome, None),
-                        Reception::Wants(Order { skeleton, omission }) => {
-                            let skeleton = self.queue.claim_skeleton(*run, skeleton, work);
+                        Reception::Wants(mut order) => {
+                            let omission = order.omission.take();
+                            let skeleton = self.queue.claim_skeleton(*run, order, work);
                             Verdict::Awaited { skeleton, omission }
                         }
                     };
@@ -100,7 +101,7 @@ impl Judges<'_> {
             Ok(case) => {
                 let case = case.into();
                 let awaited = |&Contender { run, .. }: &Contender| {
-                    let skeleton = self.queue.claim(run, &case, work);
+                    let skeleton = self.queue.claim_module(run, &case, work);
                     (run, Verdict::Awaited { skeleton, omission: None })
                 };
                 self.taking(true).map(awaited).collect()

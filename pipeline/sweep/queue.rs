@@ -10,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::Case;
 use crate::corpus::Digest;
-use crate::skeleton::Skeleton;
+use crate::skeleton::{Motifs, Skeleton};
 use crate::store::{Committed, RunId};
+use crate::subject::Order;
 
 /// A batch is full at this size, so that large members do not add up to a timeout.
 const MAX_BATCH_WORDS: usize = 1 << 20;
@@ -21,12 +22,15 @@ const MAX_REMEMBERED_BLOCKS: usize = 1 << 17;
 /// A case that one run has yet to try.
 pub(super) struct Work {
     run: RunId,
-    case: Arc<Case>,
+    member: Member,
 }
+
+/// A case, with its motifs unless it is a whole module.
+pub(super) type Member = (Arc<Case>, Option<Motifs>);
 
 pub(super) struct Batch {
     pub(super) run: RunId,
-    pub(super) cases: Vec<Arc<Case>>,
+    pub(super) members: Vec<Member>,
 }
 
 /// One run's share of the queue.
@@ -34,7 +38,7 @@ pub(super) struct Lane {
     /// The cases that it has a verdict on or has queued, by [`Committed::key`].
     claimed: FxHashSet<u128>,
     batch_size: usize,
-    filling: Vec<Arc<Case>>,
+    filling: Vec<Member>,
 }
 
 impl Lane {
@@ -64,66 +68,77 @@ impl Queue {
         (Self { lanes, batches, recent: RwLock::default() }, receiver)
     }
 
-    /// Returns the case's digest, and adds it to `work` if it is new to the run.
-    pub(super) fn claim(&self, run: RunId, case: &Arc<Case>, work: &mut Vec<Work>) -> Digest {
-        if self.lane(run).claimed.insert(Committed::key(case.digest())) {
-            // Runs that are given one skeleton share it, and so the search for its inputs.
-            let twin = work
-                .iter()
-                .rev()
-                .take(self.lanes.len())
-                .find(|it| it.case.digest() == case.digest());
-            work.push(Work { run, case: Arc::clone(twin.map_or(case, |twin| &twin.case)) });
-        }
+    /// Returns the module's digest, and adds it to `work` if it is new to the run.
+    pub(super) fn claim_module(
+        &self,
+        run: RunId,
+        case: &Arc<Case>,
+        work: &mut Vec<Work>,
+    ) -> Digest {
+        work.extend(
+            self.claim(run, case.digest()).then(|| Work { run, member: (Arc::clone(case), None) }),
+        );
         case.digest()
     }
 
-    pub(super) fn claim_skeleton(
-        &self,
-        run: RunId,
-        skeleton: Skeleton,
-        work: &mut Vec<Work>,
-    ) -> Digest {
-        let known = self
-            .recent
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .digests
-            .get(&skeleton)
-            .copied();
+    /// The same for a skeleton.
+    pub(super) fn claim_skeleton(&self, run: RunId, order: Order, work: &mut Vec<Work>) -> Digest {
+        let recent = self.recent.read().unwrap_or_else(PoisonError::into_inner);
+        let known =
+            recent.digests.get(&order.skeleton).copied().filter(|_| order.verbatim.is_none());
+        drop(recent);
         if let Some(digest) =
             known.filter(|&it| self.lane(run).claimed.contains(&Committed::key(it)))
         {
             return digest;
         }
-        let digest = self.claim(run, &Case::of_skeleton(&skeleton).into(), work);
+        // Runs that are given one skeleton share it, and so the search for its inputs.
+        let mut twins = work.iter().rev().take(self.lanes.len()).map(|work| &work.member);
+        let member =
+            twins.find(|(case, _)| Some(case.digest()) == known).cloned().unwrap_or_else(|| {
+                let case = order.case();
+                let motifs = order.motifs(&case);
+                (case.into(), Some(motifs))
+            });
+        let digest = member.0.digest();
+        work.extend(self.claim(run, digest).then_some(Work { run, member }));
+        if order.verbatim.is_none() {
+            self.remember(order.skeleton, digest);
+        }
+        digest
+    }
+
+    fn claim(&self, run: RunId, digest: Digest) -> bool {
+        self.lane(run).claimed.insert(Committed::key(digest))
+    }
+
+    fn remember(&self, skeleton: Skeleton, digest: Digest) {
         let mut recent = self.recent.write().unwrap_or_else(PoisonError::into_inner);
         if recent.blocks > MAX_REMEMBERED_BLOCKS {
             *recent = Recent::default();
         }
         recent.blocks += skeleton.block_count();
         recent.digests.insert(skeleton, digest);
-        digest
     }
 
     /// Waits while the queue is full.
-    pub(super) fn push(&self, Work { run, case }: Work) {
+    pub(super) fn push(&self, Work { run, member }: Work) {
         let mut lane = self.lane(run);
-        lane.filling.push(case);
-        let words: usize = lane.filling.iter().map(|case| case.words().len()).sum();
+        lane.filling.push(member);
+        let words: usize = lane.filling.iter().map(|(case, _)| case.words().len()).sum();
         if lane.filling.len() >= lane.batch_size || words >= MAX_BATCH_WORDS {
-            let cases = mem::take(&mut lane.filling);
+            let members = mem::take(&mut lane.filling);
             drop(lane);
-            self.send(Batch { run, cases });
+            self.send(Batch { run, members });
         }
     }
 
     /// Sends the batches that are not full. Its receivers end once they have taken all.
     pub(super) fn close(self) {
         for &run in self.lanes.keys() {
-            let cases = mem::take(&mut self.lane(run).filling);
-            if !cases.is_empty() {
-                self.send(Batch { run, cases });
+            let members = mem::take(&mut self.lane(run).filling);
+            if !members.is_empty() {
+                self.send(Batch { run, members });
             }
         }
     }

@@ -21,7 +21,7 @@ use super::{Error, Sweep, writer};
 use crate::corpus::{self, Digest, Found, Reason, Sink, Skipped};
 use crate::interrupt;
 use crate::store::{
-    Committed, Extent, FunctionRows, InputFile, Packed, Record, Shard, Store, Trial,
+    Committed, Extent, FunctionRows, InputFile, Record, Shard, Store, StoredSkeleton, Trial,
 };
 
 /// Workers wait when this many records are unwritten, which bounds the sweep's memory.
@@ -123,18 +123,18 @@ impl Workers<'_> {
     }
 
     fn run_tools(self, batches: Receiver<Batch>) {
-        for Batch { run, cases } in batches.into_iter().take_while(|_| !self.stopped()) {
+        for Batch { run, members } in batches.into_iter().take_while(|_| !self.stopped()) {
             let contender = self.shared.contenders.iter().find(|contender| contender.run == run);
-            let Contender { subject, takes_modules, .. } = contender.expect("a lane is a run's");
-            let outcomes = match subject.judge(&Vec::from_iter(cases.iter().map(Arc::as_ref))) {
+            let subject = &contender.expect("a lane is a run's").subject;
+            let outcomes = match subject.judge(&Vec::from_iter(members.iter().map(|it| &*it.0))) {
                 Ok(outcomes) => outcomes,
                 Err(error) => return self.fail(error.into()),
             };
-            self.shared.progress.skeletons_done(cases.len());
-            for (case, outcome) in cases.iter().zip(outcomes) {
-                let words = (!takes_modules).then(|| Packed::new(case));
+            self.shared.progress.skeletons_done(members.len());
+            for ((case, motifs), outcome) in members.iter().zip(outcomes) {
+                let stored = motifs.map(|motifs| StoredSkeleton::new(case, motifs));
                 let trial =
-                    Trial { run, skeleton: case.digest(), words, outcome, is_reused: false };
+                    Trial { run, skeleton: case.digest(), stored, outcome, is_reused: false };
                 self.send(Record::Trial(trial.into()));
             }
         }

@@ -88,7 +88,7 @@ fn the_views_keep_their_columns() {
             "results",
             format!(
                 "module function function_name status category detail blocks {figures} \
- skeleton signature note coverage"
+ skeleton signature note coverage bug"
             ),
         ),
         ("totals", format!("status category functions {figures}")),

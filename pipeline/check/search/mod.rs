@@ -136,7 +136,8 @@ impl Search<'_> {
                 }
             }
             open.retain(|&edge| !self.ledger.is_taken(edge));
-            self.budget = self.budget.min(LEAST_BUDGET.max(BUDGET_PER_STEP * self.program.steps.len()));
+            self.budget =
+                self.budget.min(LEAST_BUDGET.max(BUDGET_PER_STEP * self.program.steps.len()));
         }
         true
     }

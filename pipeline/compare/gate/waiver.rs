@@ -9,6 +9,7 @@ use toml::Value;
 use crate::compare::change::Pair;
 use crate::compare::record::Entry;
 use crate::outcome::Status;
+use crate::skeleton::Motif;
 
 const MIN_DIGEST_PREFIX: usize = 8;
 
@@ -20,6 +21,7 @@ pub(super) struct WaiverTable {
     function: Option<FunctionName>,
     game: Option<String>,
     category: Option<String>,
+    motif: Option<MotifName>,
     covers: Option<Vec<Harm>>,
     reason: String,
     expires: Option<Expiry>,
@@ -34,13 +36,18 @@ pub(crate) struct Waiver {
 
 impl Waiver {
     pub(super) fn new(table: WaiverTable, line: usize) -> Result<Self, &'static str> {
-        let WaiverTable { module, function, game, category, reason, .. } = &table;
+        let WaiverTable { module, function, game, category, motif, reason, .. } = &table;
         if reason.trim().is_empty() {
             return Err("a waiver needs a reason");
         }
-        if module.is_none() && function.is_none() && game.is_none() && category.is_none() {
+        if module.is_none()
+            && function.is_none()
+            && game.is_none()
+            && category.is_none()
+            && motif.is_none()
+        {
             return Err(
-                "a waiver needs at least one of `module`, `function`, `game` and `category`",
+                "a waiver needs at least one of `module`, `function`, `game`, `category` and `motif`",
             );
         }
         if module.is_none() && matches!(function, Some(FunctionName::Id(_))) {
@@ -66,6 +73,7 @@ impl Waiver {
     pub(super) fn selects(&self, Entry { module, row }: Entry<'_>) -> bool {
         let table = &self.table;
         table.category.as_ref().is_none_or(|category| row.category.as_ref() == Some(category))
+            && table.motif.as_ref().is_none_or(|motif| row.motifs.contains(motif.0))
             && table.function.as_ref().is_none_or(|function| match function {
                 FunctionName::Id(id) => row.function == Some(*id),
                 FunctionName::Name(name) => row.name.as_ref() == Some(name),
@@ -145,6 +153,18 @@ impl TryFrom<String> for DigestPrefix {
             return Ok(Self(text.to_ascii_lowercase()));
         }
         Err(format!("a module is named by {MIN_DIGEST_PREFIX} to 64 hex digits of its digest"))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct MotifName(Motif);
+
+impl TryFrom<String> for MotifName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse().map(Self)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Subject, html};
 use crate::compare::{PassCount, StoredRun};
 use crate::figure::{Figure, FigureSums};
-use crate::report::table::Cell;
+use crate::report::table::{Cell, Table};
 use crate::store::{self, Run};
 
 const CHARTED_RUNS: usize = 16;
@@ -103,7 +103,7 @@ pub(super) fn categories(subjects: &[Subject]) -> Option<String> {
         for ((), group) in subject.totals.failures.sorted() {
             let row = &group.smallest.row;
             let key = (row.category.as_deref(), row.status.into());
-            counts.entry(key).or_insert(vec![0; subjects.len()])[at] = group.functions;
+            counts.entry(key).or_insert(vec![0; subjects.len()])[at] += group.functions;
         }
     }
     let largest = counts.values().flatten().copied().max()?;
@@ -119,6 +119,18 @@ pub(super) fn categories(subjects: &[Subject]) -> Option<String> {
         &Vec::from_iter(["category", "status"].map(str::to_owned).into_iter().chain(labels)),
         rows,
     ))
+}
+
+/// `None` if the run was not triaged, or has no bug.
+pub(super) fn bugs(StoredRun { store, run }: &StoredRun) -> Result<Option<String>, store::Error> {
+    let mut table = Table::new(["bug", "title", "status", "functions", "would pass", "games"]);
+    for bug in store.bugs(run.id)? {
+        let counts = [bug.functions, bug.would_pass, bug.games].map(Cell::from);
+        table.push(
+            [bug.id.0.into(), bug.title.into(), Cell::text(bug.status)].into_iter().chain(counts),
+        );
+    }
+    Ok((!table.rows.is_empty()).then(|| html::table(&table)))
 }
 
 /// Each game's pass rate, with the last subject's lowest first.

@@ -49,7 +49,7 @@ fn card(Exhibit { run, group }: &Exhibit) -> String {
         drawing(run, example).unwrap_or_else(|why| html::remark(&format!("Not drawn: {why}.")));
     format!(
         "<article>\n<h3>{} <small>{}</small></h3>\n<p>{}</p>\n{}{drawing}<p><code>{}</code></p>\n</article>\n",
-        html::text(row.category.as_deref().unwrap_or_default()),
+        html::text(&row.bug_name().or(row.category.clone()).unwrap_or_default()),
         html::text(&count),
         html::prose(row.detail.as_deref().unwrap_or_default()),
         html::remark(&format!("The smallest is {} in {place}.", row.title())),

@@ -93,7 +93,11 @@ fn outcome(entry: Option<Entry<'_>>) -> String {
     let Some(Entry { row, .. }) = entry else { return "<td></td>".to_owned() };
     let figures = row.figures.values().map(|it| it.map_or("?".to_owned(), |it| it.to_string()));
     let rest = match &row.category {
-        Some(category) => html::text(category),
+        Some(category) => {
+            let bug =
+                row.bug.as_ref().map(|(id, _)| format!(" <span class=\"tag\">bug {id}</span>"));
+            html::text(category) + &bug.unwrap_or_default()
+        }
         None => format!("<small>{}</small>", Vec::from_iter(figures).join("/")),
     };
     let detail = row.detail.as_ref().map(|detail| format!(" title=\"{}\"", html::text(detail)));

@@ -119,7 +119,9 @@ pub(crate) fn single(
 
 /// The sections that one run and a pair have in common.
 fn findings(stored: &StoredRun, subjects: &[Subject]) -> Result<String, store::Error> {
-    let mut sections = html::section("runs", "Runs", &charts::runs(stored, subjects)?);
+    let mut sections =
+        charts::bugs(stored)?.map(|bugs| html::section("bugs", "Bugs", &bugs)).unwrap_or_default();
+    sections += &html::section("runs", "Runs", &charts::runs(stored, subjects)?);
     let categories =
         charts::categories(subjects).unwrap_or_else(|| html::remark("No function fails."));
     sections += "<div class=\"columns\">\n";
@@ -133,7 +135,12 @@ fn findings(stored: &StoredRun, subjects: &[Subject]) -> Result<String, store::E
         subjects.iter().rev().filter_map(|subject| Some((subject, subject.stored?)))
     {
         let groups = subject.totals.failures.sorted().into_iter().map(|(_, group)| group);
-        let groups = groups.filter(|group| seen.insert(group.smallest.row.outcome()));
+        let groups = groups.filter(|group| {
+            let row = &group.smallest.row;
+            // A category that was triaged in one run is not shown again for the other.
+            let is_new = seen.insert(row.outcome());
+            is_new || row.bug.is_some() && std::ptr::eq(run, stored)
+        });
         exhibits.extend(groups.map(|group| Exhibit { run, group }));
     }
     if !exhibits.is_empty() {

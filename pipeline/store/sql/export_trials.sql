@@ -1,4 +1,4 @@
-SELECT skeleton.digest, skeleton.packed, o.reused, {outcome}
+SELECT skeleton.digest, o.reused, {outcome}
 FROM trial o
 CROSS JOIN skeleton ON skeleton.id = o.skeleton
 CROSS JOIN kind ON kind.id = o.kind

@@ -13,7 +13,11 @@ WHERE NOT EXISTS (SELECT 1 FROM copy WHERE sweep IN (SELECT id FROM sweep) AND m
   AND id NOT IN (SELECT module FROM awaited);
 DELETE FROM function WHERE NOT EXISTS (SELECT 1 FROM module WHERE module.id = function.module);
 
-DELETE FROM skeleton WHERE id NOT IN (SELECT skeleton FROM trial UNION ALL SELECT skeleton FROM awaited);
+DELETE FROM skeleton WHERE id NOT IN (
+    SELECT skeleton FROM outcome WHERE skeleton IS NOT NULL
+    UNION ALL SELECT skeleton FROM trial
+    UNION ALL SELECT skeleton FROM awaited
+);
 
 WITH texts AS (
     SELECT detail, signature, note FROM outcome WHERE coalesce(detail, note) IS NOT NULL
@@ -25,6 +29,7 @@ DELETE FROM detail WHERE id IN (
     EXCEPT SELECT detail FROM texts
     EXCEPT SELECT signature FROM texts
     EXCEPT SELECT note FROM texts
+    EXCEPT SELECT motifs FROM skeleton
     EXCEPT SELECT detail FROM skip
 );
 DELETE FROM file WHERE id NOT IN (

@@ -6,9 +6,6 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, {figure_parameters});
 -- name: find
 SELECT {outcome} FROM trial o CROSS JOIN kind ON kind.id = o.kind WHERE run = ?1 AND skeleton = ?2;
 
--- name: keep_words
-UPDATE skeleton SET packed = ?2 WHERE id = ?1 AND packed IS NULL;
-
 -- name: await
 INSERT INTO awaited (run, skeleton, module, function, omission) VALUES (?1, ?2, ?3, ?4, ?5);
 

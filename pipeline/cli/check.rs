@@ -1,0 +1,143 @@
+//! `spvsweep check`.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use rayon::prelude::*;
+
+use super::supervision::{Jobs, Supervision};
+use super::target::{self, Resolved};
+use super::{Exit, Globals, sweep};
+use crate::interrupt;
+use crate::outcome::Outcome;
+use crate::report::output::note;
+use crate::report::table::{Cell, Format, Table};
+use crate::spirv::Module;
+use crate::subject::{self, Subject};
+
+/// Judge a few modules without a store, as `git bisect run` needs
+///
+/// Exits 0 if all pass, 1 if one does not, and 125 if a structurizer cannot be run.
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Files, folders such as that of a triage, or the first hex digits of stored digests
+    #[arg(required = true, value_name = "TARGET")]
+    targets: Vec<PathBuf>,
+    /// Repeat it to see which has which fault. See `spvsweep structurizers`
+    #[arg(short, long, required = true, value_name = "[LABEL=]STRUCTURIZER")]
+    structurizer: Vec<String>,
+    #[command(flatten)]
+    jobs: Jobs,
+    /// How to print the outcomes
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    supervision: Supervision,
+}
+
+/// A function's id, or `None` for a module that cannot be read, with its outcome.
+type Row = (Option<u32>, Outcome);
+
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    args.jobs.apply()?;
+    let (catalog, named) = (globals.catalog(), sweep::labelled_names(&args.structurizer)?);
+    named.iter().try_for_each(|(_, name)| catalog.check(name))?;
+    let modules = target::all(&args.targets, globals)?;
+    interrupt::catch_signals().context("cannot catch Ctrl-C")?;
+
+    let judge = |(_, name): &(String, String)| {
+        let subject = catalog.open(name, args.supervision.options(None))?;
+        modules
+            .par_iter()
+            .map(|module| rows(&*subject, &module.words))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    let runs: Vec<Vec<Vec<Row>>> = match named.iter().map(judge).collect() {
+        Ok(runs) => runs,
+        Err(
+            error @ (subject::Error::Unusable { .. }
+            | subject::Error::Run { .. }
+            | subject::Error::Changed(_)),
+        ) => {
+            note(format_args!("error: {:#}", anyhow::Error::from(error)));
+            return Ok(Exit::CannotRun);
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let outcomes = || runs.iter().flatten().flatten().map(|(_, outcome)| outcome);
+    if outcomes().next().is_none() {
+        note("no SPIR-V function was found");
+        return Ok(Exit::NoVerdict);
+    }
+    let labels = Vec::from_iter(named.into_iter().map(|(label, _)| label));
+    let table = if args.format.is_for_people() { side_by_side } else { one_by_one };
+    table(&modules, &labels, &runs).print(args.format)?;
+    Ok(if outcomes().all(|outcome| outcome.status.passes()) {
+        Exit::Done
+    } else {
+        Exit::Regression
+    })
+}
+
+fn rows(subject: &dyn Subject, words: &[u32]) -> Result<Vec<Row>, subject::Error> {
+    match Module::parse(words) {
+        Ok(module) => subject::judge_module(subject, &module),
+        Err(invalid) => Ok(vec![(None, invalid.outcome())]),
+    }
+}
+
+/// A column for each structurizer. A lone one has room for its reasons.
+fn side_by_side(modules: &[Resolved], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Table {
+    let why = (labels.len() == 1).then_some("detail");
+    let mut table = Table::new(
+        ["target", "function"].into_iter().chain(labels.iter().map(String::as_str)).chain(why),
+    );
+    for (at, module) in modules.iter().enumerate() {
+        for (row, (function, first)) in runs[0][at].iter().enumerate() {
+            let outcomes = runs.iter().map(|run| &run[at][row].1);
+            let outcomes = outcomes.map(|it| {
+                Cell::text(if why.is_some() { it.heading() } else { it.status.to_string() })
+            });
+            let detail = why.map(|_| first.detail().or(first.note.as_deref()).into());
+            table.push(
+                [module.place.as_str().into(), (*function).into()]
+                    .into_iter()
+                    .chain(outcomes)
+                    .chain(detail),
+            );
+        }
+    }
+    table
+}
+
+fn one_by_one(modules: &[Resolved], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Table {
+    let mut table = Table::new([
+        "target",
+        "module",
+        "function",
+        "run",
+        "status",
+        "category",
+        "detail",
+        "signature",
+        "note",
+    ]);
+    for (label, run) in labels.iter().zip(runs) {
+        for (module, rows) in modules.iter().zip(run) {
+            for (function, outcome) in rows {
+                table.push([
+                    module.place.as_str().into(),
+                    Cell::text(module.digest),
+                    (*function).into(),
+                    Cell::text(label),
+                    Cell::text(outcome.status),
+                    outcome.category().map(ToString::to_string).into(),
+                    outcome.detail().into(),
+                    outcome.failure.as_ref().map(|failure| failure.signature()).into(),
+                    outcome.note.as_deref().into(),
+                ]);
+            }
+        }
+    }
+    table
+}

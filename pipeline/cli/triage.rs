@@ -1,0 +1,196 @@
+//! `spvsweep triage`.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::sides::{Pairing, Runs, Sides};
+use super::supervision::Jobs;
+use super::{Exit, Globals};
+use crate::compare::{Change, Match, Sequence, compare, counted};
+use crate::report::bug_folder;
+use crate::report::output::note;
+use crate::report::reproducer::{Account, Named};
+use crate::report::table::{Cell, Format, Table};
+use crate::store::{Bug, FunctionKey, Run, Store};
+use crate::subject::{Catalog, Options, Subject};
+use crate::triage::{self, Findings, Progress};
+use crate::{check, interrupt};
+
+const PROGRESS: &str =
+    "{spinner} {elapsed_precise} [{bar:24}] {human_pos}/{human_len} failures, {msg}";
+
+/// Find the few bugs behind a run's failures, and write a reproducer, an issue and a test for each
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A run's id or label [default: the latest]
+    run: Option<String>,
+    /// Where to write a folder for each bug. Those of an earlier triage there are replaced
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Only the bugs behind what regressed since this run or baseline
+    #[arg(long, value_name = "BASE")]
+    since: Option<String>,
+    #[command(flatten)]
+    jobs: Jobs,
+    /// How to print the bugs
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    args.jobs.apply()?;
+    let store = Store::open_existing(&globals.db)?;
+    let run = store.run_or_latest(args.run.as_deref())?;
+    if !run.is_finished() {
+        note(format!("run {} (`{}`) is unfinished: finish its sweep first", run.id, run.label));
+        return Ok(Exit::NoVerdict);
+    }
+    let regressed = args.since.map(|base| regressions(base, &run, globals)).transpose()?;
+    interrupt::catch_signals()?;
+    let subject = &*reopen(&store, &run, globals)?;
+    let cannot_write = || format!("cannot write to {}", args.output.display());
+    fs::create_dir_all(&args.output).with_context(cannot_write)?;
+    if subject.identity().is_none() {
+        triage::attach_skeletons(&store, &run)?;
+    }
+    let mut failing = store.failing(&run)?;
+    failing.retain(|it| regressed.as_ref().is_none_or(|regressed| regressed.contains(&it.key)));
+
+    let style = ProgressStyle::with_template(PROGRESS).expect("the template is valid");
+    let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));
+    bar.enable_steady_tick(Duration::from_millis(100));
+    let findings = triage::triage(
+        &store,
+        subject,
+        failing,
+        store.passing_motifs(run.id)?,
+        &|Progress { settled, bugs, blocks }| {
+            bar.set_position(settled as u64);
+            bar.set_message(format!("{}, reducing {blocks} blocks", counted(bugs as u64, "bug")));
+        },
+    );
+    bar.finish_and_clear();
+    let findings = findings?;
+
+    let bugs = Vec::from_iter(findings.bugs.iter().map(|(bug, _)| bug.clone()));
+    store.set_bugs(run.id, &bugs, &findings.blames)?;
+    bug_folder::clear(&args.output).with_context(cannot_write)?;
+    let config = globals.config_file();
+    let named = Named { subject, spec: &run.structurizer, config: config.as_deref() };
+    let mut files = Vec::new();
+    for (bug, reproducer) in &findings.bugs {
+        let account = Account::new(named, reproducer)?;
+        files.push(bug_folder::write(&args.output, bug, &account).with_context(cannot_write)?);
+    }
+    if !bugs.is_empty() || !args.format.is_for_people() {
+        table(&bugs, &files, args.format).print(args.format)?;
+    }
+    Ok(conclude(&run, &findings, &args.output))
+}
+
+/// The structurizer of the run, if it is still what it was.
+fn reopen(store: &Store, run: &Run, globals: &Globals) -> anyhow::Result<Box<dyn Subject>> {
+    let (id, spec) = (run.id, &run.structurizer);
+    let Some(swept) = store.tool(id)? else {
+        ensure!(
+            Catalog::is_built_in(spec),
+            "run {id} is of `{spec}`, which only the program that swept it has"
+        );
+        return Ok(globals.catalog().open(spec, Options::default())?);
+    };
+    ensure!(
+        !run.whole_modules,
+        "run {id} has no skeletons to reduce: sweep again without --whole-modules"
+    );
+    let options = swept.options().filter(|_| swept.check == check::VERSION);
+    let options = options
+        .with_context(|| format!("run {id} was judged by another release's check: sweep again"))?;
+    let subject = globals.catalog().open(spec, options)?;
+    if let Some(change) = subject.identity().and_then(|now| swept.change(now)) {
+        bail!("`{spec}` is no longer the tool that run {id} swept: {change}. Sweep again");
+    }
+    Ok(subject)
+}
+
+/// The functions of the run that regressed.
+fn regressions(base: String, run: &Run, globals: &Globals) -> anyhow::Result<HashSet<FunctionKey>> {
+    let pairing = Pairing { base_db: None, matching: Match::Digest };
+    let mut sides = Sides::open(&Runs { base, candidate: run.id.to_string() }, &pairing, globals)?;
+    sides.require_two_runs()?;
+    let mut regressed = HashSet::new();
+    let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
+        let entry = pair.subject();
+        let function = entry.row.function.filter(|_| pair.change() == Some(Change::Regressed));
+        regressed
+            .extend(function.map(|function| FunctionKey { module: entry.module.digest, function }));
+        anyhow::Ok(())
+    })?;
+    comparison.doubts().iter().for_each(|doubt| note(format_args!("warning: {doubt}")));
+    Ok(regressed)
+}
+
+/// The terminal's table leaves out what each bug's issue has.
+fn table(bugs: &[Bug], files: &[PathBuf], format: Format) -> Table {
+    let mut table = Table::new([
+        "bug",
+        "title",
+        "status",
+        "signature",
+        "motifs",
+        "functions",
+        "games",
+        "blocks",
+        "repro",
+        "would_pass",
+    ]);
+    for (bug, file) in bugs.iter().zip(files) {
+        let texts = [
+            Cell::text(&bug.title),
+            Cell::text(bug.status),
+            Cell::text(&bug.signature),
+            Cell::text(bug.motifs),
+        ];
+        let counts = [bug.functions, bug.games, bug.blocks].map(Cell::from);
+        let rest = [Cell::text(file.display()), bug.would_pass.into()];
+        table.push([bug.id.0.into()].into_iter().chain(texts).chain(counts).chain(rest));
+    }
+    match format {
+        Format::Table => {
+            table.select(&["bug", "status", "functions", "would_pass", "games", "blocks", "title"])
+        }
+        _ => table,
+    }
+}
+
+fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
+    let (bugs, failures) = (
+        counted(findings.bugs.len() as u64, "bug"),
+        counted(findings.blames.len() as u64, "failure"),
+    );
+    let folders = (!findings.bugs.is_empty())
+        .then(|| format!("; {} has a folder for each", folder.display()));
+    note(format!(
+        "run {} (`{}`): {bugs} behind {failures}{}",
+        run.id,
+        run.label,
+        folders.unwrap_or_default()
+    ));
+    for (count, reason) in [
+        (
+            findings.without_skeleton,
+            "the function is not structured, or is no longer where it was swept",
+        ),
+        (findings.not_reproduced, "the skeleton did not fail in the same way again"),
+        (findings.not_reached, "the triage was interrupted"),
+    ] {
+        if count > 0 {
+            note(format!("no bug for {}: {reason}", counted(count as u64, "failure")));
+        }
+    }
+    if interrupt::requested() { Exit::NoVerdict } else { Exit::Done }
+}

@@ -1,0 +1,137 @@
+//! A reproducer for someone else to run. It names nothing of the dump.
+
+use std::path::{self, Path};
+
+use super::escape;
+use crate::flow::Function;
+use crate::outcome::{Category, Status};
+use crate::spirv::text;
+use crate::subject::{self, Examination, Subject, Trip, shell};
+use crate::triage::Reproducer;
+
+/// The structurizer as the user named it, and the file with its preset.
+#[derive(Clone, Copy)]
+pub(crate) struct Named<'a> {
+    pub(crate) subject: &'a dyn Subject,
+    pub(crate) spec: &'a str,
+    pub(crate) config: Option<&'a Path>,
+}
+
+pub(crate) struct Account<'a> {
+    pub(super) named: Named<'a>,
+    pub(super) reproducer: &'a Reproducer,
+    /// Empty for a built-in, and after an interruption.
+    pub(super) trips: Vec<Trip>,
+}
+
+impl<'a> Account<'a> {
+    pub(crate) fn new(
+        named: Named<'a>,
+        reproducer: &'a Reproducer,
+    ) -> Result<Self, subject::Error> {
+        let trips = match reproducer.case.with_function(|it: &Function| named.subject.examine(it)) {
+            Ok(Examination::Trips { trips, .. }) => trips,
+            Ok(Examination::Tree(_)) | Err(subject::Error::Interrupted) => Vec::new(),
+            Err(error) => return Err(error),
+        };
+        Ok(Self { named, reproducer, trips })
+    }
+
+    pub(super) fn version(&self) -> Option<&str> {
+        self.named.subject.identity()?.version.as_deref()
+    }
+
+    /// With the whole input that shows a miscompile.
+    pub(super) fn detail(&self) -> String {
+        match self.trips.last().and_then(|trip| trip.judgement.difference.as_ref()) {
+            Some(difference) => format!("{difference:#}"),
+            None => self.reproducer.outcome.detail().unwrap_or_default().to_owned(),
+        }
+    }
+
+    /// As `spirv-as` takes it.
+    pub(super) fn target_env(&self) -> String {
+        let (major, minor) = self.reproducer.case.module().version();
+        format!("spv{major}.{minor}")
+    }
+
+    /// The fault and the commands that show it in `file`.
+    pub(crate) fn lines(&self, file: &Path) -> Vec<String> {
+        let version = self.version().map(|version| format!(", {version}")).unwrap_or_default();
+        let heading =
+            format!("{}{version}: {}", self.named.spec, self.reproducer.outcome.heading());
+        let commands = self.commands(file).into_iter().map(|command| format!("$ {command}"));
+        let lines = [heading, self.detail()].into_iter().chain(commands);
+        lines.map(|line| escape::terminal(&line).into_owned()).collect()
+    }
+
+    /// The module as text, under these comments.
+    pub(crate) fn assembly(&self, comments: &[String]) -> String {
+        let comments: String = comments.iter().map(|line| format!("; {line}\n")).collect();
+        comments + &text::module(&self.reproducer.case.module())
+    }
+
+    /// Of which the last shows the fault.
+    pub(super) fn commands(&self, file: &Path) -> Vec<String> {
+        let Named { subject, spec, config } = self.named;
+        let Reproducer { case, outcome, .. } = self.reproducer;
+        let Some(tool) = subject.identity() else { return subject.command_lines(case, file) };
+        let (name, mut input, mut commands) = (file.to_string_lossy(), file.to_owned(), Vec::new());
+        if is_assembly(file) {
+            input.set_extension("spv");
+            let flags = ["--preserve-numeric-ids", "--target-env", &self.target_env()];
+            commands.push(shell(
+                &[&["spirv-as"], &flags[..], &[&name, "-o", &input.to_string_lossy()]].concat(),
+            ));
+        }
+        let steps = self.trips.iter().map(|trip| trip.evidence.steps().count());
+        for steps in steps.chain(self.trips.is_empty().then_some(usize::MAX)) {
+            commands.extend(subject.command_lines(case, &input).into_iter().take(steps));
+            input.set_extension("out.spv");
+        }
+        // No command of the tool's own fails for these.
+        if outcome.category() == Some(&Category::InvalidOutput) {
+            commands.push(shell(&["spirv-val", &input.to_string_lossy()]));
+        } else if matches!(outcome.status, Status::Wrong | Status::Flaky)
+            && outcome.category().is_none_or(|it| it.as_str() != "write-back-refused")
+        {
+            let (config, options) = (config.map(Path::to_string_lossy), tool.unusual_options());
+            let mut words = vec!["spvsweep", "check", &name, "-s", spec];
+            words.extend(config.iter().flat_map(|config| ["--config", config]));
+            words.extend(options.iter().map(String::as_str));
+            commands.push(shell(&words));
+        }
+        commands
+    }
+}
+
+pub(crate) fn is_assembly(file: &Path) -> bool {
+    let is_text = |extension| ["spvasm", "asm", "txt"].iter().any(|text| extension == *text);
+    file == Path::new("-")
+        || file.extension().map(|it| it.to_ascii_lowercase()).is_some_and(is_text)
+}
+
+/// The command for any working directory: each path to a file of this one is made absolute, also
+/// in a structurizer's name. Files whose names start with `own` are left alone.
+pub(super) fn from_anywhere(command: &str, own: &str) -> String {
+    let anchored = |word: &str| {
+        let is_here =
+            !word.starts_with(own) && Path::new(word).is_relative() && Path::new(word).is_file();
+        is_here
+            .then(|| path::absolute(word).ok())
+            .flatten()
+            .map_or(word.to_owned(), |it| it.to_string_lossy().into_owned())
+    };
+    let word = |(at, word): (usize, String)| match word.split_once(':') {
+        Some(("cmd", inner)) => format!("cmd:{}", from_anywhere(inner, own)),
+        Some((preset, program)) if program.contains('/') => {
+            format!("{preset}:{}", anchored(program))
+        }
+        // A bare program is looked for on the path, whatever lies here.
+        _ if at == 0 && !word.contains('/') => word,
+        _ => anchored(&word),
+    };
+    let words =
+        Vec::from_iter(shlex::split(command).unwrap_or_default().into_iter().enumerate().map(word));
+    shell(&Vec::from_iter(words.iter().map(String::as_str)))
+}

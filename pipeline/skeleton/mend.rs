@@ -1,0 +1,109 @@
+//! Makes a skeleton whole again after its edges have changed, or some of its values have gone.
+
+use std::mem;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::kind::{Kind, Value};
+use super::shape::{Exit, Header, Node, Operand, Skeleton};
+use crate::index::Table;
+use crate::spirv::Block;
+
+pub(super) fn retarget(node: &mut Node, new: &Table<Block, Block>) {
+    node.exit.targets_mut().iter_mut().for_each(|target| *target = new[*target]);
+    if let Some(Header { merge, continue_target, .. }) = &mut node.header {
+        continue_target.iter_mut().chain([merge]).for_each(|block| *block = new[*block]);
+    }
+}
+
+/// The blocks that branches and merge instructions lead to from `pending`.
+pub(super) fn reached(skeleton: &Skeleton, mut pending: Vec<Block>) -> Table<Block, bool> {
+    let mut reached = Table::filled(skeleton.nodes.len(), false);
+    while let Some(block) = pending.pop() {
+        if !mem::replace(&mut reached[block], true) {
+            let node = &skeleton.nodes[block];
+            pending.extend(node.exit.targets().iter().copied().chain(node.declared()));
+        }
+    }
+    reached
+}
+
+pub(super) fn remove_unreached(skeleton: &mut Skeleton, roots: Vec<Block>) {
+    let stays = reached(skeleton, roots);
+    let mut nodes = Table::with_capacity(stays.len());
+    let mut renumbered = Table::filled(stays.len(), Block::ENTRY);
+    for block in stays.keys().filter(|&block| stays[block]) {
+        renumbered[block] = nodes.push(mem::take(&mut skeleton.nodes[block]));
+    }
+    for node in nodes.values_mut() {
+        retarget(node, &renumbered);
+        for phi in &mut node.phis {
+            phi.inputs.retain(|&(_, from)| stays[from]);
+            phi.inputs.iter_mut().for_each(|(_, from)| *from = renumbered[*from]);
+        }
+    }
+    skeleton.nodes = nodes;
+}
+
+/// Gives each phi one input for each predecessor, and keeps the order of those that it had.
+pub(super) fn mend_phis(skeleton: &mut Skeleton) {
+    let predecessors = skeleton.predecessors();
+    for block in predecessors.keys() {
+        let predecessors = &predecessors[block];
+        for phi in &mut skeleton.nodes[block].phis {
+            phi.inputs.retain(|(_, from)| predecessors.binary_search(from).is_ok());
+            let known: FxHashSet<Block> = phi.inputs.iter().map(|&(_, from)| from).collect();
+            let new = predecessors.iter().filter(|from| !known.contains(from));
+            phi.inputs.extend(new.map(|&from| (Operand::Numbered, from)));
+        }
+        skeleton.nodes[block].phis.retain(|phi| !phi.inputs.is_empty());
+    }
+}
+
+/// Drops or replaces each use of a value that is gone, and numbers the remaining values anew.
+pub(super) fn mend_uses(skeleton: &mut Skeleton) {
+    let Skeleton { kinds: old_kinds, parameters, nodes, returns } = skeleton;
+    let mut kinds = Table::with_capacity(old_kinds.len());
+    let mut renumbered = FxHashMap::default();
+    let mut renumber = |value: &mut Value| {
+        let new = kinds.push(old_kinds[*value]);
+        renumbered.insert(mem::replace(value, new), new);
+    };
+    parameters.iter_mut().for_each(&mut renumber);
+    for node in nodes.values_mut() {
+        let phis = node.phis.iter_mut().map(|phi| &mut phi.value);
+        phis.chain(&mut node.defines).for_each(&mut renumber);
+    }
+
+    let mend = |operand: &mut Operand, substitute| {
+        if let Operand::Value(value) = operand {
+            *operand = renumbered.get(value).map_or(substitute, |&new| Operand::Value(new));
+        }
+    };
+    for node in nodes.values_mut() {
+        for list in [&mut node.reads, &mut node.writes] {
+            *list = list.iter().filter_map(|value| renumbered.get(value).copied()).collect();
+            list.sort_unstable();
+            list.dedup();
+        }
+        // After a fusion, a block may seem to read what it has yet to define.
+        node.reads.retain(|value| node.defines.binary_search(value).is_err());
+        let inputs = node.phis.iter_mut().flat_map(|phi| &mut phi.inputs);
+        inputs.for_each(|(input, _)| mend(input, Operand::Numbered));
+        match &mut node.exit {
+            Exit::Conditional(by, _) | Exit::Switch(by, ..) => mend(by, Operand::Decision),
+            Exit::Return(value) if returns.is_none() => *value = Operand::Numbered,
+            Exit::Return(value) => mend(value, Operand::Numbered),
+            Exit::Branch(_) | Exit::Stop(_) | Exit::Unreachable => {}
+        }
+    }
+    for node in nodes.values() {
+        for &value in &node.defines {
+            if let Kind::Loaded(Some(old)) = kinds[value] {
+                let variable = renumbered.get(&old).filter(|it| node.reads.contains(it));
+                kinds[value] = variable.map_or(Kind::Integer, |&it| Kind::Loaded(Some(it)));
+            }
+        }
+    }
+    *old_kinds = kinds;
+}

@@ -1,0 +1,218 @@
+//! Named pieces of control flow, which a skeleton has or lacks.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use strum::{Display, VariantArray};
+
+use super::feature::Feature;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Construct {
+    If,
+    Switch,
+    Loop,
+}
+
+/// What crosses a construct's border, other than by the construct's own way out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Crossing {
+    LoopBreak,
+    SwitchBreak,
+    Continue,
+    Return,
+    Kill,
+    Value,
+    Variable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Trait {
+    LoopHeaderPhi,
+    DeadMerge,
+    DeadContinue,
+    DeadBlock,
+    MergeIsLoopHeader,
+    MergeIsSelectionHeader,
+    SingleBlockLoop,
+    EqualTargets,
+    SharedCase,
+    Fallthrough,
+    EarlyJoin,
+    BreakFromLatch,
+    ConstructInContinue,
+    EmptyHeader,
+    PhiOnlyHeader,
+    ConstantCondition,
+    Unreachable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Motif {
+    Has(Construct),
+    /// The first, directly inside the second.
+    Nested(Construct, Construct),
+    From(Crossing, Construct),
+    MergePhi(Construct),
+    Trait(Trait),
+    Kind(Feature),
+}
+
+/// Every motif that SPIR-V allows, the most general first.
+static ALL: LazyLock<Vec<Motif>> = LazyLock::new(|| {
+    let constructs = || Construct::VARIANTS.iter().copied();
+    let is_possible = |motif: &Motif| {
+        use Crossing::{Continue, LoopBreak, SwitchBreak};
+        !matches!(
+            motif,
+            Motif::From(LoopBreak | Continue | SwitchBreak, Construct::Loop)
+                | Motif::From(SwitchBreak, Construct::Switch)
+        )
+    };
+    let nested =
+        constructs().flat_map(|inner| constructs().map(move |outer| Motif::Nested(inner, outer)));
+    let crossings = Crossing::VARIANTS
+        .iter()
+        .flat_map(|&it| constructs().map(move |from| Motif::From(it, from)));
+    let all = constructs().map(Motif::Has).chain(nested).chain(crossings.filter(is_possible));
+    let all = all
+        .chain(constructs().map(Motif::MergePhi))
+        .chain(Trait::VARIANTS.iter().copied().map(Motif::Trait));
+    all.chain(Feature::VARIANTS.iter().copied().map(Motif::Kind)).collect()
+});
+
+impl Motif {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        ALL.iter().copied()
+    }
+
+    /// Whether it only says which constructs there are, and how they lie.
+    pub(crate) fn is_general(self) -> bool {
+        matches!(self, Self::Has(_) | Self::Nested(..) | Self::Trait(Trait::MergeIsSelectionHeader))
+    }
+
+    /// In plain words, for a title.
+    pub(crate) fn phrase(self) -> String {
+        let one = |construct| {
+            if construct == Construct::If { "an if".to_owned() } else { format!("a {construct}") }
+        };
+        match self {
+            Self::Has(construct) => one(construct),
+            Self::Nested(inner, outer) => format!("{} in {}", one(inner), one(outer)),
+            Self::From(crossing, construct) => {
+                let what = match crossing {
+                    Crossing::LoopBreak => "a loop's break",
+                    Crossing::SwitchBreak => "a switch's break",
+                    Crossing::Continue => "continue",
+                    Crossing::Return => "return",
+                    Crossing::Kill => "discard",
+                    Crossing::Value => "a value",
+                    Crossing::Variable => "a variable",
+                };
+                format!("{what} from inside {}", one(construct))
+            }
+            Self::MergePhi(construct) => format!("a phi after {}", one(construct)),
+            Self::Trait(own) => own.phrase().to_owned(),
+            Self::Kind(Feature::KeptLoad) => "a load kept across a store".to_owned(),
+            Self::Kind(feature) => feature.to_string().replace('-', " "),
+        }
+    }
+
+    fn bit(self) -> u128 {
+        1 << ALL.iter().position(|&motif| motif == self).expect("SPIR-V allows the motif")
+    }
+}
+
+impl Trait {
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::LoopHeaderPhi => "a phi in a loop's header",
+            Self::DeadMerge => "an unreachable merge block",
+            Self::DeadContinue => "an unreachable continue block",
+            Self::DeadBlock => "an unreachable block",
+            Self::MergeIsLoopHeader => "a merge block that heads a loop",
+            Self::MergeIsSelectionHeader => "a merge block that heads a selection",
+            Self::SingleBlockLoop => "a loop of one block",
+            Self::EqualTargets => "a branch with equal targets",
+            Self::SharedCase => "cases that share a target",
+            Self::Fallthrough => "fallthrough",
+            Self::EarlyJoin => "arms that join early",
+            Self::BreakFromLatch => "a loop that is tested at its end",
+            Self::ConstructInContinue => "a construct in a loop's continuing part",
+            Self::EmptyHeader => "a header with no code",
+            Self::PhiOnlyHeader => "a header of phis alone",
+            Self::ConstantCondition => "a constant condition",
+            Self::Unreachable => "OpUnreachable",
+        }
+    }
+}
+
+impl fmt::Display for Motif {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Has(construct) => construct.fmt(f),
+            Self::Nested(inner, outer) => write!(f, "{inner}-in-{outer}"),
+            Self::From(crossing, construct) => write!(f, "{crossing}-from-{construct}"),
+            Self::MergePhi(construct) => write!(f, "{construct}-merge-phi"),
+            Self::Trait(own) => own.fmt(f),
+            Self::Kind(feature) => feature.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Motif {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        static NAMES: LazyLock<Vec<String>> =
+            LazyLock::new(|| Motif::all().map(|it| it.to_string()).collect());
+        let found = NAMES.iter().position(|own| own == name).map(|at| ALL[at]);
+        found.ok_or_else(|| format!("`{name}` is no motif; `spvsweep query motifs` lists them"))
+    }
+}
+
+/// A set of motifs. It prints as their names, with spaces between them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Motifs(u128);
+
+impl Motifs {
+    pub(crate) fn iter(self) -> impl Iterator<Item = Motif> {
+        Motif::all()
+            .enumerate()
+            .filter(move |(at, _)| self.0 >> at & 1 != 0)
+            .map(|(_, motif)| motif)
+    }
+
+    pub(crate) fn contains(self, motif: Motif) -> bool {
+        self.0 & motif.bit() != 0
+    }
+
+    pub(crate) fn has_all(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    pub(crate) fn insert(&mut self, motif: Motif) {
+        self.0 |= motif.bit();
+    }
+
+    /// Passes over any name that it does not know.
+    pub(crate) fn named(names: &str) -> Self {
+        names.split(' ').flat_map(str::parse).collect()
+    }
+}
+
+impl FromIterator<Motif> for Motifs {
+    fn from_iter<I: IntoIterator<Item = Motif>>(motifs: I) -> Self {
+        Self(motifs.into_iter().fold(0, |bits, motif| bits | motif.bit()))
+    }
+}
+
+impl fmt::Display for Motifs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.iter().map(|motif| motif.to_string())).join(" "))
+    }
+}

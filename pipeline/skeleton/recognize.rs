@@ -1,0 +1,252 @@
+//! Finds a skeleton's motifs. Only reachable blocks count, but for the motifs of dead ones.
+
+use strum::VariantArray;
+
+use super::kind::{Kind, Value};
+use super::motif::{Construct, Crossing, Motif, Motifs, Trait};
+use super::shape::{Exit, Node, Operand, Skeleton};
+use crate::flow::Function;
+use crate::index::Table;
+use crate::spirv::Block;
+
+/// The header of the innermost construct of each sort around a block's branch, with its depth.
+#[derive(Clone, Copy, Default)]
+struct Nest([Option<(u32, Block)>; Construct::VARIANTS.len()]);
+
+impl Nest {
+    fn of(self, construct: Construct) -> Option<(u32, Block)> {
+        self.0[construct as usize]
+    }
+
+    fn innermost(self) -> Option<(u32, Block)> {
+        self.0.into_iter().flatten().max()
+    }
+
+    /// The sorts of construct that lie deeper than `depth`.
+    fn below(self, depth: u32) -> impl Iterator<Item = Construct> {
+        Construct::VARIANTS
+            .iter()
+            .copied()
+            .filter(move |&it| self.of(it).is_some_and(|(own, _)| own > depth))
+    }
+}
+
+impl Node {
+    fn construct(&self) -> Option<Construct> {
+        self.header.map(|header| match self.exit {
+            _ if header.is_loop() => Construct::Loop,
+            Exit::Switch(..) => Construct::Switch,
+            _ => Construct::If,
+        })
+    }
+}
+
+impl Skeleton {
+    /// `function` has the skeleton's blocks: it is the one that it was made from, or its encoding.
+    pub(crate) fn motifs(&self, function: &Function) -> Motifs {
+        let mut finder = Finder::new(self, function);
+        for block in self.nodes.keys() {
+            if function.is_reachable(block) {
+                finder.header(block);
+                finder.exit(block);
+                finder.uses(block);
+            } else if !finder.is_declared[block] {
+                finder.note(true, Trait::DeadBlock);
+            }
+        }
+        self.features().into_iter().for_each(|feature| finder.motifs.insert(Motif::Kind(feature)));
+        finder.motifs
+    }
+}
+
+struct Finder<'a> {
+    skeleton: &'a Skeleton,
+    function: &'a Function<'a>,
+    nests: Table<Block, Nest>,
+    is_declared: Table<Block, bool>,
+    /// The switch of which each block is a case.
+    case_of: Table<Block, Option<Block>>,
+    predecessors: Table<Block, Vec<Block>>,
+    homes: Table<Value, Option<Block>>,
+    motifs: Motifs,
+}
+
+impl<'a> Finder<'a> {
+    fn new(skeleton: &'a Skeleton, function: &'a Function<'a>) -> Self {
+        let nodes = &skeleton.nodes;
+        let mut nests = Table::filled(nodes.len(), Nest::default());
+        let mut case_of = Table::filled(nodes.len(), None);
+        let mut homes = Table::filled(skeleton.kinds.len(), None);
+        // A reachable block follows the headers around it, as they dominate it.
+        for block in nodes.keys().filter(|&block| function.is_reachable(block)) {
+            let node = &nodes[block];
+            let mut nest = function.enclosing_header(block).map_or(Nest::default(), |it| nests[it]);
+            if let Some(construct) = node.construct() {
+                nest.0[construct as usize] =
+                    Some((nest.innermost().map_or(1, |(depth, _)| depth + 1), block));
+            }
+            nests[block] = nest;
+            if node.construct() == Some(Construct::Switch) {
+                node.exit.targets().iter().for_each(|&target| case_of[target] = Some(block));
+            }
+            let values = node.phis.iter().map(|phi| phi.value).chain(node.defines.iter().copied());
+            values.for_each(|value| homes[value] = Some(block));
+        }
+        let (is_declared, predecessors) = (skeleton.declared_blocks(), skeleton.predecessors());
+        Self {
+            skeleton,
+            function,
+            nests,
+            is_declared,
+            case_of,
+            predecessors,
+            homes,
+            motifs: Motifs::default(),
+        }
+    }
+
+    fn note(&mut self, holds: bool, own: Trait) {
+        if holds {
+            self.motifs.insert(Motif::Trait(own));
+        }
+    }
+
+    fn header(&mut self, block: Block) {
+        let (nodes, function) = (&self.skeleton.nodes, self.function);
+        let node = &nodes[block];
+        let Some((header, construct)) = node.header.zip(node.construct()) else { return };
+        self.motifs.insert(Motif::Has(construct));
+        if let Some(outer) =
+            function.enclosing_header(block).and_then(|outer| nodes[outer].construct())
+        {
+            self.motifs.insert(Motif::Nested(construct, outer));
+        }
+        self.note(function.is_within_continuing(block), Trait::ConstructInContinue);
+
+        let (merge, is_reached) = (&nodes[header.merge], function.is_reachable(header.merge));
+        self.note(!is_reached, Trait::DeadMerge);
+        if is_reached && !merge.phis.is_empty() {
+            self.motifs.insert(Motif::MergePhi(construct));
+        }
+        if let Some(next) = merge.header.filter(|_| is_reached) {
+            self.note(
+                true,
+                if next.is_loop() {
+                    Trait::MergeIsLoopHeader
+                } else {
+                    Trait::MergeIsSelectionHeader
+                },
+            );
+        }
+        if let Some(continue_target) = header.continue_target {
+            self.note(!node.phis.is_empty(), Trait::LoopHeaderPhi);
+            self.note(!function.is_reachable(continue_target), Trait::DeadContinue);
+            self.note(continue_target == block, Trait::SingleBlockLoop);
+        } else {
+            let decides = matches!(
+                node.exit,
+                Exit::Conditional(Operand::Decision, _) | Exit::Switch(Operand::Decision, ..)
+            );
+            let works = node.operates
+                || node.traces
+                || [&node.reads, &node.defines, &node.writes].iter().any(|it| !it.is_empty());
+            self.note(
+                !decides && !works,
+                if node.phis.is_empty() { Trait::EmptyHeader } else { Trait::PhiOnlyHeader },
+            );
+        }
+    }
+
+    fn exit(&mut self, block: Block) {
+        let exit = &self.skeleton.nodes[block].exit;
+        match exit {
+            Exit::Return(_) => self.cross(Crossing::Return, block, 0),
+            Exit::Stop(_) => self.cross(Crossing::Kill, block, 0),
+            Exit::Unreachable => self.note(true, Trait::Unreachable),
+            Exit::Branch(_) => {}
+            Exit::Conditional(by, _) | Exit::Switch(by, ..) => {
+                self.note(
+                    matches!(by, Operand::Constant(_) | Operand::Numbered),
+                    Trait::ConstantCondition,
+                );
+                let has_twins = self.function.successors(block).len() < exit.targets().len();
+                match exit {
+                    Exit::Conditional(_, [one, other]) => {
+                        self.note(one == other, Trait::EqualTargets)
+                    }
+                    _ => self.note(has_twins, Trait::SharedCase),
+                }
+            }
+        }
+        exit.targets().iter().for_each(|&target| self.edge(block, target));
+    }
+
+    fn edge(&mut self, from: Block, to: Block) {
+        let (nodes, nest) = (&self.skeleton.nodes, self.nests[from]);
+        let with_header = |(depth, block): (u32, Block)| Some((depth, block, nodes[block].header?));
+        let own_loop = nest.of(Construct::Loop).and_then(with_header);
+        // No break passes a loop.
+        let own_switch =
+            nest.of(Construct::Switch).filter(|&it| Some(it) > nest.of(Construct::Loop));
+        match (own_loop, own_switch.and_then(with_header)) {
+            (Some((depth, block, header)), _) if to == header.merge => {
+                self.cross(Crossing::LoopBreak, from, depth);
+                self.note(
+                    from != block && nodes[from].exit.targets().contains(&block),
+                    Trait::BreakFromLatch,
+                );
+            }
+            (Some((depth, _, header)), _) if Some(to) == header.continue_target => {
+                self.cross(Crossing::Continue, from, depth);
+            }
+            (_, Some((depth, _, header))) if to == header.merge => {
+                self.cross(Crossing::SwitchBreak, from, depth)
+            }
+            (_, Some((_, block, _))) if self.case_of[to] == Some(block) => {
+                self.note(from != block, Trait::Fallthrough)
+            }
+            _ if !self.is_declared[to] => {
+                let ways_in = self.predecessors[to]
+                    .iter()
+                    .filter(|&&it| it < to && self.function.is_reachable(it));
+                self.note(ways_in.take(2).count() == 2, Trait::EarlyJoin);
+            }
+            _ => {}
+        }
+    }
+
+    fn cross(&mut self, crossing: Crossing, from: Block, depth: u32) {
+        self.nests[from].below(depth).for_each(|it| self.motifs.insert(Motif::From(crossing, it)));
+    }
+
+    /// A phi uses its input in the predecessor.
+    fn uses(&mut self, block: Block) {
+        let node = &self.skeleton.nodes[block];
+        let own = node
+            .reads
+            .iter()
+            .chain(&node.writes)
+            .copied()
+            .chain(node.exit.operand().and_then(Operand::value));
+        let inputs = node.phis.iter().flat_map(|phi| &phi.inputs);
+        let given = inputs.filter_map(|&(input, from)| Some((input.value()?, from)));
+        for (value, user) in own.map(|value| (value, block)).chain(given) {
+            let Some(home) = self.homes[value].filter(|_| self.function.is_reachable(user)) else {
+                continue;
+            };
+            let crossing = if self.skeleton.kinds[value] == Kind::Variable {
+                Crossing::Variable
+            } else {
+                Crossing::Value
+            };
+            for &construct in Construct::VARIANTS {
+                if self.nests[home]
+                    .of(construct)
+                    .is_some_and(|(_, it)| !self.function.construct_contains(it, user))
+                {
+                    self.motifs.insert(Motif::From(crossing, construct));
+                }
+            }
+        }
+    }
+}

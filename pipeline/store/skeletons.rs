@@ -1,0 +1,79 @@
+//! The skeletons themselves, which hold control flow and nothing else of a shader.
+
+use std::io;
+
+use rusqlite::Row;
+
+use super::columns::{malformed, parse};
+use super::{Error, FunctionKey, InputFile, Record, Run, RunId, Store, sql};
+use crate::check::Case;
+use crate::corpus::Digest;
+use crate::skeleton::Motifs;
+
+pub(crate) struct StoredSkeleton {
+    pub(crate) digest: Digest,
+    /// Its words, in Zstandard.
+    pub(super) packed: Vec<u8>,
+    pub(super) motifs: Motifs,
+}
+
+impl StoredSkeleton {
+    pub(crate) fn new(case: &Case, motifs: Motifs) -> Self {
+        let packed = zstd::bulk::compress(&case.bytes(), 1).expect("any bytes can be compressed");
+        Self { digest: case.digest(), packed, motifs }
+    }
+
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            digest: parse(row, 0)?,
+            packed: row.get(1)?,
+            motifs: Motifs::named(row.get_ref(2)?.as_str()?),
+        })
+    }
+
+    fn unpack(&self) -> rusqlite::Result<Case> {
+        let bytes = zstd::decode_all(self.packed.as_slice()).map_err(malformed)?;
+        let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let case = Case::of_words(words)
+            .ok()
+            .filter(|it| it.digest() == self.digest && !it.module().bodies().is_empty());
+        case.ok_or_else(|| malformed(io::Error::other("a stored skeleton is damaged")))
+    }
+}
+
+impl Store {
+    pub(crate) fn skeleton(&self, digest: Digest) -> Result<Case, Error> {
+        let found = self.rows(sql!("skeletons", "find"), [digest.to_string()], |row| {
+            StoredSkeleton::read(row)?.unpack()
+        });
+        found?.pop().ok_or_else(|| self.error(rusqlite::Error::QueryReturnedNoRows))
+    }
+
+    /// Whether any of the run's rows names its skeleton.
+    pub(crate) fn has_skeletons(&self, run: RunId) -> Result<bool, Error> {
+        Ok(self.rows(sql!("skeletons", "any"), [run], |row| row.get(0))?[0])
+    }
+
+    /// The modules with a valid function whose row names no skeleton, each with a file that holds it.
+    pub(crate) fn lacking_skeletons(&self, run: &Run) -> Result<Vec<(Digest, InputFile)>, Error> {
+        self.rows(sql!("skeletons", "lacking"), (run.id, run.sweep), |row| {
+            Ok((parse(row, 0)?, InputFile::read(row)?))
+        })
+    }
+
+    pub(crate) fn attach_skeletons(
+        &self,
+        run: &Run,
+        skeletons: Vec<StoredSkeleton>,
+        functions: &[(FunctionKey, Digest)],
+    ) -> Result<(), Error> {
+        self.write(|| {
+            let mut recorder = self.recorder(run.sweep)?;
+            skeletons.into_iter().try_for_each(|it| recorder.record(Record::Skeleton(it)))?;
+            functions.iter().try_for_each(|(FunctionKey { module, function }, skeleton)| {
+                let values = (run.id, module.to_string(), function, skeleton.to_string());
+                self.execute(sql!("skeletons", "attach"), values)
+            })
+        })
+    }
+}

@@ -1,0 +1,38 @@
+-- name: failing
+SELECT module.digest, o.function, (SELECT digest FROM skeleton WHERE skeleton.id = o.skeleton),
+       (SELECT text FROM skeleton CROSS JOIN detail ON detail.id = motifs WHERE skeleton.id = o.skeleton),
+       (SELECT blocks FROM function f WHERE f.module = o.module AND f.id = o.function),
+       (SELECT json_group_array(DISTINCT game) FROM copy WHERE sweep = ?2 AND copy.module = o.module),
+       {outcome}
+FROM outcome o
+CROSS JOIN kind ON kind.id = o.kind
+CROSS JOIN module ON module.id = o.module
+WHERE o.run = ?1 AND kind.status NOT IN ('ok', 'accepted', 'invalid') AND o.function != -1;
+
+-- name: passing
+SELECT text
+FROM detail
+WHERE id IN (
+    SELECT motifs
+    FROM outcome
+    CROSS JOIN kind ON kind.id = outcome.kind
+    CROSS JOIN skeleton ON skeleton.id = outcome.skeleton
+    WHERE run = ?1 AND category IS NULL
+);
+
+-- name: clear
+DELETE FROM bug WHERE run = ?1;
+DELETE FROM blame WHERE run = ?1;
+
+-- name: insert
+INSERT INTO bug VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10);
+
+-- name: blame
+INSERT INTO blame SELECT ?1, id, ?3, ?4 FROM module WHERE digest = ?2;
+
+-- name: of_run
+SELECT id, title, status, signature, motifs, functions, games, blocks, would_pass
+FROM bug WHERE run = ?1 ORDER BY id;
+
+-- name: blames
+SELECT digest, function, bug FROM blame CROSS JOIN module ON module.id = blame.module WHERE run = ?1;

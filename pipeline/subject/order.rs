@@ -1,0 +1,50 @@
+//! What a tool is to be given in place of a function.
+
+use crate::check::Case;
+use crate::flow::Function;
+use crate::skeleton::{self, Feature, Features, Motifs, Skeleton};
+use crate::spirv::Module;
+
+/// A skeleton whose outcome is to be a function's.
+pub(crate) struct Order {
+    pub(crate) skeleton: Skeleton,
+    /// What it leaves out of the function, in words.
+    pub(crate) omission: Option<String>,
+    /// The function's module, if that is a skeleton already. It then runs as it is.
+    pub(crate) verbatim: Option<Case>,
+}
+
+impl Order {
+    /// `left_out` is what the skeleton has to do without. `None` if the function is not structured.
+    pub(crate) fn new(function: &Function, left_out: &Features) -> Option<Self> {
+        let module = function.module();
+        let verbatim =
+            is_verbatim(module).then(|| Case::of_words(module.words().to_vec()).ok()).flatten();
+        let skeleton = match &verbatim {
+            Some(case) => case.with_function(Skeleton::of)?,
+            None => Skeleton::of(function)?,
+        };
+        let gone: Features = skeleton.features().intersection(left_out).copied().collect();
+        let removed =
+            gone.iter().map(Feature::to_string).chain(skeleton::replaced_terminators(function));
+        let removed = removed.reduce(|all, next| format!("{all}, {next}"));
+        let omission = removed.map(|all| format!("the skeleton does without {all}"));
+        Some(match gone.is_empty() {
+            true => Self { skeleton, omission, verbatim },
+            false => Self { skeleton: skeleton.without(&gone), omission, verbatim: None },
+        })
+    }
+
+    pub(crate) fn case(&self) -> Case {
+        self.verbatim.clone().unwrap_or_else(|| Case::of_skeleton(&self.skeleton))
+    }
+
+    pub(crate) fn motifs(&self, case: &Case) -> Motifs {
+        case.with_function(|function| self.skeleton.motifs(function))
+    }
+}
+
+/// Whether the module is a skeleton, with at most the function that calls it.
+pub(super) fn is_verbatim(module: &Module) -> bool {
+    module.bodies().len() <= 2 && skeleton::is_skeleton(module)
+}

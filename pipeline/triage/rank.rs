@@ -1,0 +1,51 @@
+//! Orders bugs by harm, then by games and functions, and counts what fixing each would gain.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::{Group, Reproducer, title};
+use crate::skeleton::Motifs;
+use crate::store::{Bug, BugId, FunctionKey};
+
+pub(super) fn rank(
+    groups: Vec<Group>,
+    passing: &[Motifs],
+) -> (Vec<(Bug, Reproducer)>, Vec<(FunctionKey, BugId)>) {
+    let bugs = Vec::from_iter((0..groups.len()).map(|at| describe(&groups, at, passing)));
+    let mut ranked = Vec::from_iter(bugs.into_iter().zip(groups));
+    ranked.sort_by_key(|(bug, _)| Reverse((bug.status.rank(), bug.games, bug.functions)));
+    let (mut bugs, mut blames) = (Vec::new(), Vec::new());
+    for (id, (bug, group)) in (1..).map(BugId).zip(ranked) {
+        blames.extend(group.failures.iter().flat_map(|it| &it.functions).map(|it| (it.key, id)));
+        bugs.push((Bug { id, ..bug }, group.reproducer));
+    }
+    (bugs, blames)
+}
+
+fn describe(groups: &[Group], at: usize, passing: &[Motifs]) -> Bug {
+    let Group { reproducer, failures, is_general } = &groups[at];
+    // A function shows only its first failure, so the cause of any other bug may lie behind it.
+    let others =
+        groups.iter().enumerate().filter(|&(other, group)| other != at && group.is_general);
+    let causes = Vec::from_iter(others.map(|(_, group)| group.reproducer.motifs));
+    let causes = causes.iter().filter(|&&cause| !reproducer.motifs.has_all(cause));
+    let alone =
+        failures.iter().filter(|failure| !causes.clone().any(|&it| failure.motifs.has_all(it)));
+    let functions = || failures.iter().flat_map(|failure| &failure.functions);
+    Bug {
+        id: BugId(0),
+        title: title::of(reproducer, is_general.then_some(passing)),
+        status: reproducer.outcome.status,
+        signature: reproducer
+            .outcome
+            .failure
+            .as_ref()
+            .map(|it| it.signature().to_owned())
+            .unwrap_or_default(),
+        motifs: reproducer.motifs,
+        functions: functions().count() as u32,
+        games: BTreeSet::from_iter(functions().flat_map(|function| &function.games)).len() as u32,
+        blocks: reproducer.blocks as u32,
+        would_pass: alone.map(|failure| failure.functions.len() as u32).sum(),
+    }
+}

@@ -1,0 +1,291 @@
+//! Shrinks a skeleton for as long as it shows the same fault.
+//!
+//! A reduction is faithful: it keeps the status, the category and the signature, and gains no motif.
+//! One message may have many causes, and left free, it would slide to whichever is smallest.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use strum::VariantArray;
+
+use crate::check::Case;
+use crate::corpus::Digest;
+use crate::index::Table;
+use crate::interrupt;
+use crate::outcome::{Category, Outcome, Status};
+use crate::skeleton::{Edit, Motifs, Skeleton};
+use crate::spirv::Block;
+use crate::subject::{Error, Subject};
+
+/// A larger batch would mostly hold candidates that an earlier success makes pointless.
+const MAX_BATCH: usize = 24;
+/// The candidates that are tried together have at most about this many blocks for each job.
+const MAX_BLOCKS_IN_FLIGHT: usize = 1500;
+
+/// What a reduction keeps of an outcome.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Symptom {
+    status: &'static str,
+    category: Category,
+    signature: String,
+}
+
+impl Symptom {
+    /// `None` for a pass.
+    pub(crate) fn of(outcome: &Outcome) -> Option<Self> {
+        let failure = outcome.failure.as_ref()?;
+        let (category, signature) = (failure.category.clone(), failure.signature().to_owned());
+        Some(Self { status: outcome.status.into(), category, signature })
+    }
+}
+
+/// What two reductions of one fault have in common, however their blocks are ordered: the motifs,
+/// and for each block its ways out, the blocks that it declares, and its phis.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Census(Motifs, Vec<[usize; 3]>);
+
+pub(crate) struct Reproducer {
+    pub(crate) case: Case,
+    pub(crate) outcome: Outcome,
+    pub(crate) motifs: Motifs,
+    pub(crate) blocks: usize,
+    pub(super) census: Census,
+}
+
+impl Reproducer {
+    pub(super) fn symptom(&self) -> Symptom {
+        Symptom::of(&self.outcome).expect("a reproducer fails")
+    }
+}
+
+/// A valid skeleton, with what edits need to know of it.
+struct Candidate {
+    skeleton: Skeleton,
+    case: Case,
+    motifs: Motifs,
+    size: [usize; 4],
+    enclosing: Table<Block, Option<Block>>,
+}
+
+impl Candidate {
+    fn new(skeleton: Skeleton, case: Case) -> Self {
+        let (motifs, enclosing) = case.with_function(|function| {
+            (
+                skeleton.motifs(function),
+                function.blocks().map(|it| function.enclosing_header(it)).collect(),
+            )
+        });
+        Self { size: skeleton.size(), skeleton, case, motifs, enclosing }
+    }
+
+    fn into_reproducer(self, outcome: Outcome) -> Reproducer {
+        let nodes = self.skeleton.nodes.values();
+        let mut blocks = Vec::from_iter(
+            nodes.map(|it| [it.exit.targets().len(), it.declared().count(), it.phis.len()]),
+        );
+        blocks.sort_unstable();
+        let Self { case, motifs, .. } = self;
+        Reproducer { case, outcome, motifs, blocks: blocks.len(), census: Census(motifs, blocks) }
+    }
+}
+
+/// Remembers what it has tried, for all the reductions of one structurizer.
+pub(crate) struct Reducer<'a> {
+    subject: &'a dyn Subject,
+    tried: FxHashMap<Digest, Outcome>,
+    passing: FxHashSet<Motifs>,
+}
+
+/// One reduction.
+struct Descent {
+    wanted: Symptom,
+    /// Constructs may come to lie as any did in the original. Any other motif is gone for good.
+    general: Motifs,
+    /// Each that failed as wanted, the smallest last.
+    path: Vec<(Candidate, Outcome)>,
+    /// How many candidates one job gets at once.
+    batch: usize,
+}
+
+impl Descent {
+    fn best(&self) -> &Candidate {
+        &self.path.last().expect("the path starts with the original").0
+    }
+
+    fn candidate(&self, edit: Edit, sites: Range<usize>) -> Option<Candidate> {
+        let best = self.best();
+        let skeleton = edit
+            .apply(&best.skeleton, sites, &best.enclosing)
+            .filter(|it| it.size() < best.size)?;
+        let case = Case::of_words(skeleton.encode()).ok()?;
+        let allowed: Motifs = best.motifs.iter().chain(self.general.iter()).collect();
+        Some(Candidate::new(skeleton, case)).filter(|candidate| allowed.has_all(candidate.motifs))
+    }
+}
+
+impl<'a> Reducer<'a> {
+    pub(crate) fn new(subject: &'a dyn Subject) -> Self {
+        Self { subject, tried: FxHashMap::default(), passing: FxHashSet::default() }
+    }
+
+    /// The motifs of the candidates that have passed since the last call.
+    pub(super) fn take_passing(&mut self) -> impl Iterator<Item = Motifs> {
+        self.passing.drain()
+    }
+
+    /// `None` if the skeleton no longer fails as `outcome` says. If the user interrupts, the best so
+    /// far is returned. `progress` hears how many blocks are left.
+    pub(crate) fn reduce(
+        &mut self,
+        case: Case,
+        outcome: &Outcome,
+        progress: &dyn Fn(usize),
+    ) -> Result<Option<Reproducer>, Error> {
+        let Some((wanted, skeleton)) = Symptom::of(outcome).zip(case.with_function(Skeleton::of))
+        else {
+            return Ok(None);
+        };
+        let original = Candidate::new(skeleton, case);
+        progress(original.size[0]);
+        if outcome.status == Status::Flaky {
+            return Ok(Some(original.into_reproducer(outcome.clone())));
+        }
+        let again = self.subject.judge(&[&original.case])?.remove(0);
+        if Symptom::of(&again).as_ref() != Some(&wanted) {
+            return Ok(None);
+        }
+        // Each success would derail a batch.
+        let is_abrupt = matches!(outcome.status, Status::Crashed | Status::Timeout);
+        let batch = if is_abrupt { 1 } else { self.subject.batch_size().min(MAX_BATCH) };
+        let general = original.motifs.iter().filter(|motif| motif.is_general()).collect();
+        let mut descent = Descent { wanted, general, path: vec![(original, again)], batch };
+        match self.descend(&mut descent, progress).and_then(|()| self.confirm(&mut descent)) {
+            Ok(()) | Err(Error::Interrupted) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(descent.path.pop().map(|(best, outcome)| best.into_reproducer(outcome)))
+    }
+
+    /// Candidates were only screened, so the result has to fail in processes of its own too.
+    fn confirm(&self, descent: &mut Descent) -> Result<(), Error> {
+        while descent.path.len() > 1
+            && Symptom::of(&self.subject.judge(&[&descent.best().case])?[0]).as_ref()
+                != Some(&descent.wanted)
+        {
+            descent.path.pop();
+        }
+        Ok(())
+    }
+
+    /// Tries each edit on all its sites at once, then on halves, and so on down to each alone. The
+    /// control flow goes first, so that there is little left to clear of its values.
+    fn descend(&mut self, descent: &mut Descent, progress: &dyn Fn(usize)) -> Result<(), Error> {
+        loop {
+            let before = descent.best().size;
+            for is_structural in [true, false] {
+                let edits = Vec::from_iter(
+                    Edit::VARIANTS.iter().copied().filter(|it| it.is_structural() == is_structural),
+                );
+                let mut plan = Plan { edits, parts: 1, edit: 0, part: 0 };
+                while self.step(descent, &mut plan)? {
+                    progress(descent.best().size[0]);
+                }
+            }
+            if descent.best().size == before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Tries the plan's next candidates together, and takes the smallest that fails. Returns whether
+    /// there were any.
+    fn step(&mut self, descent: &mut Descent, plan: &mut Plan) -> Result<bool, Error> {
+        let jobs = rayon::current_num_threads();
+        let batch = descent.batch.min(MAX_BLOCKS_IN_FLIGHT / descent.best().size[0]).max(1);
+        let mut candidates: Vec<(Plan, Candidate)> = Vec::new();
+        while candidates.len() < batch * jobs && !interrupt::requested() {
+            let here = plan.clone();
+            let Some((edit, sites)) = plan.next(&descent.best().skeleton) else { break };
+            let Some(candidate) = descent.candidate(edit, sites) else { continue };
+            let digest = candidate.case.digest();
+            match self.tried.get(&digest).map(Symptom::of) {
+                Some(known) if known.as_ref() != Some(&descent.wanted) => {}
+                _ if candidates.iter().any(|(_, other)| other.case.digest() == digest) => {}
+                _ => candidates.push((here, candidate)),
+            }
+        }
+        if interrupt::requested() {
+            return Err(Error::Interrupted);
+        } else if candidates.is_empty() {
+            return Ok(false);
+        }
+        self.screen(candidates.iter().map(|(_, candidate)| candidate), jobs)?;
+        let outcome = |candidate: &Candidate| &self.tried[&candidate.case.digest()];
+        candidates.retain(|(_, it)| Symptom::of(outcome(it)).as_ref() == Some(&descent.wanted));
+        // The others that failed may well work on the new skeleton too.
+        *plan = candidates.first().map_or(plan.clone(), |(first, _)| first.clone());
+        if let Some((_, best)) = candidates.into_iter().min_by_key(|(_, candidate)| candidate.size)
+        {
+            let outcome = outcome(&best).clone();
+            descent.path.push((best, outcome));
+        }
+        Ok(true)
+    }
+
+    fn screen<'c>(
+        &mut self,
+        candidates: impl Iterator<Item = &'c Candidate>,
+        jobs: usize,
+    ) -> Result<(), Error> {
+        let new =
+            Vec::from_iter(candidates.filter(|it| !self.tried.contains_key(&it.case.digest())));
+        let cases = Vec::from_iter(new.iter().map(|candidate| &candidate.case));
+        let subject = self.subject;
+        let shares =
+            cases.par_chunks(cases.len().div_ceil(jobs).max(1)).map(|share| subject.screen(share));
+        let outcomes = shares.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+        for (candidate, outcome) in new.into_iter().zip(outcomes) {
+            self.passing.extend(
+                (outcome.status == Status::Ok
+                    || outcome.coverage.is_none() && outcome.status.passes())
+                .then_some(candidate.motifs),
+            );
+            self.tried.insert(candidate.case.digest(), outcome);
+        }
+        Ok(())
+    }
+}
+
+/// Which edit to try next, and on which of how many equal parts of its sites.
+#[derive(Clone)]
+struct Plan {
+    edits: Vec<Edit>,
+    parts: usize,
+    edit: usize,
+    part: usize,
+}
+
+impl Plan {
+    /// Each edit gets its coarse parts before any gets finer ones, so a large skeleton shrinks
+    /// before anything is tried on each of its blocks.
+    fn next(&mut self, skeleton: &Skeleton) -> Option<(Edit, Range<usize>)> {
+        loop {
+            let Some(&edit) = self.edits.get(self.edit) else {
+                if self.edits.iter().all(|edit| edit.sites(skeleton) <= self.parts) {
+                    return None;
+                }
+                (self.parts, self.edit, self.part) = (2 * self.parts, 0, 0);
+                continue;
+            };
+            let sites = edit.sites(skeleton);
+            let width = sites.div_ceil(self.parts);
+            let start = self.part * width;
+            if start < sites {
+                self.part += 1;
+                return Some((edit, start..sites.min(start + width)));
+            }
+            (self.edit, self.part) = (self.edit + 1, 0);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Gives the rows of a built-in run their skeletons, which its sweep had no need to make.
+
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::corpus::{self, Digest, Found, Sink, Skipped};
+use crate::flow::Function;
+use crate::interrupt;
+use crate::skeleton::Features;
+use crate::spirv::Module;
+use crate::store::{self, FunctionKey, Run, Store, StoredSkeleton};
+use crate::subject::Order;
+
+/// What these give is held in memory, and then written.
+const FILES_PER_COMMIT: usize = 1024;
+
+/// Reads the dump again. A module that is no longer where it was swept is passed over.
+pub(crate) fn attach_skeletons(store: &Store, run: &Run) -> Result<(), store::Error> {
+    let lacking = store.lacking_skeletons(run)?;
+    // The path as typed still leads there if the dump and the store have moved together.
+    let mut files: Vec<PathBuf> = Vec::from_iter(lacking.iter().map(|(_, file)| {
+        Some(file.absolute())
+            .filter(|it| it.exists())
+            .unwrap_or_else(|| Path::new(&file.folder.prefix).join(&file.below))
+    }));
+    files.dedup();
+    let wanted = lacking.into_iter().map(|(digest, _)| digest).collect();
+    let sink = Gatherer(Mutex::new(Gathered { wanted, ..Gathered::default() }));
+    let options = corpus::Options { carve: run.carved };
+    for files in files.chunks(FILES_PER_COMMIT) {
+        let inputs = files.par_iter().flat_map_iter(|file| corpus::walk(file).flatten());
+        let _ = inputs.try_for_each(|input| corpus::read(&input, &options, &sink));
+        let mut gathered = sink.lock();
+        store.attach_skeletons(
+            run,
+            mem::take(&mut gathered.skeletons),
+            &mem::take(&mut gathered.functions),
+        )?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Gathered {
+    wanted: FxHashSet<Digest>,
+    seen: FxHashSet<Digest>,
+    skeletons: Vec<StoredSkeleton>,
+    functions: Vec<(FunctionKey, Digest)>,
+}
+
+struct Gatherer(Mutex<Gathered>);
+
+impl Gatherer {
+    fn lock(&self) -> MutexGuard<'_, Gathered> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Sink for Gatherer {
+    fn module(&self, found: Found<'_>) {
+        let digest = Digest::of(found.words);
+        let is_wanted = self.lock().wanted.remove(&digest);
+        let Some(module) = is_wanted.then(|| Module::parse(found.words).ok()).flatten() else {
+            return;
+        };
+        for function in module.bodies().iter().flat_map(|body| Function::analyse(&module, body)) {
+            let Some(order) = Order::new(&function, &Features::new()) else { continue };
+            let case = order.case();
+            let is_new = self.lock().seen.insert(case.digest());
+            let stored = is_new.then(|| StoredSkeleton::new(&case, order.motifs(&case)));
+            let mut gathered = self.lock();
+            gathered.skeletons.extend(stored);
+            gathered
+                .functions
+                .push((FunctionKey { module: digest, function: function.id().0 }, case.digest()));
+        }
+    }
+
+    fn skipped(&self, _: Skipped) {}
+
+    fn stopped(&self) -> bool {
+        interrupt::requested()
+    }
+}
