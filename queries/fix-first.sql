@@ -2,7 +2,7 @@
 --
 -- :run is a run's id, by default the latest. Once it is triaged, failures count under their bugs.
 -- A module or game is freed when the cause is its only one. A function records only its first
--- failure, so a fix may uncover another.
+-- failure, so a fix may uncover another: `would_pass` leaves out the functions where it should.
 WITH chosen AS (
     SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
 ),
@@ -40,7 +40,9 @@ SELECT category,
        coalesce(freed_games.games, 0) AS games_freed,
        affected.functions, affected.modules, coalesce(affected_games.games, 0) AS games, bug,
        (SELECT title FROM bugs
-        WHERE run_id = (SELECT run_id FROM chosen) AND bugs.bug = affected.bug) AS title
+        WHERE run_id = (SELECT run_id FROM chosen) AND bugs.bug = affected.bug) AS title,
+       (SELECT would_pass FROM bugs
+        WHERE run_id = (SELECT run_id FROM chosen) AND bugs.bug = affected.bug) AS would_pass
 FROM affected
 LEFT JOIN freed_modules USING (cause)
 LEFT JOIN freed_games USING (cause)

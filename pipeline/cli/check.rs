@@ -94,10 +94,7 @@ fn side_by_side(modules: &[Resolved], labels: &[String], runs: &[Vec<Vec<Row>>])
     );
     for (at, module) in modules.iter().enumerate() {
         for (row, (function, first)) in runs[0][at].iter().enumerate() {
-            let outcomes = runs.iter().map(|run| &run[at][row].1);
-            let outcomes = outcomes.map(|it| {
-                Cell::text(if why.is_some() { it.heading() } else { it.status.to_string() })
-            });
+            let outcomes = runs.iter().map(|run| Cell::text(run[at][row].1.heading()));
             let detail = why.map(|_| first.detail().or(first.note.as_deref()).into());
             table.push(
                 [module.place.as_str().into(), (*function).into()]

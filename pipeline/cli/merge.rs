@@ -22,7 +22,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     super::sweep::survive_file_size_limit()?;
     // A job that never started leaves no store. The other shards still make their unfinished run, or
     // a gate would judge an older one.
-    let opened = args.stores.iter().map(|path| Store::open_read_only(path));
+    let opened = args.stores.iter().map(|path| Store::open_unchanged(path));
     let (absent, present): (Vec<_>, Vec<_>) =
         opened.partition(|it| matches!(it, Err(store::Error::Missing(_))));
     let sources: Vec<Store> = present.into_iter().collect::<Result<_, _>>()?;

@@ -109,6 +109,7 @@ fn rebuild(module: &Module, args: &Args) -> anyhow::Result<()> {
     let version: Version = args
         .structurizer
         .parse()
+        .ok()
         .context("--emit spirv needs a built-in version; --keep has a tool's output")?;
     let words = emit::module(module, version, emit::Options { collapse: args.collapse })?;
     save_module(&args.output, &words)

@@ -38,7 +38,9 @@ impl Sides {
     pub(super) fn open(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<Self> {
         let candidate = Side::Run(StoredRun::open(&globals.db, &runs.candidate)?.into());
         let base = match &pairing.base_db {
-            Some(store) => Side::Run(StoredRun::open(store, &runs.base)?.into()),
+            Some(store) => {
+                Side::Run(StoredRun::of(store::Store::open_unchanged(store)?, &runs.base)?.into())
+            }
             None => run_or_baseline(&runs.base, &globals.db)?,
         };
         Ok(Self { base, candidate })

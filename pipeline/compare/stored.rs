@@ -19,7 +19,10 @@ pub(crate) struct StoredRun {
 
 impl StoredRun {
     pub(crate) fn open(store: &Path, name: &str) -> Result<Self, Error> {
-        let store = Store::open_read_only(store)?;
+        Self::of(Store::open_read_only(store)?, name)
+    }
+
+    pub(crate) fn of(store: Store, name: &str) -> Result<Self, Error> {
         Ok(Self { run: store.run(name)?, store })
     }
 

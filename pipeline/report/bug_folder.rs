@@ -14,7 +14,7 @@ use crate::structurize::Version;
 
 const REPRO: &str = "repro.spvasm";
 const ISSUE: &str = "issue.md";
-const MAX_SLUG_CHARS: usize = 48;
+const MAX_SLUG_WORDS: usize = 8;
 /// Of what the tool printed. A stack's end, or a dump of its IR, tells little more.
 const MAX_OUTPUT_LINES: usize = 40;
 
@@ -68,13 +68,10 @@ pub(crate) fn write(root: &Path, bug: &Bug, account: &Account) -> io::Result<Pat
 
 /// From the cause, which is ahead of the colon.
 fn slug(title: &str) -> String {
-    let cause = title.split(':').next().unwrap_or_default().replace("'s", "");
+    let cause = title.split([':', ',']).next().unwrap_or_default().replace("'s", "");
     let words = cause.split(|c: char| !c.is_ascii_alphanumeric());
     let words = words.filter(|word| !["", "a", "an", "inside", "that"].contains(word));
-    let longer = |slug: String, word: &str| {
-        if slug.len() + word.len() < MAX_SLUG_CHARS { slug + word + "-" } else { slug }
-    };
-    words.fold(String::new(), longer).trim_end_matches('-').to_ascii_lowercase()
+    Vec::from_iter(words.take(MAX_SLUG_WORDS)).join("-").to_ascii_lowercase()
 }
 
 fn issue(bug: &Bug, account: &Account) -> String {
@@ -105,7 +102,7 @@ fn issue(bug: &Bug, account: &Account) -> String {
         blocks = counted(bug.blocks.into(), "block"),
         motifs = if motifs.is_empty() { "none".to_owned() } else { motifs },
         tool = escape::markdown(spec),
-        version = escape::markdown(account.version().unwrap_or("no version known")),
+        version = escape::markdown(account.version().unwrap_or("no version of its own")),
         own_version = env!("CARGO_PKG_VERSION"),
         commands = fenced("sh", &Vec::from_iter(commands).join("\n")),
         got = fenced("text", &format!("{}: {}", outcome.heading(), account.detail())),

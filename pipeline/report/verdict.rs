@@ -142,6 +142,9 @@ fn note(used: &WaiverUse) -> Option<String> {
         Some(Shortfall::SharedWith { game }) => {
             Some(format!("selects a module that is also in {game}, which is not waived"))
         }
+        None if used.functions == 0 && !used.expired && used.waiver.names_a_motif() => {
+            Some("a built-in run has motifs only after `triage`".to_owned())
+        }
         None => used.waiver.expires().map(|last_day| format!("last day {last_day}")),
     }
 }

@@ -27,8 +27,17 @@ pub(crate) const LOCK_POLL: Duration = Duration::from_millis(2);
 const TRIES_WHEN_STOPPING: i32 = 200;
 
 impl Store {
-    /// Opens an existing store, through a connection that cannot write.
+    /// Opens an existing store, through a connection that cannot write. An older one is migrated.
     pub(crate) fn open_read_only(path: &Path) -> Result<Self, Error> {
+        Self::open_to_read(path, || Self::open_for_writing(path).is_ok())
+    }
+
+    /// The same for a store that may be someone else's, whose release must still open it.
+    pub(crate) fn open_unchanged(path: &Path) -> Result<Self, Error> {
+        Self::open_to_read(path, || false)
+    }
+
+    fn open_to_read(path: &Path, migrate_in_place: impl Fn() -> bool) -> Result<Self, Error> {
         if !inspect(path)? {
             return Err(Error::Missing(path.to_owned()));
         }
@@ -39,7 +48,7 @@ impl Store {
             SCHEMA_VERSION => {
                 Ok(Self { connection, path: path.to_owned(), _tidy: Some(tidy), _copy: None })
             }
-            _older if Self::open_for_writing(path).is_ok() => Self::open_read_only(path),
+            _older if migrate_in_place() => Self::open_read_only(path),
             _older => Self::open_migrated_copy(path, &connection),
         }
     }

@@ -110,7 +110,7 @@ pub(crate) fn triage(
         }
         settled += count;
     }
-    (findings.bugs, findings.blames) = rank::rank(groups, &passing);
+    rank::rank(groups, &passing, &mut findings);
     Ok(findings)
 }
 

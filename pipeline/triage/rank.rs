@@ -3,23 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::{Group, Reproducer, title};
+use super::{Findings, Group, title};
 use crate::skeleton::Motifs;
-use crate::store::{Bug, BugId, FunctionKey};
+use crate::store::{Bug, BugId};
 
-pub(super) fn rank(
-    groups: Vec<Group>,
-    passing: &[Motifs],
-) -> (Vec<(Bug, Reproducer)>, Vec<(FunctionKey, BugId)>) {
+pub(super) fn rank(groups: Vec<Group>, passing: &[Motifs], findings: &mut Findings) {
     let bugs = Vec::from_iter((0..groups.len()).map(|at| describe(&groups, at, passing)));
     let mut ranked = Vec::from_iter(bugs.into_iter().zip(groups));
     ranked.sort_by_key(|(bug, _)| Reverse((bug.status.rank(), bug.games, bug.functions)));
-    let (mut bugs, mut blames) = (Vec::new(), Vec::new());
+    let Findings { bugs, blames, .. } = findings;
     for (id, (bug, group)) in (1..).map(BugId).zip(ranked) {
         blames.extend(group.failures.iter().flat_map(|it| &it.functions).map(|it| (it.key, id)));
         bugs.push((Bug { id, ..bug }, group.reproducer));
     }
-    (bugs, blames)
 }
 
 fn describe(groups: &[Group], at: usize, passing: &[Motifs]) -> Bug {

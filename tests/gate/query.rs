@@ -27,12 +27,13 @@ fn columns(scratch: &Scratch, query: &str, names: &[&str]) -> Vec<String> {
 #[test]
 fn every_file_is_listed_and_runs_unbound_on_the_stable_views() {
     let scratch = swept();
+    scratch.ok(&["triage", "-o", "bugs"]);
     let listed = columns(&Scratch::new(), "--db absent.db", &["name"]);
     assert_eq!(listed.len(), fs::read_dir(repo("queries")).unwrap().count());
     // A store of nothing but the views' rows, queried as the sqlite3 shell would.
     let views = rusqlite::Connection::open_in_memory().unwrap();
     views.execute("ATTACH ?1 AS store", [scratch.path("spvsweep.db").to_str()]).unwrap();
-    for view in ["runs", "results", "sources", "skipped", "totals"] {
+    for view in ["runs", "results", "sources", "skipped", "totals", "bugs", "motifs"] {
         views.execute_batch(&format!("CREATE TABLE {view} AS SELECT * FROM store.{view}")).unwrap();
     }
     views.execute_batch("DETACH store").unwrap();

@@ -81,3 +81,12 @@ fn merged_shards_equal_one_sweep_and_feed_the_cache() {
     scratch.ok(&["sweep", "dump", "-s", &tool]);
     assert_eq!(latest_rows(&scratch), merged);
 }
+
+#[test]
+fn a_flaky_outcome_is_tried_again() {
+    let scratch = mock::scratch();
+    ladders(&scratch, [1]);
+    scratch.ok(&["sweep", "dump", "-s", &spec("abort-first")]);
+    scratch.ok(&["sweep", "dump", "--cache", "-s", &spec("abort-first")]);
+    assert_eq!(scratch.rows("SELECT status FROM results ORDER BY run_id"), ["flaky", "ok"]);
+}

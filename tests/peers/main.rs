@@ -5,6 +5,7 @@ mod support;
 
 mod batches;
 mod cache;
+mod check;
 mod evidence;
 mod figures;
 mod mock;
@@ -12,6 +13,7 @@ mod presets;
 mod real;
 mod repro;
 mod supervision;
+mod triage;
 mod verdicts;
 
 /// An if-else with a side effect in each arm.

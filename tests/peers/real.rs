@@ -5,6 +5,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::support::{Scratch, repo};
+use crate::triage::{texts, triage};
 use crate::{DIAMOND, case, latest_rows, sweep};
 
 const PATIENT: [&str; 2] = ["--timeout", "300"];
@@ -204,4 +205,37 @@ fn a_reduced_miscompile_is_valid_and_shows_the_fault_once_assembled() {
     }
     assert!(scratch.path("bug.out.spv").exists());
     assert_eq!(sweep(&scratch, "bug.spv", "naga", &["--whole-modules"]), ["wrong|wrong-behaviour"]);
+}
+
+#[test]
+#[ignore = "needs mlir-translate-22"]
+fn a_reduction_for_mlir_keeps_its_break() {
+    let (scratch, input) = (Scratch::new(), case("check/break_from_if_in_two_loops"));
+    sweep(&scratch, &input, "mlir:mlir-translate-22", &PATIENT);
+    let bugs = triage(&scratch, &[]);
+    assert_eq!(texts(&bugs, "motifs"), ["if loop if-in-loop loop-break-from-if"]);
+}
+
+#[test]
+#[ignore = "needs mlir-translate-22, spirv-as and spirv-val"]
+fn each_mlir_reproducer_is_valid_and_its_issues_commands_fail_as_it_says() {
+    let scratch = Scratch::new();
+    sweep(&scratch, &repo("data"), "mlir:mlir-translate-22", &PATIENT);
+    let bugs = triage(&scratch, &[]);
+    assert!(bugs.len() >= 3, "{bugs:#?}");
+    for bug in bugs.iter().filter(|bug| bug["status"] == "failed") {
+        let repro = scratch.path(bug["repro"].as_str().unwrap());
+        let issue = fs::read_to_string(repro.with_file_name("issue.md")).unwrap();
+        let block = |start: &str| issue.split_once(start).unwrap().1.split_once("```").unwrap().0;
+        let run = |script: &str| {
+            let mut shell = Command::new("sh");
+            shell.args(["-ec", script]).current_dir(repro.parent().unwrap()).output().unwrap()
+        };
+        let pasted = run(block("```sh\n"));
+        assert!(!pasted.status.success(), "{issue}");
+        assert_eq!(pasted.stderr, block("It prints:\n\n```text\n").as_bytes(), "{issue}");
+        assert!(run("spirv-val --target-env vulkan1.2 repro.spv").status.success(), "{issue}");
+        let test = fs::read_to_string(repro.with_file_name("test.spvasm")).unwrap();
+        assert!(test.starts_with("; RUN: "), "{test}");
+    }
 }

@@ -14,7 +14,7 @@ fn blocks(scratch: &Scratch, file: &str) -> usize {
 fn rerun(scratch: &Scratch, printed: &str) -> String {
     let line = printed.lines().find_map(|line| line.strip_prefix("$ spvsweep ")).unwrap();
     let words = shlex::split(line).unwrap();
-    scratch.ok(&words.iter().map(String::as_str).collect::<Vec<_>>())
+    scratch.run(&words.iter().map(String::as_str).collect::<Vec<_>>()).stdout
 }
 
 #[test]

@@ -49,6 +49,8 @@ fn the_store_merges_whole() {
     let scratch = with_store("old.db");
     scratch.ok(&["merge", "old.db"]);
     assert_whole(&scratch);
+    scratch.ok(&["compare", "sink", "scoped", "--base-db", "old.db"]);
+    assert!(fs::read(scratch.path("old.db")).unwrap() == fs::read(released("store.db")).unwrap());
 }
 
 #[test]

@@ -69,6 +69,10 @@ impl Waiver {
         self.table.game.as_deref()
     }
 
+    pub(crate) fn names_a_motif(&self) -> bool {
+        self.table.motif.is_some()
+    }
+
     /// Whether every selector but the game matches.
     pub(super) fn selects(&self, Entry { module, row }: Entry<'_>) -> bool {
         let table = &self.table;

@@ -17,12 +17,14 @@ SELECT digest FROM trial CROSS JOIN skeleton ON skeleton.id = trial.skeleton WHE
 
 -- name: reuse
 -- The build of spvsweep stands for its check. The latest verdict comes first, and stays.
+-- One that a busy machine may have caused is not worth keeping.
 INSERT OR IGNORE INTO trial (run, skeleton, reused, kind, detail, signature, note, coverage, {figures})
 SELECT new.id, skeleton, 1, kind, detail, signature, trial.note, coverage, {figures}
 FROM run new
 CROSS JOIN run old USING (tool_digest, tool_libraries, tool_limits, trips)
 CROSS JOIN trial ON trial.run = old.id
 WHERE new.id = ?1 AND old.id != new.id AND old.tool_version IS new.tool_version
+  AND kind NOT IN (SELECT id FROM kind WHERE status IN ('timeout', 'flaky'))
   AND (SELECT spvsweep_build FROM sweep WHERE id = old.sweep)
     = (SELECT spvsweep_build FROM sweep WHERE id = new.sweep)
 ORDER BY old.id DESC;

@@ -15,6 +15,7 @@ const TYPE_IMAGE: u32 = 25;
 const CONSTANT_TRUE: u32 = 41;
 const CONSTANT: u32 = 43;
 const STORE: u32 = 62;
+const PHI: u32 = 245;
 const LOOP_MERGE: u32 = 246;
 const LABEL: u32 = 248;
 const BRANCH: u32 = 249;
@@ -38,13 +39,29 @@ fn main() {
     if args[0] == "no-images" && find(&words, TYPE_IMAGE).is_some() {
         refuse("no images");
     }
-    if find(&words, BRANCH_CONDITIONAL).is_some() {
+    if let Some(only) = args[0].strip_prefix("planted") {
+        if planted(&words).iter().any(|&(bug, is_hit)| is_hit && bug.starts_with(only)) {
+            refuse("cannot structurize");
+        }
+    } else if find(&words, BRANCH_CONDITIONAL).is_some() {
         record(process::id());
         misbehave(&args[0], &mut words);
     }
     if let Some(output) = args.get(2) {
         fs::write(output, bytes(&words)).unwrap();
     }
+}
+
+/// Whether the module hits each of four bugs. No motif names the last three.
+fn planted(words: &[u32]) -> [(&'static str, bool); 4] {
+    let count = |opcode| all(words, opcode).len();
+    let longest = |opcode| all(words, opcode).into_iter().map(|at| words[at] >> 16).max();
+    [
+        (":loop-and-kill", count(LOOP_MERGE) > 0 && count(KILL) > 0),
+        (":wide-switch", longest(SWITCH) >= Some(3 + 2 * 3)),
+        (":wide-phi", longest(PHI) >= Some(3 + 2 * 3)),
+        (":two-loops", count(LOOP_MERGE) >= 2),
+    ]
 }
 
 fn read(file: &str) -> Vec<u32> {
@@ -145,6 +162,11 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
             words[at] += SDIV - IMUL;
         }
         "refuse" => refuse(&format!("cannot leave block %{}", words[branch + 2])),
+        "refuse-then-hang" if calls() > 3 => {
+            fs::write("hanging", "").unwrap();
+            sleep();
+        }
+        "refuse-then-hang" => refuse("not yet"),
         "refuse-loops" if find(words, LOOP_MERGE).is_some() => refuse("no loops"),
         "refuse-loops" => {}
         "refuse-second" if calls() == 2 => refuse("not again"),

@@ -1,0 +1,72 @@
+//! `spvsweep check`, and bisecting with it.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs, iter};
+
+use crate::mock::{self, spec};
+use crate::support::repo;
+use crate::{DIAMOND, add_cases};
+
+#[test]
+fn the_exit_code_is_the_one_that_bisect_expects() {
+    let scratch = mock::scratch();
+    for (tool, code) in [
+        (spec("copy"), 0),
+        (spec("refuse"), 1),
+        (spec("swap"), 1),
+        (spec("broken"), 125),
+        ("cmd:./absent {in}".to_owned(), 125),
+        ("no-such-preset".to_owned(), 2),
+    ] {
+        scratch.run(&["check", DIAMOND, "-s", &tool]).exits(code);
+    }
+    scratch.run(&["check", "absent.spv", "-s", "scoped"]).exits(2);
+    assert!(!scratch.path("spvsweep.db").exists());
+}
+
+#[test]
+fn several_structurizers_stand_side_by_side() {
+    let scratch = mock::scratch();
+    add_cases(&scratch, &["base_if_else", "loop_continue_from_nested_if"]);
+    let old = format!("old={}", spec("refuse-loops"));
+    let printed = scratch.run(&["check", "dump", "-s", &old, "-s", "scoped"]).exits(1).stdout;
+    let columns = |line: &str| Vec::from_iter(line.split_whitespace().skip(2)).join(" ");
+    let rows = Vec::from_iter(printed.lines().map(columns));
+    assert_eq!(rows, ["old scoped", "ok ok", "failed (no-loops) ok"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_bisect_script_blames_the_bug_and_not_a_commit_that_does_not_build() {
+    let scratch = mock::scratch();
+    let installed = Path::new(env!("CARGO_BIN_EXE_spvsweep")).parent().unwrap().to_owned();
+    let inherited = env::var_os("PATH").unwrap();
+    let path = env::join_paths(iter::once(installed).chain(env::split_paths(&inherited))).unwrap();
+    let git = |args: &[&str]| {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]).args(args);
+        let output = git.current_dir(scratch.path("")).env("PATH", &path).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    git(&["init", "-q"]);
+    // The first two that bisect tries are those that cannot be judged.
+    let history = ["copy", "copy", "copy", "", "broken", "copy", "swap", "swap", "swap"];
+    for (at, behaviour) in history.into_iter().enumerate() {
+        let build = match behaviour {
+            "" => "rm -f built; exit 1".to_owned(),
+            _ => format!("echo './tool {behaviour} \"$@\"' > built"),
+        };
+        scratch.write("build.sh", format!("# {at}\n{build}\n"));
+        git(&["add", "build.sh"]);
+        git(&["commit", "-qm", &format!("commit {at}")]);
+    }
+    git(&["bisect", "start", "HEAD", "HEAD~8"]);
+    let (script, tool) = (repo("examples/bisect.sh"), "cmd:sh built {in} {out}");
+    git(&["bisect", "run", &script, "sh build.sh", DIAMOND, "-s", tool]);
+    assert_eq!(git(&["log", "-1", "--format=%s", "refs/bisect/bad"]), "commit 6\n");
+    let log = fs::read_to_string(scratch.path(".git/BISECT_LOG")).unwrap();
+    let skipped = |commit| log.lines().any(|it| it.starts_with("# skip") && it.ends_with(commit));
+    assert!(skipped("commit 3") && skipped("commit 4"), "{log}");
+}
