@@ -11,15 +11,23 @@
 # It waits for the last job, and exits as that does.
 set -euo pipefail
 
+# Only the gate may exit with 1, which reads as a regression.
+fail() {
+    echo "error: $1" >&2
+    exit 2
+}
+trap 'fail "$BASH_COMMAND"' ERR
+
 if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
     echo "usage: $0 SHARDS BASE CANDIDATE SWEEP-ARGUMENT..." >&2
     exit 2
 fi
 declare -ri shards=$1
-declare -r base=$2 candidate=$3 db=${DB:-spvsweep.db} out=${OUT:-$(mktemp -d shards.XXXXXX)}
+declare -r base=$2 candidate=$3 db=${DB:-spvsweep.db}
 shift 3
+program=$(command -v spvsweep) || fail "spvsweep is not on PATH"
+out=${OUT:-$(mktemp -d shards.XXXXXX)}
 mkdir -p "$out"
-program=$(command -v spvsweep)
 
 # With --resume, a task that is preempted and requeued goes on from where it was.
 array=$(sbatch --parsable --job-name spvsweep --array "1-$shards" --cpus-per-task "${CPUS:-1}" \
@@ -33,19 +41,19 @@ shift 3
 "$program" sweep "$@" --resume --shard "$shard" --db "$stem.db" --jobs "$SLURM_CPUS_PER_TASK"
 touch "$stem.done"
 JOB
-)
+) || fail "sbatch did not take the array of $shards tasks (MaxArraySize allows 1,000 by default)"
 array=${array%%;*}
 echo "job array $array writes to $out" >&2
 
 # After any outcome, so that a failed shard gives an unfinished run and not a job that never starts.
-rm -f "$out/status"
+rm -f "$out/status" "$out/gate.log"
 sbatch --quiet --wait --job-name spvsweep-gate --dependency "afterany:$array" \
     --output "$out/gate.log" /dev/stdin "$program" "$out" "$db" "$base" "$candidate" <<'JOB' || true
 #!/usr/bin/env bash
 declare -r program=$1 out=$2 db=$3 base=$4 candidate=$5
 # Merged shards must not pass for the next sweep's, if that names the same folder.
 "$program" merge "$out"/shard-*.db --db "$db" &&
-    rm -f "$out"/shard-*.{db,done} &&
+    { rm -f "$out"/shard-*.{db,done} || (exit 2); } &&
     "$program" gate "$base" "$candidate" --db "$db"
 declare -ri status=$?
 echo "$status" >"$out/status"
@@ -54,5 +62,5 @@ JOB
 
 # sbatch exits with 1 when a job is refused or cancelled, which must not read as a regression.
 cat "$out/gate.log" || true
-status=$(cat "$out/status" 2>/dev/null || echo 2)
-exit "$status"
+[[ -s $out/status ]] || fail "the job that merges and gates did not finish"
+exit "$(<"$out/status")"

@@ -9,7 +9,7 @@ use crate::outcome::Outcome;
 use crate::skeleton::Skeleton;
 
 fn outcome(spec: &str, wait_status: i32, stderr: &str) -> Outcome {
-    let preset = Presets::load(None).unwrap().resolve(spec).unwrap();
+    let preset = Presets::load(&Default::default()).resolve(spec).unwrap();
     let end = End::Exited(ExitStatus::from_raw(wait_status));
     let evidence = Evidence::of_run(Finished { end, stdout: String::new(), stderr: stderr.into() });
     let case = Case::of_skeleton(&Skeleton::one_block());

@@ -23,7 +23,7 @@ use std::time::Duration;
 pub(crate) use files::stage;
 pub(crate) use launcher::{launch_if_asked, this_program};
 pub(crate) use libraries::{Fingerprints, Libraries};
-pub(crate) use preset::{Presets, TestTemplate};
+pub(crate) use preset::{OwnPresets, PresetName, Presets, TestTemplate};
 pub(crate) use runner::Runner;
 
 /// What each process may use.
@@ -42,8 +42,6 @@ impl Default for Limits {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
-    #[error("{}: {}", path.display(), reason.trim_end())]
-    Config { path: PathBuf, reason: String },
     #[error(
         "there is no structurizer `{0}`: `spvsweep structurizers` lists them, and a command is \
          given as `cmd:COMMAND`"

@@ -1,14 +1,13 @@
 //! Presets: how to run a tool and read its messages, as data.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
-use std::{fmt, fs};
 
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
 
-use super::Error;
 use super::batch::Batch;
 use super::program::locate;
 use super::template::{Slot, Template};
@@ -66,16 +65,12 @@ pub(crate) struct TestTemplate {
 }
 
 impl Presets {
-    /// The built-in presets, with those of `config` added to them or put in their place.
-    pub(crate) fn load(config: Option<&Path>) -> Result<Self, Error> {
-        let mut presets = parse(BUILT_IN).expect("the built-in presets are valid");
-        if let Some(path) = config {
-            let bytes = fs::read(path).map_err(|error| error.to_string());
-            // A byte-order mark overrides the encoding.
-            let own = bytes.and_then(|bytes| parse(&encoding_rs::UTF_8.decode(&bytes).0));
-            presets.extend(own.map_err(|reason| Error::Config { path: path.into(), reason })?);
-        }
-        Ok(Self(presets))
+    /// The built-in presets, with the user's added to them or put in their place.
+    pub(crate) fn load(own: &OwnPresets) -> Self {
+        let mut file: BTreeMap<String, OwnPresets> =
+            toml::from_str(BUILT_IN).expect("the built-in presets are valid");
+        let all = file.remove("presets").unwrap_or_default().0.into_iter().chain(own.0.clone());
+        Self(all.map(|(PresetName(name), Checked(preset))| (name, preset)).collect())
     }
 
     /// Whether `spec` is `cmd:COMMAND`, a preset's name, or `NAME:PROGRAM`.
@@ -184,20 +179,34 @@ fn split(spec: &str) -> (&str, Option<&str>) {
     spec.split_once(':').map_or((spec, None), |(name, program)| (name, Some(program)))
 }
 
-fn parse(text: &str) -> Result<BTreeMap<String, Preset>, String> {
-    /// The other keys of the file are the gate's.
-    #[derive(Deserialize)]
-    struct File {
-        #[serde(default)]
-        presets: BTreeMap<String, Preset>,
-    }
+/// The table `presets` of a file.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct OwnPresets(BTreeMap<PresetName, Checked>);
 
-    let File { presets } = toml::from_str(text).map_err(|error| error.to_string())?;
-    for (name, preset) in &presets {
-        let checked = check_name(name).and_then(|()| preset.check());
-        checked.map_err(|problem| format!("[presets.{name}]: {problem}"))?;
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Preset")]
+struct Checked(Preset);
+
+impl TryFrom<Preset> for Checked {
+    type Error = String;
+
+    fn try_from(preset: Preset) -> Result<Self, String> {
+        preset.check().map(|()| Self(preset))
     }
-    Ok(presets)
+}
+
+/// A name that a user may give to a structurizer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct PresetName(pub(crate) String);
+
+impl TryFrom<String> for PresetName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        check_name(&name).map(|()| Self(name))
+    }
 }
 
 fn check_name(name: &str) -> Result<(), String> {

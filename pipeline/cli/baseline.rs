@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::inputs::Inputs;
 use super::{Exit, Globals, save};
 use crate::compare::{Side, StoredRun, baseline, counted};
 use crate::report::output;
+use crate::store::Sweeps;
 
 /// Write a run as a sorted text file, to commit and to gate against
 #[derive(clap::Args)]
@@ -17,6 +19,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    Inputs::of(globals).dumps(&globals.db, Sweeps::All).refuse_as_output(&args.output)?;
     let run = Side::Run(StoredRun::open(&globals.db, &args.run)?.into());
     let about = run.provenance();
     let (text, lines) = baseline::render(&run)?;

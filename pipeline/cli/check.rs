@@ -40,7 +40,7 @@ type Row = (Option<u32>, Outcome);
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     args.jobs.apply()?;
-    let (catalog, named) = (globals.catalog(), sweep::labelled_names(&args.structurizer)?);
+    let (catalog, named) = (globals.catalog(), sweep::labelled_names(&args.structurizer, globals)?);
     named.iter().try_for_each(|(_, name)| catalog.check(name))?;
     let modules = target::all(&args.targets, globals)?;
     interrupt::catch_signals().context("cannot catch Ctrl-C")?;

@@ -17,7 +17,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let module = target::stored(&args.digest, globals)?;
-    module.refuse_as_output(&args.output)?;
+    module.refuse_as_output(&args.output, globals)?;
     save_module(&args.output, &module.words)?;
     output::note(format_args!(
         "extracted {} from {}",

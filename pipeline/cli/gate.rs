@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::sides::{self, Pairing, Runs, Sides};
+use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
 use crate::compare::gate::{Judge, Ruling};
 use crate::compare::{Sequence, compare};
@@ -27,15 +27,18 @@ pub(super) struct Args {
     format: Format,
 }
 
+/// If an error follows, CI must not publish the last verdict as this one.
+pub(super) fn clear_junit(args: &Args, globals: &Globals) -> anyhow::Result<()> {
+    let Some(file) = args.junit.as_deref().filter(|file| file.is_file()) else { return Ok(()) };
+    args.pairing.inputs([&args.runs.base, &args.runs.candidate], globals).refuse_as_output(file)?;
+    save(file, |_| Ok(()))
+}
+
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    // If an error follows, CI must not publish the last verdict as this one.
-    if let Some(file) = args.junit.as_deref().filter(|file| file.is_file()) {
-        save(file, |_| Ok(()))?;
-    }
-    let policy = sides::policy(globals)?;
+    clear_junit(&args, globals)?;
     let mut sides = Sides::open(&args.runs, &args.pairing, globals)?;
     sides.require_two_runs()?;
-    let mut judge = Judge::new(&policy);
+    let mut judge = Judge::new(&globals.settings.policy);
     let comparison = compare(sides.both(), args.pairing.matching, Sequence::Any, |pair| {
         judge.see(pair);
         anyhow::Ok(())

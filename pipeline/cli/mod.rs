@@ -3,8 +3,12 @@
 mod baseline;
 mod check;
 mod compare;
+mod config;
+mod examples;
 mod extract;
 mod gate;
+mod inputs;
+mod manual;
 mod merge;
 mod query;
 mod report;
@@ -18,13 +22,14 @@ mod sweep;
 mod target;
 mod triage;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::config::Config;
 use crate::report::output;
 use crate::subject::Catalog;
 
@@ -44,20 +49,26 @@ struct Globals {
     /// The store of runs
     #[arg(long, global = true, value_name = "FILE", default_value = "spvsweep.db")]
     db: PathBuf,
-    /// Gate policy and tool presets [default: spvsweep.toml, if there is one]
+    /// Dumps, structurizers, presets and the gate's policy [default: spvsweep.toml, if there is one]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// What that file says.
+    #[arg(skip)]
+    settings: Config,
 }
 
 impl Globals {
     /// The configuration file to read: the one named, else the default one if it exists.
     fn config_file(&self) -> Option<PathBuf> {
         let default = PathBuf::from("spvsweep.toml");
-        self.config.clone().or_else(|| default.exists().then_some(default))
+        // A link that leads nowhere is a policy that got lost, and not the want of one.
+        let is_absent =
+            default.symlink_metadata().is_err_and(|it| it.kind() == ErrorKind::NotFound);
+        self.config.clone().or((!is_absent).then_some(default))
     }
 
     fn catalog(&self) -> Catalog {
-        Catalog::new(self.config_file())
+        Catalog::new(self.settings.presets.clone())
     }
 }
 
@@ -77,6 +88,8 @@ enum Command {
     Extract(extract::Args),
     Repro(repro::Args),
     Merge(merge::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// How a command ended. An error ends it as `Error`.
@@ -102,11 +115,36 @@ fn save_module(file: &Path, words: &[u32]) -> anyhow::Result<()> {
     save(file, |out| words.iter().try_for_each(|word| out.write_all(&word.to_le_bytes())))
 }
 
+/// Every command and option, with the examples.
+fn interface() -> clap::Command {
+    examples::add(Cli::command())
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     crate::backend::launch_if_asked();
-    let Cli { globals, command } = Cli::parse();
-    let ended = match command {
+    let cli = Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|it| it.exit());
+    let exit = run(cli).unwrap_or_else(|error| {
+        output::note(format_args!("error: {error:#}"));
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(Cli { mut globals, command }: Cli) -> anyhow::Result<Exit> {
+    match globals.config_file().map(|file| Config::read(&file)).transpose() {
+        Ok(settings) => globals.settings = settings.unwrap_or_default(),
+        Err(error) => {
+            // What an earlier call left must not pass for this one's result.
+            match &command {
+                Command::Sweep(args) => sweep::abandon(args, &globals),
+                Command::Gate(args) => gate::clear_junit(args, &globals)?,
+                _ => {}
+            }
+            return Err(error.into());
+        }
+    }
+    match command {
         Command::Sweep(args) => sweep::run(args, &globals),
         Command::Triage(args) => triage::run(args, &globals),
         Command::Check(args) => check::run(args, &globals),
@@ -121,10 +159,7 @@ pub fn main() -> ExitCode {
         Command::Extract(args) => extract::run(args, &globals),
         Command::Repro(args) => repro::run(args, &globals),
         Command::Merge(args) => merge::run(args, &globals),
-    };
-    let exit = ended.unwrap_or_else(|error| {
-        output::note(format_args!("error: {error:#}"));
-        Exit::Error
-    });
-    ExitCode::from(exit as u8)
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
+    }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 
-use super::sides::{self, Pairing, Runs, Sides};
+use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
 use crate::compare::gate::Judge;
 use crate::compare::{Sequence, Side, StoredRun, compare};
@@ -29,6 +29,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let names = args.base.iter().chain(&args.candidate);
+    args.pairing.inputs(names, globals).refuse_as_output(&args.output)?;
     let page = match (args.base, args.candidate) {
         (Some(base), Some(candidate)) => pair(&Runs { base, candidate }, &args.pairing, globals)?,
         (run, _) => {
@@ -44,10 +46,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 }
 
 fn pair(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<String> {
-    let policy = sides::policy(globals)?;
+    let policy = &globals.settings.policy;
     let mut sides = Sides::open(runs, pairing, globals)?;
     sides.require_two_runs()?;
-    let (mut judge, mut listing) = (Judge::new(&policy), Listing::default());
+    let (mut judge, mut listing) = (Judge::new(policy), Listing::default());
     let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
         judge.see(pair);
         listing.see_pair(pair);

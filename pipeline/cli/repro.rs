@@ -45,7 +45,8 @@ struct Fault {
     outcome: Outcome,
 }
 
-pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    args.structurizer = globals.settings.structurizer(&args.structurizer).to_owned();
     let folder = args.output.parent().filter(|folder| !folder.as_os_str().is_empty());
     ensure!(
         folder.is_none_or(Path::is_dir),
@@ -54,7 +55,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     );
     args.jobs.apply()?;
     let resolved = args.target.resolve(globals)?;
-    resolved.refuse_as_output(&args.output)?;
+    resolved.refuse_as_output(&args.output, globals)?;
     let module = Module::parse(&resolved.words)
         .with_context(|| escape::terminal(&resolved.place).to_string())?;
     let bodies = args.target.bodies(&module)?;

@@ -65,7 +65,8 @@ impl Emit {
     }
 }
 
-pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    args.structurizer = globals.settings.structurizer(&args.structurizer).to_owned();
     let emit = args.emit.unwrap_or_else(|| Emit::for_file(&args.output));
     ensure!(emit == Emit::Spirv || !args.collapse, "--collapse needs --emit spirv");
     ensure!(
@@ -74,7 +75,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         args.structurizer
     );
     let resolved = args.target.resolve(globals)?;
-    resolved.refuse_as_output(&args.output)?;
+    resolved.refuse_as_output(&args.output, globals)?;
     let module = Module::parse(&resolved.words)
         .with_context(|| format!("{} is invalid", escape::terminal(&resolved.place)))?;
     if emit == Emit::Spirv {

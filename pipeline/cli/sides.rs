@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use super::Globals;
-use crate::backend::Presets;
+use super::inputs::Inputs;
 use crate::compare::baseline::{self, Baseline};
-use crate::compare::gate::Policy;
 use crate::compare::{Match, Side, StoredRun};
-use crate::store;
+use crate::store::{self, Sweeps};
 
 #[derive(clap::Args)]
 pub(super) struct Runs {
-    /// A run's id or label, or a baseline file
+    /// A run's id or label, or a baseline file (- is standard input)
     pub(super) base: String,
     /// A run's id or label
     pub(super) candidate: String,
@@ -27,6 +26,19 @@ pub(super) struct Pairing {
     /// How a function is paired with its counterpart
     #[arg(long = "match", value_name = "BY", value_enum, default_value_t)]
     pub(super) matching: Match,
+}
+
+impl Pairing {
+    /// What a command reads that compares the runs or baselines with these names.
+    pub(super) fn inputs<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a String>,
+        globals: &Globals,
+    ) -> Inputs {
+        let inputs = Inputs::of(globals).dumps(&globals.db, Sweeps::All);
+        let inputs = self.base_db.iter().fold(inputs, |it, db| it.store(db).dumps(db, Sweeps::All));
+        names.into_iter().fold(inputs, |it, name| it.file(baseline_file(name), "the baseline"))
+    }
 }
 
 pub(super) struct Sides {
@@ -66,8 +78,12 @@ impl Sides {
     }
 }
 
+fn baseline_file(name: &str) -> &Path {
+    Path::new(if name == "-" { "/dev/stdin" } else { name })
+}
+
 fn run_or_baseline(name: &str, store: &Path) -> anyhow::Result<Side> {
-    let file = Path::new(name);
+    let file = baseline_file(name);
     let is_file = file.exists() && !file.is_dir();
     match (StoredRun::open(store, name), is_file.then(|| Baseline::read(file))) {
         (Ok(run), None | Some(Err(baseline::Error::Foreign(_)))) => Ok(Side::Run(run.into())),
@@ -82,12 +98,4 @@ fn run_or_baseline(name: &str, store: &Path) -> anyhow::Result<Side> {
         }
         (Err(error), _) => Err(error.into()),
     }
-}
-
-pub(super) fn policy(globals: &Globals) -> anyhow::Result<Policy> {
-    let Some(file) = globals.config_file() else { return Ok(Policy::default()) };
-    let policy = Policy::read(&file)?;
-    // A limit that was typed under a preset's heading must not be passed over.
-    Presets::load(Some(&file))?;
-    Ok(policy)
 }

@@ -22,10 +22,13 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let kind = if *version == Version::default() { "built-in, default" } else { "built-in" };
         table.push([version.name().into(), kind.into(), Cell::Null, version.summary().into()]);
     }
-    for preset in Presets::load(globals.config_file().as_deref())?.list() {
+    for preset in Presets::load(&globals.settings.presets).list() {
         let kind = if preset.program.is_some() { "preset" } else { "preset, not found" };
         let program = preset.program.map(|path| path.display().to_string());
         table.push([preset.name.into(), kind.into(), program.into(), preset.summary.into()]);
+    }
+    for (name, spec) in &globals.settings.structurizers {
+        table.push([Cell::text(name), "named".into(), Cell::Null, Cell::text(spec)]);
     }
     table.push(["cmd:COMMAND".into(), "command".into(), Cell::Null, COMMAND_SUMMARY.into()]);
     table.print(args.format)?;

@@ -16,7 +16,7 @@ use crate::report::table::{Cell, Format, Table};
 use crate::store::{Run, Shard, Store, Totals};
 use crate::structurize::Version;
 use crate::subject::Catalog;
-use crate::sweep::{Error, Sweep, Tools};
+use crate::sweep::{Error, Games, Sweep, Tools};
 use crate::{corpus, interrupt};
 
 const TOP_CATEGORIES: usize = 3;
@@ -24,17 +24,24 @@ const TOP_CATEGORIES: usize = 3;
 /// Run structurizers over shader dumps, and store each function's outcome
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Folders, archives, captures or single modules
-    #[arg(required = true, value_name = "PATH")]
+    /// Folders, archives, captures or single modules [default: `dumps` of spvsweep.toml]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Makes one run. Repeat it for more; `all` is every built-in. See `spvsweep structurizers`
-    #[arg(short, long, value_name = "[LABEL=]STRUCTURIZER", default_value = "scoped")]
+    /// [default: the `structurizers` of spvsweep.toml, else scoped]
+    #[arg(short, long, value_name = "[LABEL=]STRUCTURIZER")]
     structurizer: Vec<String>,
     #[command(flatten)]
     jobs: Jobs,
     /// Also look for modules embedded in executables, libraries and packs
     #[arg(long)]
     carve: bool,
+    /// Put all that is in this file or folder into one game. Repeat it for more
+    #[arg(long = "game", value_name = "NAME=PATH", value_parser = named_path)]
+    games: Vec<(String, PathBuf)>,
+    /// Name games by their first N folders below PATH, or with 0 by PATH, and not by application
+    #[arg(long, value_name = "N")]
+    game_depth: Option<u8>,
     /// Take only share I of N, counted from 1. `spvsweep merge` joins the shares
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -60,7 +67,13 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let subjects = labelled_names(&args.structurizer)?;
+    let settings = &globals.settings;
+    let paths = if args.paths.is_empty() { &settings.dumps } else { &args.paths };
+    ensure!(
+        !paths.is_empty(),
+        "there is nothing to sweep: give a PATH, or `dumps` in spvsweep.toml"
+    );
+    let subjects = subjects(&args, globals)?;
     let external = subjects.iter().any(|(_, name)| !Catalog::is_built_in(name));
     let Args { whole_modules, cache, .. } = args;
     let options = args.supervision.options(args.batch);
@@ -71,7 +84,8 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
             note(format!("warning: --{flag} is for external tools; built-in versions ignore it"));
         }
     }
-    let sweep = Sweep::new(args.paths)
+    let sweep = Sweep::new(paths)
+        .games(games(&args, &settings.games))
         .jobs(args.jobs.count())
         .carve(args.carve)
         .shard(args.shard)
@@ -95,6 +109,39 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     }
 }
 
+/// For a sweep that cannot even read its configuration.
+pub(super) fn abandon(args: &Args, globals: &Globals) {
+    let named = subjects(args, globals).unwrap_or_default().into_iter();
+    let sweep = named.fold(Sweep::new(&args.paths), |sweep, (label, it)| sweep.named(label, it));
+    // The runs of a bare `sweep` are named in that file alone.
+    if !(args.paths.is_empty() && args.structurizer.is_empty())
+        && let Err(error) = sweep.abandon(&globals.db)
+    {
+        note(format_args!("warning: {error}"));
+    }
+}
+
+fn subjects(args: &Args, globals: &Globals) -> anyhow::Result<Vec<(String, String)>> {
+    match (args.structurizer.as_slice(), globals.settings.structurizers.as_slice()) {
+        ([], []) => labelled_names(&[Version::default().to_string()], globals),
+        ([], named) => Ok(named.to_vec()),
+        (typed, _) => labelled_names(typed, globals),
+    }
+}
+
+fn games(args: &Args, configured: &Games) -> Games {
+    let named = [args.games.as_slice(), &configured.named].concat();
+    for (game, path) in named.iter().filter(|(_, path)| !path.exists()) {
+        note(format_args!("warning: there is no {}, which is to be `{game}`", path.display()));
+    }
+    Games { depth: args.game_depth.or(configured.depth), named }
+}
+
+fn named_path(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let parts = text.split_once('=').filter(|(name, path)| !name.is_empty() && !path.is_empty());
+    parts.map(|(name, path)| (name.to_owned(), path.into())).ok_or("expected NAME=PATH")
+}
+
 /// Makes a write past `ulimit -f` an error to report, as on a full disk, and not sudden death.
 pub(super) fn survive_file_size_limit() -> anyhow::Result<()> {
     let caught = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
@@ -102,9 +149,13 @@ pub(super) fn survive_file_size_limit() -> anyhow::Result<()> {
 }
 
 /// What the `-s` arguments ask for, each as its label and its structurizer.
-pub(super) fn labelled_names(arguments: &[String]) -> anyhow::Result<Vec<(String, String)>> {
+pub(super) fn labelled_names(
+    arguments: &[String],
+    globals: &Globals,
+) -> anyhow::Result<Vec<(String, String)>> {
     let each: anyhow::Result<Vec<_>> = arguments.iter().map(|it| parse_subjects(it)).collect();
-    Ok(each?.concat())
+    let resolve = |(label, name): (_, String)| (label, globals.settings.structurizer(&name).into());
+    Ok(each?.into_iter().flatten().map(resolve).collect())
 }
 
 fn parse_subjects(argument: &str) -> anyhow::Result<Vec<(String, String)>> {

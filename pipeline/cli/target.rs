@@ -7,10 +7,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::Globals;
+use super::inputs::Inputs;
 use crate::corpus::{self, Digest, Found, Sink, Skipped};
 use crate::report::{dump, escape};
 use crate::spirv::{Body, Id, Module};
-use crate::store::Store;
+use crate::store::{Store, Sweeps};
 
 /// How many choices an error lists.
 const LISTED: usize = 10;
@@ -36,20 +37,18 @@ pub(super) struct Resolved {
     /// Its file and member, unescaped.
     pub(super) place: String,
     file: PathBuf,
+    /// Whether it was found through the store.
+    is_stored: bool,
 }
 
 impl Resolved {
-    /// The store holds no shader bytes, so a dump that is written over is lost.
-    pub(super) fn refuse_as_output(&self, output: &Path) -> anyhow::Result<()> {
-        let same = output
-            .canonicalize()
-            .is_ok_and(|it| self.file.canonicalize().is_ok_and(|file| file == it));
-        ensure!(
-            !same,
-            "{} is where the module was read from, and was left untouched",
-            output.display()
-        );
-        Ok(())
+    pub(super) fn refuse_as_output(&self, output: &Path, globals: &Globals) -> anyhow::Result<()> {
+        let inputs = Inputs::of(globals).file(&self.file, "where the module was read from");
+        let inputs = match self.is_stored {
+            true => inputs.dumps(&globals.db, Sweeps::Holding(self.digest)),
+            false => inputs,
+        };
+        inputs.refuse_as_output(output)
     }
 }
 
@@ -108,7 +107,7 @@ pub(super) fn stored(prefix: &str, globals: &Globals) -> anyhow::Result<Resolved
     };
     let (words, source) = dump::reread(&store, digest, None)?;
     let place = place(&source.path, source.member.as_deref());
-    Ok(Resolved { words, digest, place, file: source.absolute })
+    Ok(Resolved { words, digest, place, file: source.absolute, is_stored: true })
 }
 
 /// Each distinct module of these files, folders and stored digests, in the order of their places.
@@ -205,7 +204,13 @@ impl Sink for Picker<'_> {
             if picked.modules.get(&digest).is_none_or(|known| place < known.place) {
                 picked.modules.insert(
                     digest,
-                    Resolved { words: found.words.into(), digest, place, file: self.path.into() },
+                    Resolved {
+                        words: found.words.into(),
+                        digest,
+                        place,
+                        file: self.path.into(),
+                        is_stored: false,
+                    },
                 );
             }
         }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::inputs::Inputs;
 use super::sides::{Pairing, Runs, Sides};
 use super::supervision::Jobs;
 use super::{Exit, Globals};
@@ -16,7 +17,7 @@ use crate::report::bug_folder;
 use crate::report::output::note;
 use crate::report::reproducer::{Account, Named};
 use crate::report::table::{Cell, Format, Table};
-use crate::store::{Bug, FunctionKey, Run, Store};
+use crate::store::{Bug, FunctionKey, Run, Store, Sweeps};
 use crate::subject::{Catalog, Options, Subject};
 use crate::triage::{self, Findings, Progress};
 use crate::{check, interrupt};
@@ -50,6 +51,9 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         note(format!("run {} (`{}`) is unfinished: finish its sweep first", run.id, run.label));
         return Ok(Exit::NoVerdict);
     }
+    Inputs::of(globals)
+        .dumps(&globals.db, Sweeps::Of(run.id))
+        .refuse_as_bug_folders(&args.output)?;
     let regressed = args.since.map(|base| regressions(base, &run, globals)).transpose()?;
     interrupt::catch_signals()?;
     let subject = &*reopen(&store, &run, globals)?;

@@ -45,11 +45,9 @@ pub(crate) struct Baseline {
 
 impl Baseline {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        let unreadable = |source| Error::Read { path: path.into(), source };
-        if !text::starts_with(path, MAGIC).map_err(unreadable)? {
-            return Err(Error::Foreign(path.into()));
-        }
-        let text = text::read(path).map_err(unreadable)?;
+        let text = text::read_if_it_starts_with(path, MAGIC)
+            .map_err(|source| Error::Read { path: path.into(), source })?
+            .ok_or_else(|| Error::Foreign(path.into()))?;
         let mut lines = Lines { rest: text.lines(), number: 0 };
         let parsed = parse(&mut lines, format!("baseline {}", path.display()));
         parsed.map_err(|message| Error::Invalid { path: path.into(), line: lines.number, message })

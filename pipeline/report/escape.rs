@@ -40,7 +40,9 @@ pub(crate) fn terminal_lines(text: &str) -> Cow<'_, str> {
 /// A CSV field, before quoting, that a spreadsheet will not take for a formula.
 pub(crate) fn spreadsheet(text: &str) -> Cow<'_, str> {
     let shown = terminal_lines(text);
-    if shown.trim_start().starts_with(['=', '+', '-', '@']) || shown.starts_with('\t') {
+    // Under East Asian settings, the full-width and small forms start a formula too.
+    let starters = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '﹦', '﹢', '﹣', '﹫'];
+    if shown.trim_start().starts_with(starters) || shown.starts_with('\t') {
         return Cow::Owned(format!("'{shown}"));
     }
     shown
@@ -116,7 +118,8 @@ mod tests {
 
     #[test]
     fn a_spreadsheet_gets_no_formula() {
-        for formula in ["=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\t1", "\n=1"] {
+        for formula in ["=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\t1", "\n=1", "＝1", "\u{3000}＠a"]
+        {
             assert_eq!(spreadsheet(formula), format!("'{formula}"));
         }
         assert_eq!(spreadsheet("a=b"), "a=b");

@@ -33,11 +33,15 @@ impl Store {
         Ok(locked.map(|file| Claim { sweep, path, _locked: file }))
     }
 
+    /// The store at `path`, and SQLite's log beside it.
+    pub(crate) fn files(path: &Path) -> [PathBuf; 3] {
+        ["", "-wal", "-shm"].map(|suffix| beside(path, suffix))
+    }
+
     pub(crate) fn own_files(&self) -> OwnFiles {
-        let files = ["", "-wal", "-shm"].map(|suffix| beside(&self.path, suffix));
         let claims = beside(&self.path, CLAIM_SUFFIX);
         OwnFiles {
-            identities: files.iter().filter_map(|path| identity(path)).collect(),
+            identities: Self::files(&self.path).iter().filter_map(|path| identity(path)).collect(),
             claim_prefix: name(&claims).to_vec(),
         }
     }

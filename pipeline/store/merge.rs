@@ -53,7 +53,7 @@ impl Incoming<'_> {
     fn check_against(&self, other: &StoredSweep, others: &str) -> Result<(), Error> {
         let other_inputs = || {
             (self.sweep.corpus_sum != other.corpus_sum)
-                .then(|| "they did not find the same modules in their inputs".to_owned())
+                .then(|| "they did not find the same modules in the same games".to_owned())
         };
         match self.sweep.plan.difference(&other.plan).or_else(other_inputs) {
             Some(why) => Err(mismatch(self, others, &why)),

@@ -38,7 +38,7 @@ pub(crate) use resume::Committed;
 pub(crate) use runs::{BugId, Run, SweepId, check_label};
 pub use runs::{RunId, Shard};
 pub(crate) use skeletons::StoredSkeleton;
-pub(crate) use sources::Source;
+pub(crate) use sources::{Source, Sweeps};
 use statements::sql;
 pub(crate) use statements::with_columns;
 pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan};

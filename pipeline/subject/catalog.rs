@@ -1,24 +1,23 @@
 //! From a structurizer's name to the structurizer.
 
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::tool::Tool;
 use super::{Error, InProcess, Options, Subject};
-use crate::backend::Presets;
+use crate::backend::{OwnPresets, Presets};
 use crate::structurize::Version;
 
 /// The structurizers that can be named: the built-in versions, presets, and commands.
 #[derive(Default)]
 pub(crate) struct Catalog {
-    /// The file with the user's own presets, which is read only when one is looked for.
-    config: Option<PathBuf>,
+    own: OwnPresets,
+    /// Made only when one is looked for.
     presets: OnceLock<Presets>,
 }
 
 impl Catalog {
-    pub(crate) fn new(config: Option<PathBuf>) -> Self {
-        Self { config, presets: OnceLock::new() }
+    pub(crate) fn new(own: OwnPresets) -> Self {
+        Self { own, presets: OnceLock::new() }
     }
 
     pub(crate) fn is_built_in(spec: &str) -> bool {
@@ -27,7 +26,7 @@ impl Catalog {
 
     /// Whether `spec` names anything, without looking for its program.
     pub(crate) fn check(&self, spec: &str) -> Result<(), Error> {
-        match Self::is_built_in(spec) || self.presets()?.knows(spec) {
+        match Self::is_built_in(spec) || self.presets().knows(spec) {
             true => Ok(()),
             false => Err(Error::Unknown(spec.to_owned())),
         }
@@ -38,15 +37,11 @@ impl Catalog {
         self.check(spec)?;
         Ok(match spec.parse::<Version>() {
             Ok(version) => Box::new(InProcess(Box::new(version))),
-            Err(_) => Box::new(Tool::open(spec, self.presets()?, options)?),
+            Err(_) => Box::new(Tool::open(spec, self.presets(), options)?),
         })
     }
 
-    fn presets(&self) -> Result<&Presets, Error> {
-        if let Some(presets) = self.presets.get() {
-            return Ok(presets);
-        }
-        let presets = Presets::load(self.config.as_deref())?;
-        Ok(self.presets.get_or_init(|| presets))
+    fn presets(&self) -> &Presets {
+        self.presets.get_or_init(|| Presets::load(&self.own))
     }
 }

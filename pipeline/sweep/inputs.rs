@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashSet;
 
-use super::Error;
+use super::{Error, Games};
 use crate::corpus::{self, Input, Skipped, Stamp};
 use crate::interrupt;
 use crate::store::{Committed, Folder, InputFile, OwnFiles, Store, SweepId};
@@ -23,9 +23,11 @@ pub(super) struct Root {
 /// A file to read, or a path that could not be looked at.
 pub(super) type Visit = (Arc<InputFile>, Result<Input, Skipped>);
 
-/// A digest of the paths as typed, and of where they lead from the working directory.
-pub(super) fn resume_key(paths: &[PathBuf]) -> String {
+/// A digest of the paths as typed, and of where they lead from the working directory, with
+/// the rule for their games.
+pub(super) fn resume_key(paths: &[PathBuf], games: &Games) -> String {
     let mut hasher = blake3::Hasher::new();
+    hasher.update(format!("{games:?}\0").as_bytes());
     for path in paths {
         for form in [path, &path::absolute(path).unwrap_or_default()] {
             hasher.update(form.as_os_str().as_encoded_bytes()).update(b"\0");

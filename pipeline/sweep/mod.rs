@@ -12,6 +12,7 @@
 //! ```
 
 mod build_id;
+mod games;
 mod inputs;
 mod judge;
 mod progress;
@@ -24,6 +25,7 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::games::Games;
 use crate::store::{self, Run, RunId, Shard, Store};
 use crate::structurize::Structurizer;
 use crate::subject::{self, Catalog};
@@ -35,6 +37,7 @@ pub struct Sweep<'a> {
     entries: Vec<Entry<'a>>,
     jobs: Option<NonZeroUsize>,
     carve: bool,
+    games: Games,
     shard: Option<Shard>,
     resume: bool,
     progress: bool,
@@ -141,6 +144,7 @@ impl<'a> Sweep<'a> {
             entries: Vec::new(),
             jobs: None,
             carve: false,
+            games: Games::default(),
             shard: None,
             resume: false,
             progress: false,
@@ -196,6 +200,10 @@ impl<'a> Sweep<'a> {
     pub(crate) fn named(mut self, label: String, name: String) -> Self {
         self.entries.push(Entry { label, name, own: None });
         self
+    }
+
+    pub(crate) fn games(self, games: Games) -> Self {
+        Self { games, ..self }
     }
 
     pub(crate) fn tools(self, tools: Tools) -> Self {

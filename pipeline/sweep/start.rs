@@ -35,27 +35,42 @@ impl Sweep<'_> {
             }
         }
         // A misspelt name leaves no run behind, unless that would expose an older one to a gate.
-        if let Err(error @ Error::UnknownStructurizer(_)) = self.check_names() {
-            let runs = Store::open_read_only(db).and_then(|store| store.runs()).unwrap_or_default();
-            if !runs.iter().any(|run| self.entries.iter().any(|entry| entry.label == run.label)) {
-                return Err(error);
-            }
+        match self.check_names() {
+            Err(error @ Error::UnknownStructurizer(_)) if !self.hides_a_run(db) => Err(error),
+            _ => Ok(self.unchecked_plan()),
         }
+    }
+
+    /// Gives up before the start, and leaves no older run in the sight of a gate.
+    pub(crate) fn abandon(&self, db: &Path) -> Result<(), Error> {
+        self.entries.iter().try_for_each(|entry| check_label(&entry.label))?;
+        if self.hides_a_run(db) {
+            Store::open_for_writing(db)?.begin(&self.unchecked_plan())?;
+        }
+        Ok(())
+    }
+
+    fn hides_a_run(&self, db: &Path) -> bool {
+        let runs = Store::open_read_only(db).and_then(|store| store.runs()).unwrap_or_default();
+        runs.iter().any(|run| self.entries.iter().any(|entry| entry.label == run.label))
+    }
+
+    fn unchecked_plan(&self) -> SweepPlan {
         let run = |entry: &Entry| RunPlan {
             label: entry.label.clone(),
             structurizer: entry.name.clone(),
             whole_modules: self.tools.whole_modules && entry.is_external(),
             tool: None,
         };
-        Ok(SweepPlan {
+        SweepPlan {
             inputs: self.paths.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
-            resume_key: Some(inputs::resume_key(&self.paths)),
+            resume_key: Some(inputs::resume_key(&self.paths, &self.games)),
             spvsweep_version: env!("CARGO_PKG_VERSION").to_owned(),
             spvsweep_build: build_id::of_this_program(),
             carved: self.carve,
             shard: self.shard,
             runs: self.entries.iter().map(run).collect(),
-        })
+        }
     }
 
     pub(super) fn start(&self, store: &Store, mut plan: SweepPlan) -> Result<Started<'_>, Error> {

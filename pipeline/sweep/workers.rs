@@ -12,6 +12,7 @@ use std::{iter, thread};
 use crossbeam_channel::{Receiver, Sender};
 use rustc_hash::FxHashSet;
 
+use super::games::{Namer, Naming};
 use super::inputs::{self, Inputs, Visit};
 use super::judge::{Contender, Judges, Verdicts};
 use super::progress::Progress;
@@ -43,6 +44,7 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
     let shared = Shared {
         contenders,
         options: corpus::Options { carve: sweep.carve },
+        namer: Namer::new(&sweep.games, &sweep.paths),
         shard: sweep.shard,
         seen: Mutex::new(committed.modules),
         done_functions: committed.functions,
@@ -91,6 +93,7 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
 struct Shared<'s> {
     contenders: Vec<Contender<'s>>,
     options: corpus::Options,
+    namer: Namer<'s>,
     shard: Option<Shard>,
     /// The modules that are judged or being judged, by [`Committed::key`].
     seen: Mutex<FxHashSet<u128>>,
@@ -141,7 +144,9 @@ impl Workers<'_> {
     }
 
     fn read(&self, (file, entry): Visit, judges: &Judges) {
+        let naming = |input| self.shared.namer.naming(&file, input);
         let sink = FileSink {
+            naming: entry.as_ref().map_or(Naming::AsFound, naming),
             workers: self,
             judges,
             file,
@@ -190,23 +195,30 @@ struct FileSink<'a> {
     workers: &'a Workers<'a>,
     judges: &'a Judges<'a>,
     file: Arc<InputFile>,
+    naming: Naming,
     /// A checksum of its modules, in any order and any shard, by which `merge` knows that shards
-    /// saw the same inputs.
+    /// saw the same inputs, and that the user gave them the same games.
     corpus_sum: AtomicI64,
     /// Whether a read failed, as it may not next time.
     worth_retrying: AtomicBool,
 }
 
 impl Sink for FileSink<'_> {
-    fn module(&self, Found { words, member, game }: Found<'_>) {
+    fn module(&self, found: Found<'_>) {
+        let Found { words, member, game } = found;
         let Self { workers, file, .. } = self;
         let digest = Digest::of(words);
         let key = Committed::key(digest);
-        self.corpus_sum.fetch_add(key as i64, Relaxed);
+        let renamed = self.naming.game(found).filter(|own| own != game);
+        let counted = renamed.as_ref().map_or(key, |own| {
+            Committed::key(Digest(blake3::keyed_hash(&digest.0, own.as_bytes()).into()))
+        });
+        self.corpus_sum.fetch_add(counted as i64, Relaxed);
         if workers.shared.shard.is_some_and(|shard| !shard.holds(digest)) {
             return;
         }
-        let (member, game) = (member.map(str::to_owned), game.to_owned());
+        let (member, game) =
+            (member.map(str::to_owned), renamed.unwrap_or_else(|| game.to_owned()));
         workers.send(Record::Copy { file: Arc::clone(file), digest, member, game });
         let is_first = workers.shared.seen.lock().expect("inserting cannot panic").insert(key);
         if is_first {

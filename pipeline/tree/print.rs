@@ -1,6 +1,6 @@
 //! A tree as text, with the instructions behind a failure marked.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use super::{Arg, Code, ConstructId, Event, Exit, Kind, Target, Tree};
@@ -31,16 +31,32 @@ pub(crate) struct Marks {
 
 /// Prints a tree that the verifier did not find wrong.
 pub(crate) fn print(tree: &Tree, function: &Function, marks: &Marks) -> String {
-    let mut printer =
-        Printer { tree, function, marks, text: String::new(), depth: 0, cases: Vec::new() };
+    let used_outside = used_outside(function);
+    let (text, cases) = Default::default();
+    let mut printer = Printer { tree, function, marks, used_outside, text, depth: 0, cases };
     tree.events().for_each(|event| printer.event(event));
     printer.text
+}
+
+/// The values of each selection header that are used outside its construct.
+fn used_outside(function: &Function) -> HashMap<Block, BTreeSet<Id>> {
+    let mut values: HashMap<Block, BTreeSet<Id>> = HashMap::new();
+    let reachable = function.blocks().filter(|&block| function.is_reachable(block));
+    for block in reachable.filter(|_| function.is_structured()) {
+        for used in function.all_uses(block) {
+            if !function.construct_contains(used.defined_in, block) {
+                values.entry(used.defined_in).or_default().insert(used.value);
+            }
+        }
+    }
+    values
 }
 
 struct Printer<'a> {
     tree: &'a Tree,
     function: &'a Function<'a>,
     marks: &'a Marks,
+    used_outside: HashMap<Block, BTreeSet<Id>>,
     text: String,
     depth: usize,
     /// For each open branch, the literals that lead to each label.
@@ -163,7 +179,22 @@ impl Printer<'_> {
             }
             _ => "",
         };
-        self.open(&format!("{line} {{"), note);
+        let purpose = match construct.kind {
+            Kind::Selection { header, split: true } => format!("    ; {}", self.purpose(header)),
+            _ => String::new(),
+        };
+        self.open(&format!("{line} {{{purpose}"), note);
+    }
+
+    /// What the branch that splits this header is good for.
+    fn purpose(&self, header: Block) -> String {
+        if self.function.split_is_superfluous(header) {
+            return "superfluous".to_owned();
+        }
+        let label = self.function.label(header);
+        let merge = self.function.is_merge_block(header).then(|| format!("merge block {label}"));
+        let values = self.used_outside.get(&header).into_iter().flatten().map(Id::to_string);
+        format!("protects {}", listed(merge.into_iter().chain(values)))
     }
 
     fn exit(&self, exit: &Exit) -> String {

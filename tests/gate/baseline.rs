@@ -1,5 +1,7 @@
 //! Text baselines.
 
+use std::io::Write;
+
 use crate::fixture::{case, six_cases};
 use crate::support::Scratch;
 
@@ -87,4 +89,16 @@ fn a_name_that_is_both_a_run_and_a_baseline_is_refused() {
     scratch.line("gate split yield").exits(0);
     scratch.line("baseline scoped -o split").exits(0);
     scratch.line("gate split yield").exits(2).says("./split");
+}
+
+#[test]
+fn it_may_come_through_a_pipe() {
+    let scratch = with_baseline();
+    for (name, candidate, code) in [("-", "yield", 0), ("/dev/stdin", "split", 1)] {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        writer.write_all(scratch.read("base.tsv").as_bytes()).unwrap();
+        drop(writer);
+        let output = scratch.command(&["gate", name, candidate]).stdin(reader).output().unwrap();
+        assert_eq!(output.status.code(), Some(code), "{output:?}");
+    }
 }

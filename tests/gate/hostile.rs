@@ -45,3 +45,13 @@ fn a_hostile_game_path_and_function_name_stay_text() {
         );
     }
 }
+
+#[test]
+fn a_full_width_sign_starts_no_formula() {
+    let scratch = Scratch::new();
+    let games = ["＝1", "＋1", "－1", "＠a"];
+    games.iter().for_each(|game| drop(scratch.write(format!("dump/{game}/a"), case(1))));
+    scratch.sweep("dump", &["scoped"]);
+    let csv = scratch.ok(&["query", "games", "--format", "csv"]);
+    assert!(games.iter().all(|game| csv.contains(&format!("\n'{game},"))), "{csv}");
+}

@@ -2,8 +2,11 @@
 
 mod baseline;
 mod compare;
+mod config;
 mod fixture;
+mod help;
 mod hostile;
+mod outputs;
 mod policy;
 mod query;
 mod report;

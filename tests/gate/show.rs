@@ -158,3 +158,23 @@ fn no_command_writes_over_the_file_that_it_reads() {
         assert!(std::fs::read(&file).unwrap() == text);
     }
 }
+
+#[test]
+fn each_split_is_superfluous_or_names_what_it_protects() {
+    let scratch = six_cases();
+    let purposes = |file: &str| {
+        let text = scratch.ok(&["show", &format!("dump/red/{file}"), "-s", "split-always"]);
+        let splits = text.lines().filter(|line| line.contains("(split)"));
+        let purposes = splits.map(|line| line.split_once("; ").unwrap().1.to_owned());
+        (Vec::from_iter(purposes), text)
+    };
+    assert_eq!(purposes("2.spvasm").0, ["superfluous"]);
+    let (found, text) = purposes("1.spvasm");
+    let variable = text.lines().find(|line| line.contains("OpVariable")).unwrap();
+    assert_eq!(found, [format!("protects {}", variable.split_whitespace().next().unwrap())]);
+    let (found, _) = purposes("3.spvasm");
+    assert!(
+        found[0] == "superfluous" && found[1].starts_with("protects merge block %"),
+        "{found:?}"
+    );
+}

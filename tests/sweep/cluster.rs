@@ -1,10 +1,11 @@
-//! The script in `cluster/` that needs no cluster.
+//! The scripts in `cluster/`, without a cluster.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::fixtures::{contents, dump, states};
+use crate::fixtures::{contents, dump, says, states};
 use crate::support::{Scratch, repo};
 
 fn recipe(scratch: &Scratch, args: &[&str]) -> Option<i32> {
@@ -34,4 +35,27 @@ fn the_parallel_recipe_sweeps_merges_and_gates() {
     assert_eq!(recipe(&scratch, &["2", "old", "new", odd_name, "-s", "new=sink"]), Some(1));
     assert_eq!(recipe(&scratch, &["2", "old", "new", "gone", "-s", "new=scoped"]), Some(3));
     assert_eq!(states(&scratch), ["1|old|1", "2|new|1", "3|new|1", "4|new|0"]);
+}
+
+#[test]
+fn a_script_that_cannot_start_does_not_report_a_regression() {
+    let scratch = dump(1);
+    let sbatch = scratch.write("bin/sbatch", "#!/bin/sh\necho 'Invalid job array' >&2\nexit 1\n");
+    fs::set_permissions(sbatch, fs::Permissions::from_mode(0o755)).unwrap();
+    let binaries = Path::new(env!("CARGO_BIN_EXE_spvsweep")).parent().unwrap();
+    let without = format!("{}:/usr/bin:/bin", scratch.path("bin").display());
+    let with = format!("{}:{without}", binaries.display());
+    for (script, path, out, cause) in [
+        ("slurm", &with, "shards", "MaxArraySize"),
+        ("slurm", &with, "dump/even/.notes/shards", "mkdir"),
+        ("slurm", &without, "shards", "spvsweep is not on PATH"),
+        ("parallel", &without, "shards", "spvsweep is not on PATH"),
+    ] {
+        let mut command = Command::new("bash");
+        command.arg(repo(&format!("cluster/{script}.sh"))).args(["2000", "old", "new", "dump"]);
+        command.current_dir(scratch.path("")).env("PATH", path).env("OUT", out);
+        let output = command.output().unwrap();
+        says(&String::from_utf8_lossy(&output.stderr), cause);
+        assert_eq!(output.status.code(), Some(2), "{script}: {cause}");
+    }
 }

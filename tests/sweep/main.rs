@@ -6,6 +6,7 @@ mod support;
 mod cluster;
 mod durability;
 mod fixtures;
+mod games;
 mod inputs;
 mod library;
 mod merge;

@@ -1,7 +1,7 @@
 //! Judges a comparison by a policy.
 
 mod checks;
-pub(crate) mod policy;
+mod policy;
 mod waiver;
 
 use std::path::Path;
@@ -11,8 +11,8 @@ use jiff::tz::TimeZone;
 use strum::{Display, IntoStaticStr};
 
 pub(crate) use self::checks::{Check, Ruling};
-pub(crate) use self::policy::Policy;
-pub(crate) use self::waiver::{Harm, Waiver};
+pub(crate) use self::policy::{Budget, PassRates, Policy};
+pub(crate) use self::waiver::{Harm, Waiver, WaiverTable};
 use super::Comparison;
 use super::change::{Change, Pair};
 use super::record::{Example, Row};

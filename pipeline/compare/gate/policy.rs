@@ -1,53 +1,29 @@
 //! The gate's part of `spvsweep.toml`.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
-use std::{fmt, io};
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use toml::{Spanned, Value};
+use toml::Value;
 
-use super::waiver::{Waiver, WaiverTable};
-use crate::compare::text;
+use super::waiver::Waiver;
 use crate::figure::Figure;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
-    #[error("cannot read {}", path.display())]
-    Read { path: PathBuf, source: io::Error },
-    #[error("{}, line {line}: {message}", path.display())]
-    Invalid { path: PathBuf, line: usize, message: String },
-}
 
 /// What the gate lets through, and what more it demands. The default has no waiver and no limit.
 #[derive(Debug, Default)]
 pub(crate) struct Policy {
-    pub(super) file: Option<PathBuf>,
-    pub(super) waivers: Vec<Waiver>,
-    pub(super) budgets: BTreeMap<Figure, Budget>,
-    pub(super) pass_rate: PassRates,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    #[serde(default)]
-    waivers: Vec<Spanned<WaiverTable>>,
-    #[serde(default)]
-    budgets: BTreeMap<Figure, Budget>,
-    #[serde(default)]
-    pass_rate: PassRates,
-    /// External tools are described in the same file.
-    #[serde(rename = "presets")]
-    _presets: Option<IgnoredAny>,
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) waivers: Vec<Waiver>,
+    pub(crate) budgets: BTreeMap<Figure, Budget>,
+    pub(crate) pass_rate: PassRates,
 }
 
 /// The least share of the candidate's functions that must pass.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct PassRates {
+pub(crate) struct PassRates {
     pub(super) overall: Option<MinimumRate>,
     pub(super) each_game: Option<MinimumRate>,
     /// These replace `each_game`.
@@ -55,34 +31,9 @@ pub(super) struct PassRates {
     pub(super) games: BTreeMap<String, MinimumRate>,
 }
 
-impl Policy {
-    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        let text = text::read(path).map_err(|source| Error::Read { path: path.into(), source })?;
-        let policy = Self::parse(&text).map_err(|(line, message)| Error::Invalid {
-            path: path.into(),
-            line,
-            message,
-        })?;
-        Ok(Self { file: Some(path.into()), ..policy })
-    }
-
-    fn parse(text: &str) -> Result<Self, (usize, String)> {
-        let file: File = toml::from_str(text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            (text::line_at(text, offset), error.message().to_owned())
-        })?;
-        let waivers = file.waivers.into_iter().map(|table| {
-            let line = text::line_at(text, table.span().start);
-            Waiver::new(table.into_inner(), line).map_err(|message| (line, message.to_owned()))
-        });
-        let waivers = waivers.collect::<Result<_, _>>()?;
-        Ok(Self { file: None, waivers, budgets: file.budgets, pass_rate: file.pass_rate })
-    }
-}
-
 /// A percentage, held exactly so that a rate which equals its limit meets it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Percent {
+pub(crate) struct Percent {
     millionths: u64,
 }
 
@@ -139,7 +90,7 @@ impl TryFrom<Value> for MinimumRate {
 /// How far a figure's total may rise.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Value")]
-pub(super) enum Budget {
+pub(crate) enum Budget {
     Count(u64),
     Share(Percent),
 }
@@ -187,35 +138,5 @@ mod tests {
         let budget = Budget::Share("7%".parse().unwrap());
         assert!(budget.allows(100, 107) && !budget.allows(100, 108));
         assert!(budget.allows(0, 0) && !budget.allows(0, 1) && budget.allows(9, 1));
-    }
-
-    #[test]
-    fn each_mistake_is_refused_with_its_line() {
-        let waiver = |keys: &str| format!("\n[[waivers]]\n{keys}");
-        for (text, line, words) in [
-            ("\n\n[budget]".to_owned(), 3, "`budget`"),
-            ("[budgets]\nblock_split = 1".to_owned(), 2, "`block_split`"),
-            ("[budgets]\nblock_splits = -1".to_owned(), 2, "a budget is"),
-            ("[pass_rate]\noverall = 0.95".to_owned(), 2, "percentage"),
-            ("[pass_rate]\noverall = '101%'".to_owned(), 2, "percentage"),
-            ("[pass_rate]\noverall = '%'".to_owned(), 2, "percentage"),
-            ("[pass_rate]\neachgame = '1%'".to_owned(), 2, "`eachgame`"),
-            (waiver("game = 'a'"), 2, "reason"),
-            (waiver("game = 'a'\nreason = ' '"), 2, "reason"),
-            (waiver("reason = 'r'"), 2, "at least one"),
-            (waiver("reason = 'r'\ngame = 'a'\nexpire = 2030-01-01"), 5, "`expire`"),
-            (waiver("reason = 'r'\ngame = 'a'\nexpires = '01/02/2030'"), 5, "date"),
-            (waiver("reason = 'r'\nmodule = 'ab'"), 4, "hex digits"),
-            (waiver("reason = 'r'\nfunction = 4"), 2, "`module`"),
-            (waiver("reason = 'r'\ngame = 'a'\ncovers = ['crash']"), 5, "`crash`"),
-        ] {
-            let (found, message) = Policy::parse(&text).unwrap_err();
-            assert!(found == line && message.contains(words), "{text}\n{found}: {message}");
-        }
-    }
-
-    #[test]
-    fn presets_are_left_to_their_own_reader() {
-        assert!(Policy::parse("[presets.mine]\nanything = 1").unwrap().waivers.is_empty());
     }
 }

@@ -16,7 +16,7 @@ const MIN_DIGEST_PREFIX: usize = 8;
 /// One `[[waivers]]` table. Every selector that it has must match.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct WaiverTable {
+pub(crate) struct WaiverTable {
     module: Option<DigestPrefix>,
     function: Option<FunctionName>,
     game: Option<String>,
@@ -35,7 +35,7 @@ pub(crate) struct Waiver {
 }
 
 impl Waiver {
-    pub(super) fn new(table: WaiverTable, line: usize) -> Result<Self, &'static str> {
+    pub(crate) fn new(table: WaiverTable, line: usize) -> Result<Self, &'static str> {
         let WaiverTable { module, function, game, category, motif, reason, .. } = &table;
         if reason.trim().is_empty() {
             return Err("a waiver needs a reason");
