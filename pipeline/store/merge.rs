@@ -247,7 +247,7 @@ impl Store {
     }
 
     fn parts(&self, sweep: SweepId) -> Result<Vec<Part>, Error> {
-        self.rows(sql!("parts"), [sweep], |row| {
+        self.rows(sql!("merge", "parts"), [sweep], |row| {
             let (index, count, uid, copied) = row.try_into()?;
             Ok(Part { shard: Shard { index, count }, uid, copied })
         })
@@ -262,7 +262,7 @@ impl Store {
             return Ok(false);
         }
         let part = (target.id, index, count, &sweep.uid, &sweep.started_at, &sweep.finished_at);
-        self.execute(sql!("set_part"), part)?;
+        self.execute(sql!("merge", "set_part"), part)?;
         if !sweep.is_finished() {
             return Ok(false);
         }
@@ -285,8 +285,8 @@ impl Store {
             self.insert_bugs(into, &shard.store.bugs(from)?, &shard.store.blames(from)?)?;
         }
         if copied.len() + 1 == count as usize {
-            self.script(sql!("close_sweep"), target.id)?;
-            self.script(sql!("finish_merged"), target.id)?;
+            self.script(sql!("sweeps", "close"), target.id)?;
+            self.script(sql!("merge", "finish"), target.id)?;
         }
         Ok(true)
     }
@@ -323,6 +323,6 @@ impl Store {
             plan.carved,
             shard.corpus_sum,
         ];
-        self.execute(sql!("set_merged_identity"), values)
+        self.execute(sql!("merge", "set_identity"), values)
     }
 }

@@ -128,7 +128,7 @@ impl Store {
             if fs::metadata(&self.path).is_ok_and(|file| file.len() == 0) {
                 self.connection.pragma_update(None, "journal_mode", "MEMORY")?;
             }
-            self.connection.execute_batch(sql!("configure_writer"))
+            self.connection.execute_batch(sql!("open", "configure_writer"))
         };
         // SQLite does not wait for the lock that changing the journal mode needs.
         let mut tries = 0;
@@ -164,7 +164,7 @@ struct Header {
 
 impl Header {
     fn read(connection: &Connection) -> rusqlite::Result<Self> {
-        connection.query_row(sql!("header"), [], |row| {
+        connection.query_row(sql!("open", "header"), [], |row| {
             let (application_id, user_version, has_tables) = row.try_into()?;
             Ok(Self { application_id, user_version, has_tables })
         })

@@ -161,7 +161,7 @@ impl Recorder<'_> {
         self.rows.forget_done_files();
         self.flush()?;
         if resumed {
-            self.store.script(sql!("drop_vanished_modules"), self.rows.sweep)?;
+            self.store.script(sql!("resume", "drop_vanished_modules"), self.rows.sweep)?;
         }
         self.store.mark_finished(self.rows.sweep, corpus_sum, &now())?;
         self.commit()

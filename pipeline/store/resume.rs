@@ -55,28 +55,32 @@ impl Store {
 
     /// The ids of the files whose every module has its outcomes, by their stamps.
     pub(crate) fn done_files(&self, sweep: SweepId) -> Result<FxHashMap<i64, i64>, Error> {
-        Ok(self.rows(sql!("done_files"), [sweep], |row| row.try_into())?.into_iter().collect())
+        Ok(self
+            .rows(sql!("resume", "done_files"), [sweep], |row| row.try_into())?
+            .into_iter()
+            .collect())
     }
 
     /// Forgets what the sweep found in all files but those to keep, and returns what is left.
     pub(crate) fn rewind(&self, sweep: SweepId, keep: &FxHashSet<i64>) -> Result<Committed, Error> {
         let mut committed = Committed::default();
         self.write(|| {
-            let files: Vec<(i64, i64)> = self.rows(sql!("file_sums"), [sweep], |r| r.try_into())?;
+            let files: Vec<(i64, i64)> =
+                self.rows(sql!("resume", "file_sums"), [sweep], |r| r.try_into())?;
             for (file, sum) in files {
                 if keep.contains(&file) {
                     committed.corpus_sum = committed.corpus_sum.wrapping_add(sum);
                 } else {
-                    self.execute(sql!("unmark_file"), (sweep, file))?;
+                    self.execute(sql!("resume", "unmark_file"), (sweep, file))?;
                 }
             }
-            self.script(sql!("drop_undone_files"), sweep)
+            self.script(sql!("resume", "drop_undone_files"), sweep)
         })?;
-        self.rows(sql!("done_modules"), [sweep], |row| {
+        self.rows(sql!("resume", "done_modules"), [sweep], |row| {
             committed.modules.insert(Committed::key(read_digest(row)?));
             Ok(())
         })?;
-        self.rows(sql!("done_functions"), (sweep, WHOLE_MODULE), |row| {
+        self.rows(sql!("resume", "done_functions"), (sweep, WHOLE_MODULE), |row| {
             committed.functions.insert((read_digest(row)?, row.get("function")?));
             Ok(())
         })?;

@@ -46,16 +46,16 @@ impl<'c> Rows<'c> {
         Ok(Self {
             connection,
             sweep,
-            modules: Interned::new(connection, sql!("intern_module"))?,
-            skeletons: Interned::new(connection, sql!("intern_skeleton"))?,
-            folders: Interned::new(connection, sql!("intern_folder"))?,
-            files: Interned::new(connection, sql!("intern_file"))?,
-            games: Interned::new(connection, sql!("intern_game"))?,
-            details: Interned::new(connection, sql!("intern_detail"))?,
-            kinds: Interned::new(connection, sql!("intern_kind"))?,
-            functions: Batch::new(connection, sql!("insert_function"))?,
-            outcomes: Batch::new(connection, sql!("insert_outcome"))?,
-            copies: Batch::new(connection, sql!("insert_copy"))?,
+            modules: Interned::new(connection, sql!("intern", "module"))?,
+            skeletons: Interned::new(connection, sql!("intern", "skeleton"))?,
+            folders: Interned::new(connection, sql!("intern", "folder"))?,
+            files: Interned::new(connection, sql!("intern", "file"))?,
+            games: Interned::new(connection, sql!("intern", "game"))?,
+            details: Interned::new(connection, sql!("intern", "detail"))?,
+            kinds: Interned::new(connection, sql!("intern", "kind"))?,
+            functions: Batch::new(connection, sql!("insert", "function"))?,
+            outcomes: Batch::new(connection, sql!("insert", "outcome"))?,
+            copies: Batch::new(connection, sql!("insert", "copy"))?,
             done_files: Vec::new(),
         })
     }
@@ -77,15 +77,19 @@ impl<'c> Rows<'c> {
             }
             Record::Skip { file, member, reason, detail } => {
                 let values = (sweep, self.file(file)?, member, reason.name(), self.detail(detail)?);
-                self.execute(sql!("insert_skip"), values)
+                self.execute(sql!("insert", "skip"), values)
             }
             Record::Outcomes { digest, functions, extent } => {
                 let module = self.module(digest)?;
                 functions.into_iter().try_for_each(|rows| self.insert_function(module, rows))?;
                 match extent {
                     Extent::All => Ok(()),
-                    Extent::Part => self.execute(sql!("mark_module_begun"), [sweep, module]),
-                    Extent::Rest => self.execute(sql!("mark_module_done"), [sweep, module]),
+                    Extent::Part => {
+                        self.execute(sql!("resume", "mark_module_begun"), [sweep, module])
+                    }
+                    Extent::Rest => {
+                        self.execute(sql!("resume", "mark_module_done"), [sweep, module])
+                    }
                 }
             }
             Record::Trial(trial) => self.insert_trial(*trial),
@@ -104,7 +108,7 @@ impl<'c> Rows<'c> {
         self.outcomes.flush()?;
         self.copies.flush()?;
         let done = std::mem::take(&mut self.done_files);
-        done.into_iter().try_for_each(|row| self.execute(sql!("mark_file_done"), row))
+        done.into_iter().try_for_each(|row| self.execute(sql!("resume", "mark_file_done"), row))
     }
 
     pub(super) fn forget_done_files(&mut self) {

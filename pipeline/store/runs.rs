@@ -145,7 +145,7 @@ impl Run {
 impl Store {
     /// Every run, oldest first.
     pub(crate) fn runs(&self) -> Result<Vec<Run>, Error> {
-        self.rows(sql!("runs"), [], Run::read)
+        self.rows(sql!("runs", "all"), [], Run::read)
     }
 
     pub(crate) fn run_or_latest(&self, name: Option<&str>) -> Result<Run, Error> {

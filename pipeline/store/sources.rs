@@ -65,12 +65,12 @@ impl Store {
         limit: u32,
     ) -> Result<Vec<String>, Error> {
         let prefix = prefix.to_ascii_lowercase();
-        self.rows(sql!("digests_with_prefix"), params![prefix, limit], |row| row.get(0))
+        self.rows(sql!("sources", "digests_with_prefix"), params![prefix, limit], |row| row.get(0))
     }
 
     /// The distinct copies of a module in one run, or in all with the latest first.
     pub(crate) fn sources(&self, digest: &str, run: Option<RunId>) -> Result<Vec<Source>, Error> {
-        self.rows(sql!("sources_of_module"), params![digest, run], |row| {
+        self.rows(sql!("sources", "of_module"), params![digest, run], |row| {
             Ok(Source {
                 game: row.get("game")?,
                 path: row.get("path")?,

@@ -2,13 +2,12 @@
 
 use crate::figure::Figure;
 
-/// The text of `sql/FILE.sql`, or of its part under the line `-- name: NAME`.
+/// The part of `sql/FILE.sql` under the line `-- name: NAME`.
 macro_rules! sql {
-    ($file:literal $(, $name:literal)?) => {{
+    ($file:literal, $name:literal) => {{
         static TEXT: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
-            let text = include_str!(concat!("sql/", $file, ".sql"));
-            $(let text = $crate::store::statements::part(text, $name);)?
-            $crate::store::with_columns(text)
+            let file = include_str!(concat!("sql/", $file, ".sql"));
+            $crate::store::with_columns($crate::store::statements::part(file, $name))
         });
         TEXT.as_str()
     }};
@@ -17,7 +16,7 @@ pub(super) use sql;
 
 pub(super) fn part<'a>(file: &'a str, name: &str) -> &'a str {
     let part = file.split("-- name: ").find_map(|part| part.strip_prefix(name)?.strip_prefix('\n'));
-    part.expect("the file has a statement of that name")
+    part.expect("the file has a statement of that name").trim_end().trim_end_matches(';')
 }
 
 /// `{outcome}` stands for what [`super::columns::read_outcome`] reads of a row `o` and its `kind`.

@@ -171,8 +171,8 @@ pub(super) fn now() -> String {
 impl Store {
     /// Every sweep, oldest first.
     pub(super) fn sweeps(&self) -> Result<Vec<StoredSweep>, Error> {
-        let mut sweeps = self.rows(sql!("sweeps"), [], StoredSweep::read)?;
-        self.rows(sql!("run_plans"), [], |row| {
+        let mut sweeps = self.rows(sql!("sweeps", "all"), [], StoredSweep::read)?;
+        self.rows(sql!("sweeps", "run_plans"), [], |row| {
             let (id, run) = RunPlan::read(row)?;
             let sweep: SweepId = row.get("sweep")?;
             if let Ok(at) = sweeps.binary_search_by_key(&sweep, |sweep| sweep.id) {
@@ -226,7 +226,7 @@ impl Store {
             tool.map(|tool| tool.check),
             tool.map(Identity::left_out_names),
         ];
-        self.execute(sql!("set_run"), values)
+        self.execute(sql!("sweeps", "set_run"), values)
     }
 
     /// A sweep gets a random `uid` unless it is the copy of another store's.
@@ -247,18 +247,18 @@ impl Store {
             plan.shard.map(|shard| shard.count),
             started_at,
         ];
-        let mut sweep = self.rows(sql!("insert_sweep"), values, StoredSweep::read)?.remove(0);
+        let mut sweep = self.rows(sql!("sweeps", "insert"), values, StoredSweep::read)?.remove(0);
         sweep.plan.runs.clone_from(&plan.runs);
         for run in &plan.runs {
             let values = params![sweep.id, run.label, run.structurizer, run.whole_modules];
-            self.execute(sql!("insert_run"), values)?;
+            self.execute(sql!("sweeps", "insert_run"), values)?;
             sweep.runs.push(RunId(self.connection.last_insert_rowid()));
         }
         Ok(sweep)
     }
 
     pub(super) fn mark_finished(&self, sweep: SweepId, sum: i64, at: &str) -> Result<(), Error> {
-        self.script(sql!("close_sweep"), sweep)?;
-        self.execute(sql!("mark_finished"), params![sweep, sum, at])
+        self.script(sql!("sweeps", "close"), sweep)?;
+        self.execute(sql!("sweeps", "mark_finished"), params![sweep, sum, at])
     }
 }

@@ -17,9 +17,11 @@ impl Store {
                 if !run.is_finished() && !claimed {
                     claims.push(self.claim(run.sweep)?.ok_or(Error::InUse(run.id))?);
                 }
-                self.script(sql!("remove_run"), run.id)?;
+                self.script(sql!("runs", "remove"), run.id)?;
             }
-            self.connection.execute_batch(sql!("remove_unused")).map_err(|e| self.error(e))?;
+            self.connection
+                .execute_batch(sql!("runs", "remove_unused"))
+                .map_err(|e| self.error(e))?;
             Ok(runs)
         })
     }
@@ -38,7 +40,7 @@ impl Store {
                 {
                     return Err(Error::LabelTaken { run: run.id, twin: twin.id });
                 }
-                self.execute(sql!("set_label"), (run.id, label))?;
+                self.execute(sql!("runs", "set_label"), (run.id, label))?;
             }
             Ok(renamed)
         })

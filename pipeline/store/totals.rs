@@ -21,7 +21,7 @@ impl Store {
     /// Quick for a finished run. An unfinished one's outcomes are counted.
     pub(crate) fn totals(&self, run: &Run) -> Result<Totals, Error> {
         let mut totals = Totals::default();
-        self.rows(sql!("totals"), [run.id], |row| {
+        self.rows(sql!("totals", "outcomes"), [run.id], |row| {
             let status: Status = row.get::<_, String>(0)?.parse().map_err(malformed)?;
             let category = row.get::<_, Option<String>>(1)?.as_deref().map(Category::named);
             let functions = row.get::<_, i64>(2)?.unsigned_abs();
@@ -41,7 +41,7 @@ impl Store {
 
     /// How many `skipped` rows a sweep has for each reason.
     pub(crate) fn skip_counts(&self, sweep: SweepId) -> Result<Vec<(Reason, u64)>, Error> {
-        self.rows(sql!("skip_counts"), [sweep], |row| {
+        self.rows(sql!("totals", "skips"), [sweep], |row| {
             let reason = row.get::<_, String>(0)?.parse().map_err(malformed)?;
             Ok((reason, row.get::<_, i64>(1)?.unsigned_abs()))
         })
@@ -49,7 +49,7 @@ impl Store {
 
     /// How many copies a sweep found, and of how many modules.
     pub(crate) fn copy_counts(&self, sweep: SweepId) -> Result<(i64, i64), Error> {
-        Ok(self.rows(sql!("copy_counts"), [sweep], |row| row.try_into())?[0])
+        Ok(self.rows(sql!("totals", "copies"), [sweep], |row| row.try_into())?[0])
     }
 
     /// Whether a finished sweep met any module, in its own shard or another.

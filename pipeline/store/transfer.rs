@@ -19,7 +19,7 @@ impl Store {
         target: &StoredSweep,
         recorder: &mut Recorder,
     ) -> Result<(), Error> {
-        self.export(sql!("export_copies"), [sweep.id], recorder, |row| {
+        self.export(sql!("transfer", "copies"), [sweep.id], recorder, |row| {
             Ok(Record::Copy {
                 file: Arc::new(InputFile::read(row)?),
                 digest: read_digest(row)?,
@@ -29,8 +29,10 @@ impl Store {
         })?;
         for (&into, run) in target.runs.iter().zip(&target.plan.runs) {
             let values = (sweep.id, &run.label, WHOLE_MODULE);
-            self.export(sql!("export_outcomes"), values, recorder, |row| read_function(row, into))?;
-            self.export(sql!("export_trials"), (sweep.id, &run.label), recorder, |row| {
+            self.export(sql!("transfer", "outcomes"), values, recorder, |row| {
+                read_function(row, into)
+            })?;
+            self.export(sql!("transfer", "trials"), (sweep.id, &run.label), recorder, |row| {
                 Ok(Record::Trial(Box::new(Trial {
                     run: into,
                     skeleton: parse(row, 0)?,
@@ -52,7 +54,7 @@ impl Store {
         sweep: &StoredSweep,
         recorder: &mut Recorder,
     ) -> Result<(), Error> {
-        self.export(sql!("export_skips"), [sweep.id], recorder, |row| {
+        self.export(sql!("transfer", "skips"), [sweep.id], recorder, |row| {
             Ok(Record::Skip {
                 file: Arc::new(InputFile::read(row)?),
                 member: row.get("member")?,

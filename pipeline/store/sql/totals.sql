@@ -1,1 +1,8 @@
-SELECT status, category, functions, {figures} FROM totals WHERE run_id = ?1
+-- name: outcomes
+SELECT status, category, functions, {figures} FROM totals WHERE run_id = ?1;
+
+-- name: skips
+SELECT reason, count(*) FROM skip WHERE sweep = ?1 GROUP BY reason;
+
+-- name: copies
+SELECT count(*), count(DISTINCT module) FROM copy WHERE sweep = ?1;

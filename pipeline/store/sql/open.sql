@@ -1,3 +1,8 @@
+-- name: header
+SELECT application_id, user_version, EXISTS (SELECT 1 FROM sqlite_schema)
+FROM pragma_application_id, pragma_user_version;
+
+-- name: configure_writer
 -- A commit outlasts a power cut.
 PRAGMA synchronous = FULL;
 -- Lets queries run during a sweep.

@@ -1,1 +1,0 @@
-SELECT count(*), count(DISTINCT module) FROM copy WHERE sweep = ?1

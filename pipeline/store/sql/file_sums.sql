@@ -1,1 +1,0 @@
-SELECT file, corpus_sum FROM file_done WHERE sweep = ?1

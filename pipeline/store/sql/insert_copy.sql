@@ -1,1 +1,0 @@
-INSERT OR IGNORE INTO copy (sweep, module, file, member, game) VALUES (?, ?, ?, ?, ?)

@@ -1,1 +1,0 @@
-INSERT OR IGNORE INTO function (module, id, name, blocks) VALUES (?, ?, ?, ?)

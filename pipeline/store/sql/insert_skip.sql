@@ -1,1 +1,0 @@
-INSERT INTO skip (sweep, file, member, reason, detail) VALUES (?1, ?2, ?3, ?4, ?5)

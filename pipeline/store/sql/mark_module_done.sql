@@ -1,1 +1,0 @@
-DELETE FROM module_begun WHERE sweep = ?1 AND module = ?2

@@ -1,1 +1,0 @@
-UPDATE run SET label = ?2 WHERE id = ?1

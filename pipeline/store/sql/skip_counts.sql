@@ -1,1 +1,0 @@
-SELECT reason, count(*) FROM skip WHERE sweep = ?1 GROUP BY reason

@@ -1,1 +1,0 @@
-DELETE FROM file_done WHERE sweep = ?1 AND file = ?2
