@@ -24,6 +24,8 @@ mod emit;
 
 mod skeleton;
 
+mod generate;
+
 mod check;
 
 mod backend;

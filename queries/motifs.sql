@@ -24,7 +24,7 @@ known AS (
         "continue-from-if", "continue-from-switch", "return-from-if", "return-from-switch",
         "return-from-loop", "kill-from-if", "kill-from-switch", "kill-from-loop", "value-from-if",
         "value-from-switch", "value-from-loop", "variable-from-if", "variable-from-switch",
-        "variable-from-loop", "if-merge-phi", "switch-merge-phi", "loop-merge-phi",
+        "if-merge-phi", "switch-merge-phi", "loop-merge-phi",
         "loop-header-phi", "dead-merge", "dead-continue", "dead-block", "merge-is-loop-header",
         "merge-is-selection-header", "single-block-loop", "equal-targets", "shared-case",
         "fallthrough", "early-join", "break-from-latch", "construct-in-continue", "empty-header",

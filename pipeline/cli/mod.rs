@@ -5,8 +5,10 @@ mod check;
 mod compare;
 mod config;
 mod examples;
+mod export;
 mod extract;
 mod gate;
+mod generate;
 mod inputs;
 mod manual;
 mod merge;
@@ -16,6 +18,7 @@ mod repro;
 mod runs;
 mod show;
 mod sides;
+mod skeleton_folder;
 mod structurizers;
 mod supervision;
 mod sweep;
@@ -77,6 +80,8 @@ enum Command {
     Sweep(sweep::Args),
     Triage(triage::Args),
     Check(check::Args),
+    Generate(generate::Args),
+    Export(export::Args),
     Structurizers(structurizers::Args),
     Runs(runs::Args),
     Compare(compare::Args),
@@ -148,6 +153,8 @@ fn run(Cli { mut globals, command }: Cli) -> anyhow::Result<Exit> {
         Command::Sweep(args) => sweep::run(args, &globals),
         Command::Triage(args) => triage::run(args, &globals),
         Command::Check(args) => check::run(args, &globals),
+        Command::Generate(args) => generate::run(args, &globals),
+        Command::Export(args) => export::run(args, &globals),
         Command::Structurizers(args) => structurizers::run(args, &globals),
         Command::Runs(args) => runs::run(args, &globals),
         Command::Compare(args) => compare::run(args, &globals),

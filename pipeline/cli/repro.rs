@@ -18,7 +18,7 @@ use crate::report::{escape, output};
 use crate::skeleton::Features;
 use crate::spirv::{Body, Module};
 use crate::subject::{Order, Subject};
-use crate::triage::Reducer;
+use crate::triage::Trials;
 
 /// Shrink a failing function to a minimal skeleton, which holds nothing else of the shader
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
     output::note(format!("shrinking {function}: {blocks} blocks, {}", outcome.heading()));
     let spinner = ProgressBar::new_spinner();
-    let reduced = Reducer::new(subject)
+    let reduced = Trials::new(subject)
         .reduce(case, &outcome, &|left| spinner.set_message(format!("{left} blocks")));
     spinner.finish_and_clear();
     let Some(reproducer) = reduced? else {

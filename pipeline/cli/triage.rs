@@ -68,16 +68,11 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let style = ProgressStyle::with_template(PROGRESS).expect("the template is valid");
     let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(100));
-    let findings = triage::triage(
-        &store,
-        subject,
-        failing,
-        store.passing_motifs(run.id)?,
-        &|Progress { settled, bugs, blocks }| {
+    let findings =
+        triage::triage(&store, run.id, subject, failing, &|Progress { settled, bugs, blocks }| {
             bar.set_position(settled as u64);
             bar.set_message(format!("{}, reducing {blocks} blocks", counted(bugs as u64, "bug")));
-        },
-    );
+        });
     bar.finish_and_clear();
     let findings = findings?;
 

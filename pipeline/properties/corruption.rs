@@ -272,7 +272,8 @@ fn a_hidden_definition() {
 #[test]
 fn a_yield_of_a_value_from_outside() {
     is_caught(Status::Wrong, &[Category::WrongNesting], |tree, function, random| {
-        let variable = function.module().at(function.data(function.entry()).start).id(2);
+        let first = function.instructions(function.entry()).next()?;
+        let variable = function.module().is_variable(first).then(|| first.id(2))?;
         let declared =
             tree.constructs().filter(|&it| function.is_structured() && tree[it].kind != Kind::Join);
         let construct = pick(random, declared)?;

@@ -4,19 +4,20 @@
 //! of every test, to run long or to look at one failure.
 
 mod corruption;
-mod graph;
 mod mutants;
-mod program;
 mod round_trip;
-mod structured;
 mod validator;
 
 use std::ops::Range;
 
 use fastrand::Rng;
 use rayon::prelude::*;
+use rspirv::spirv::Capability;
 
-use crate::spirv::{Module, asm, text};
+use crate::generate::{self, Graph, Taste};
+use crate::index::Key;
+use crate::skeleton::{Exit, Header, Node, Operand};
+use crate::spirv::{Block, HEADER_WORDS, Module, text};
 
 fn seeds(quick: u64) -> Range<u64> {
     let Ok(range) = std::env::var("SPVSWEEP_SEEDS") else { return 0..quick };
@@ -39,17 +40,52 @@ fn for_seeds(
 }
 
 fn structured_module(random: &mut Rng) -> Vec<u32> {
-    let graph = structured::generate(random.u32(1..12), random);
-    assemble(&program::write(&graph, program::Style::Shader, random))
+    generate::one(random.u32(1..12), &Taste::random(random), random).encode()
 }
 
+/// Without the `Shader` capability, so that it need not be structured.
 fn arbitrary_module(random: &mut Rng) -> Vec<u32> {
-    let graph = graph::Graph::arbitrary(random);
-    assemble(&program::write(&graph, program::Style::Kernel, random))
+    let graph = generate::shuffled(arbitrary_graph(random), random);
+    with_capability(
+        generate::furnish(graph, &Taste::random(random), random).encode(),
+        Capability::Kernel,
+    )
 }
 
-fn assemble(text: &str) -> Vec<u32> {
-    asm::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+/// In place of the one that the first instruction declares.
+fn with_capability(mut words: Vec<u32>, capability: Capability) -> Vec<u32> {
+    words[HEADER_WORDS + 1] = capability as u32;
+    words
+}
+
+/// Any edges at all, and now and then a merge instruction that fits nothing.
+fn arbitrary_graph(random: &mut Rng) -> Graph {
+    let len = random.usize(2..24);
+    let misfit = random.usize(..8 * len);
+    let node = |at: usize| {
+        let (kind, cases) = (if at == len - 1 { 0 } else { random.u8(..16) }, random.usize(1..6));
+        // Mostly forwards, so that most runs end and most blocks are reached.
+        let mut target = || {
+            Block::new(match random.u8(..10) {
+                0..=2 => random.usize(1..len),
+                3..=4 => random.usize(at + 1..len),
+                _ => random.usize(at + 1..len.min(at + 4)),
+            })
+        };
+        let exit = match kind {
+            0 => return Node { exit: Exit::Return(Operand::Numbered), ..Node::default() },
+            1..=4 => Exit::Branch(target()),
+            5..=6 => Exit::switch((0..cases).map(|_| target()).collect()),
+            _ => Exit::Conditional(Operand::Decision, [target(), target()]),
+        };
+        let (merge, other) = (target(), target());
+        let may_loop = merge.index() != at && merge != other && !matches!(kind, 5..=6);
+        let continue_target = Some(other).filter(|_| may_loop && (kind < 5 || cases > 2));
+        let header = Some(Header { merge, continue_target, control: 0 });
+        let header = header.filter(|_| at == misfit && (kind >= 5 || continue_target.is_some()));
+        Node { header, exit, ..Node::default() }
+    };
+    (0..len).map(node).collect()
 }
 
 fn listing(words: &[u32]) -> String {

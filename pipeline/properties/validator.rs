@@ -3,18 +3,20 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use fastrand::Rng;
 use rspirv::spirv::Capability;
 
-use super::program::{self, Style};
-use super::{arbitrary_module, assemble, for_seeds, listing, structured, structured_module};
+use super::{arbitrary_module, for_seeds, listing, structured_module, with_capability};
 use crate::emit::{self, Options};
 use crate::flow::Function;
-use crate::spirv::{HEADER_WORDS, Module};
+use crate::generate::{self, Taste};
+use crate::skeleton::{Kind, Skeleton};
+use crate::spirv::{Block, Module};
 use crate::structurize::{Version, judge};
 
 fn spirv_val(words: &[u32]) -> Result<(), String> {
     let mut command = Command::new("spirv-val");
-    command.args(["--target-env", "vulkan1.1", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
+    command.args(["--target-env", "vulkan1.2", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().expect("spirv-val is on the PATH");
     child.stdin.take().unwrap().write_all(bytemuck::cast_slice(words)).unwrap();
     let output = child.wait_with_output().unwrap();
@@ -25,19 +27,37 @@ fn spirv_val(words: &[u32]) -> Result<(), String> {
     }
 }
 
+/// Now and then, puts a use or a phi's input out of place.
+fn slip(skeleton: &mut Skeleton, random: &mut Rng) {
+    let integers = skeleton.kinds.keys().filter(|&value| skeleton.kinds[value] == Kind::Integer);
+    let value = random.choice(Vec::from_iter(integers));
+    let [block, other] =
+        [(); 2].map(|()| random.choice(Vec::from_iter(skeleton.nodes.keys())).unwrap());
+    let node = &mut skeleton.nodes[block];
+    match (random.u8(..12), node.phis.first_mut().and_then(|phi| phi.inputs.first_mut())) {
+        (0, _) => node.reads.extend(value),
+        (1, Some((_, from))) => *from = other,
+        _ => {}
+    }
+}
+
 #[test]
 #[ignore = "needs spirv-val"]
 fn the_rules_agree_with_spirv_val_on_mutated_graphs() {
     let (valid, all) = for_seeds(2000, |random| {
         // In a small graph a change is likelier to land just beside a rule.
-        let constructs = random.u32(1..6);
-        let mut graph = structured::generate(constructs, random);
-        (0..random.u8(1..3)).for_each(|_| graph.mutate(random));
+        let taste = Taste::random(random);
+        let mut graph = generate::nest(random.u32(1..6), &taste, random);
+        (0..random.u8(1..3)).for_each(|_| generate::rewire(&mut graph, random));
         // `spirv-val` can take a forward edge for the back edge of a loop that continues at the entry.
-        if graph.0.iter().any(|node| node.named.get(1) == Some(&0)) {
+        let targets = graph.values().filter_map(|node| node.header?.continue_target);
+        if targets.min() == Some(Block::ENTRY) {
             return Ok(false);
         }
-        let words = assemble(&program::write(&graph, Style::Sloppy, random));
+        let graph = if random.u8(..12) == 0 { graph } else { generate::shuffled(graph, random) };
+        let mut skeleton = generate::furnish(graph, &taste, random);
+        slip(&mut skeleton, random);
+        let words = skeleton.encode();
         let module = Module::parse(&words).unwrap();
         let ours =
             Function::analyse(&module, &module.bodies()[0]).map(|it| judge(&Version::Scoped, &it));
@@ -67,13 +87,12 @@ fn what_is_written_is_a_valid_shader() {
         let module = Module::parse(&words).unwrap();
         let (version, options) =
             (*random.choice(Version::ALL).unwrap(), Options { collapse: random.bool() });
-        let mut rebuilt = match emit::module(&module, version, options) {
+        let rebuilt = match emit::module(&module, version, options) {
             Err(emit::Error::Unsound { .. }) => emit::module(&module, Version::Scoped, options),
             other => other,
         }
         .map_err(|error| error.to_string())?;
-        // The first instruction declares the capability.
-        rebuilt[HEADER_WORDS + 1] = Capability::Shader as u32;
+        let rebuilt = with_capability(rebuilt, Capability::Shader);
         spirv_val(&rebuilt)
             .map(|()| true)
             .map_err(|why| format!("{why}\n{}\n{}", listing(&words), listing(&rebuilt)))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::feature::Features;
 use super::kind::{Kind, Value};
-use super::mend::{mend_phis, mend_uses, reached, remove_unreached, retarget};
+use super::mend::{mend_phis, mend_uses, reached, remove_unreached};
 use super::shape::{Exit, Header, Node, Operand, Skeleton};
 use crate::index::{Key, Table};
 use crate::spirv::Block;
@@ -327,5 +327,5 @@ fn bypass(skeleton: &mut Skeleton, blocks: impl DoubleEndedIterator<Item = Block
             leads_to[block] = leads_to[target];
         }
     }
-    skeleton.nodes.values_mut().for_each(|node| retarget(node, &leads_to));
+    skeleton.nodes.values_mut().for_each(|node| node.retarget(|block| leads_to[block]));
 }

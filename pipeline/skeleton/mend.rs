@@ -5,16 +5,9 @@ use std::mem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::{Kind, Value};
-use super::shape::{Exit, Header, Node, Operand, Skeleton};
+use super::shape::{Exit, Operand, Skeleton};
 use crate::index::Table;
 use crate::spirv::Block;
-
-pub(super) fn retarget(node: &mut Node, new: &Table<Block, Block>) {
-    node.exit.targets_mut().iter_mut().for_each(|target| *target = new[*target]);
-    if let Some(Header { merge, continue_target, .. }) = &mut node.header {
-        continue_target.iter_mut().chain([merge]).for_each(|block| *block = new[*block]);
-    }
-}
 
 /// The blocks that branches and merge instructions lead to from `pending`.
 pub(super) fn reached(skeleton: &Skeleton, mut pending: Vec<Block>) -> Table<Block, bool> {
@@ -36,11 +29,8 @@ pub(super) fn remove_unreached(skeleton: &mut Skeleton, roots: Vec<Block>) {
         renumbered[block] = nodes.push(mem::take(&mut skeleton.nodes[block]));
     }
     for node in nodes.values_mut() {
-        retarget(node, &renumbered);
-        for phi in &mut node.phis {
-            phi.inputs.retain(|&(_, from)| stays[from]);
-            phi.inputs.iter_mut().for_each(|(_, from)| *from = renumbered[*from]);
-        }
+        node.phis.iter_mut().for_each(|phi| phi.inputs.retain(|&(_, from)| stays[from]));
+        node.rename_blocks(|block| renumbered[block]);
     }
     skeleton.nodes = nodes;
 }

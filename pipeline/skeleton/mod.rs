@@ -1,8 +1,9 @@
 //! A function's control flow alone, as a module: extract it, edit it, write it.
 //!
 //! A skeleton keeps a function's blocks, edges, merges, phis, uses across blocks and the kinds of
-//! their values, and nothing else of the shader. In place of the shader's work it folds what each block reads into a hash,
-//! so that two runs end alike only if they took the same path with the same values.
+//! their values, and nothing else of the shader. In place of the shader's work it folds what each
+//! block reads into a hash, so that two runs end alike only if they took the same path with the
+//! same values.
 
 mod classify;
 mod edit;
@@ -24,9 +25,10 @@ mod writer;
 
 pub(crate) use edit::Edit;
 pub(crate) use feature::{Feature, Features};
+pub(crate) use kind::{Kind, Value, Width};
 pub(crate) use marks::replaced_terminators;
 pub(crate) use motif::{Motif, Motifs};
-pub(crate) use shape::Skeleton;
+pub(crate) use shape::{Exit, Header, Literals, Node, Operand, Phi, Skeleton, Stop};
 pub(crate) use writer::{FIRST_THRESHOLD, is_skeleton};
 
 #[cfg(test)]

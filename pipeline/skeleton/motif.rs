@@ -66,10 +66,10 @@ pub(crate) enum Motif {
 static ALL: LazyLock<Vec<Motif>> = LazyLock::new(|| {
     let constructs = || Construct::VARIANTS.iter().copied();
     let is_possible = |motif: &Motif| {
-        use Crossing::{Continue, LoopBreak, SwitchBreak};
+        use Crossing::{Continue, LoopBreak, SwitchBreak, Variable};
         !matches!(
             motif,
-            Motif::From(LoopBreak | Continue | SwitchBreak, Construct::Loop)
+            Motif::From(LoopBreak | Continue | SwitchBreak | Variable, Construct::Loop)
                 | Motif::From(SwitchBreak, Construct::Switch)
         )
     };
@@ -193,6 +193,18 @@ impl Motifs {
 
     pub(crate) fn has_all(self, other: Self) -> bool {
         other.0 & !self.0 == 0
+    }
+
+    pub(crate) fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     pub(crate) fn insert(&mut self, motif: Motif) {

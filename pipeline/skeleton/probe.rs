@@ -1,5 +1,7 @@
 //! A feature in a function of one block, where no structurizer has anything to do.
 
+use strum::VariantArray;
+
 use super::feature::{Feature, Features};
 use super::kind::{Form, Kind, Width};
 use super::shape::Stop;
@@ -7,41 +9,45 @@ use super::values::{Definition, Totals};
 use super::writer::{Built, Range, Writer};
 
 impl Feature {
-    /// `None` for a feature that only a branch can have.
-    pub(crate) fn in_one_block(self) -> Option<Vec<u32>> {
+    /// A kind of value that has it, if that takes a value.
+    pub(crate) fn kind(self) -> Option<Kind> {
         let composite = |form| Kind::Composite { form, inserted: true };
         let resource = |is_sampler, indexed| Kind::Resource { is_sampler, indexed };
         let selector = |bits| Kind::Selector(Width { bits, is_signed: true });
-        let (kind, stop) = match self {
-            Self::FarLiterals
-            | Self::SelectionControl
-            | Self::LoopControl
-            | Self::BranchWeights => {
-                return None;
-            }
-            Self::Vector => (composite(Form::Vector), None),
-            Self::Array => (composite(Form::Array), None),
-            Self::Struct => (composite(Form::Struct), None),
-            Self::PointerChain => (Kind::Pointer { copied: false, chained: true }, None),
-            Self::PointerCopy => (Kind::Pointer { copied: true, chained: false }, None),
-            // What one block can have of these is their capability or version.
-            Self::PointerPhi | Self::LoopCounts => (Kind::CELL, None),
-            Self::Image => (resource(false, false), None),
-            Self::ImageArray => (resource(false, true), None),
-            Self::Sampler => (resource(true, false), None),
-            Self::SamplerArray => (resource(true, true), None),
-            Self::RelaxedPrecision => (Kind::Relaxed, None),
-            Self::Undef | Self::UndefPhi => (Kind::Undefined, None),
-            Self::KeptLoad => (Kind::Loaded(None), None),
-            Self::SignedSelector => (selector(32), None),
-            Self::Selector8 => (selector(8), None),
-            Self::Selector16 => (selector(16), None),
-            Self::Selector64 => (selector(64), None),
-            Self::TerminateInvocation => (Kind::Integer, Some(Stop::TerminateInvocation)),
-            Self::RayTerminator => (Kind::Integer, Some(Stop::IgnoreIntersection)),
-            Self::MeshTerminator => (Kind::Integer, Some(Stop::EmitMeshTasks)),
-        };
-        Some(self.module(kind, stop).expect("each instruction is written inside a block"))
+        Some(match self {
+            Self::Vector => composite(Form::Vector),
+            Self::Array => composite(Form::Array),
+            Self::Struct => composite(Form::Struct),
+            Self::PointerChain => Kind::Pointer { copied: false, chained: true },
+            Self::PointerCopy => Kind::Pointer { copied: true, chained: false },
+            Self::PointerPhi => Kind::CELL,
+            Self::Image => resource(false, false),
+            Self::ImageArray => resource(false, true),
+            Self::Sampler => resource(true, false),
+            Self::SamplerArray => resource(true, true),
+            Self::RelaxedPrecision => Kind::Relaxed,
+            Self::Undef | Self::UndefPhi => Kind::Undefined,
+            Self::KeptLoad => Kind::Loaded(None),
+            Self::SignedSelector => selector(32),
+            Self::Selector8 => selector(8),
+            Self::Selector16 => selector(16),
+            Self::Selector64 => selector(64),
+            _ => return None,
+        })
+    }
+
+    /// A terminator that has it, if that takes one.
+    pub(crate) fn stop(self) -> Option<Stop> {
+        Stop::VARIANTS.iter().copied().find(|stop| stop.feature() == Some(self))
+    }
+
+    /// `None` for a feature that only a branch can have. Of a pointer phi or a loop's counts, one
+    /// block can have the capability or the version.
+    pub(crate) fn in_one_block(self) -> Option<Vec<u32>> {
+        let fits = self.kind().is_some() || self.stop().is_some() || self == Self::LoopCounts;
+        let module =
+            fits.then(|| self.module(self.kind().unwrap_or(Kind::Integer), self.stop()))?;
+        Some(module.expect("each instruction is written inside a block"))
     }
 
     fn module(self, kind: Kind, stop: Option<Stop>) -> Built<Vec<u32>> {

@@ -54,7 +54,7 @@ pub(crate) struct Literals {
 }
 
 /// A terminator that ends the whole invocation. All of one skeleton belong to one stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub(crate) enum Stop {
     Kill,
     TerminateInvocation,
@@ -94,12 +94,24 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
+    /// A switch that decides for itself, with plain literals.
+    pub(crate) fn switch(targets: Vec<Block>) -> Self {
+        Self::Switch(Operand::Decision, targets, Literals { width: Width::PLAIN, first: 0 })
+    }
+
     /// Its condition, selector or returned value.
     pub(crate) fn operand(&self) -> Option<Operand> {
         match *self {
             Self::Conditional(operand, _) | Self::Switch(operand, ..) | Self::Return(operand) => {
                 Some(operand)
             }
+            Self::Branch(_) | Self::Stop(_) | Self::Unreachable => None,
+        }
+    }
+
+    pub(crate) fn operand_mut(&mut self) -> Option<&mut Operand> {
+        match self {
+            Self::Conditional(it, _) | Self::Switch(it, ..) | Self::Return(it) => Some(it),
             Self::Branch(_) | Self::Stop(_) | Self::Unreachable => None,
         }
     }
@@ -149,6 +161,21 @@ impl Node {
             .flat_map(|header| [Some(header.merge), header.continue_target])
             .flatten()
     }
+
+    /// Changes the blocks that it branches to and declares.
+    pub(crate) fn retarget(&mut self, new: impl Fn(Block) -> Block) {
+        self.exit.targets_mut().iter_mut().for_each(|target| *target = new(*target));
+        if let Some(Header { merge, continue_target, .. }) = &mut self.header {
+            continue_target.iter_mut().chain([merge]).for_each(|block| *block = new(*block));
+        }
+    }
+
+    /// Changes those, and the ones that its phis name.
+    pub(crate) fn rename_blocks(&mut self, new: impl Fn(Block) -> Block) {
+        let inputs = self.phis.iter_mut().flat_map(|phi| &mut phi.inputs);
+        inputs.for_each(|(_, from)| *from = new(*from));
+        self.retarget(new);
+    }
 }
 
 /// One function, reduced to its control flow.
@@ -164,8 +191,12 @@ impl Skeleton {
     /// The least that a tool must be able to take: one block, with a side effect.
     pub(crate) fn one_block() -> Self {
         let node = Node { traces: true, exit: Exit::Return(Operand::Numbered), ..Node::default() };
-        let (kinds, nodes) = (Vec::new().into(), vec![node].into());
-        Self { kinds, parameters: Vec::new(), returns: None, nodes }
+        Self::of_nodes(vec![node].into())
+    }
+
+    /// Of blocks that have no values.
+    pub(crate) fn of_nodes(nodes: Table<Block, Node>) -> Self {
+        Self { kinds: Table::default(), parameters: Vec::new(), returns: None, nodes }
     }
 
     pub(crate) fn block_count(&self) -> usize {

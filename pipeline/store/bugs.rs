@@ -19,7 +19,6 @@ pub(crate) struct Failing {
     pub(crate) key: FunctionKey,
     pub(crate) skeleton: Option<Digest>,
     pub(crate) motifs: Motifs,
-    pub(crate) blocks: u32,
     /// The store's own numbers for those that hold it.
     pub(crate) games: Vec<i64>,
     pub(crate) outcome: Outcome,
@@ -47,17 +46,16 @@ impl Store {
                 key: FunctionKey { module: parse(row, 0)?, function: row.get(1)? },
                 skeleton: parse_optional(row, 2)?,
                 motifs: Motifs::named(row.get_ref(3)?.as_str_or_null()?.unwrap_or_default()),
-                blocks: row.get(4)?,
-                games: serde_json::from_str(row.get_ref(5)?.as_str()?).map_err(malformed)?,
-                outcome: read_outcome(row, 6)?,
+                games: serde_json::from_str(row.get_ref(4)?.as_str()?).map_err(malformed)?,
+                outcome: read_outcome(row, 5)?,
             })
         })
     }
 
-    /// The distinct sets of motifs that the run's passing skeletons have.
-    pub(crate) fn passing_motifs(&self, run: RunId) -> Result<Vec<Motifs>, Error> {
+    /// Without those whose output was to be run, and could not be.
+    pub(crate) fn passing_skeletons(&self, run: RunId) -> Result<Vec<(Digest, Motifs)>, Error> {
         self.rows(sql!("bugs", "passing"), [run], |row| {
-            Ok(Motifs::named(row.get_ref(0)?.as_str()?))
+            Ok((parse(row, 0)?, Motifs::named(row.get_ref(1)?.as_str()?)))
         })
     }
 

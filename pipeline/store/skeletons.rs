@@ -49,6 +49,16 @@ impl Store {
         found?.pop().ok_or_else(|| self.error(rusqlite::Error::QueryReturnedNoRows))
     }
 
+    pub(crate) fn skeletons_of(&self, run: RunId) -> Result<Vec<Digest>, Error> {
+        self.rows(sql!("skeletons", "digests"), [run], |row| parse(row, 0))
+    }
+
+    /// How many of the run's valid functions name no skeleton.
+    pub(crate) fn count_without_skeleton(&self, run: RunId) -> Result<u64, Error> {
+        let count: i64 = self.rows(sql!("skeletons", "count_without"), [run], |row| row.get(0))?[0];
+        Ok(count.cast_unsigned())
+    }
+
     /// Whether any of the run's rows names its skeleton.
     pub(crate) fn has_skeletons(&self, run: RunId) -> Result<bool, Error> {
         Ok(self.rows(sql!("skeletons", "any"), [run], |row| row.get(0))?[0])

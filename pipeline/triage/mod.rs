@@ -1,24 +1,28 @@
 //! From many failures to the few bugs behind them, each with a small reproducer.
 //!
-//! The smallest failure that no bug explains yet is reduced. If nothing that passes has all the
-//! motifs that remain, they are taken for the cause, and explain each failure with the same symptom
-//! that has them. Otherwise the cause is something that no motif names, and failures are grouped by
-//! what remains of each.
+//! The smallest failure that no bug explains yet is reduced. If nothing that passes has all that
+//! remains, that is taken for the cause, and explains each failure with the same symptom that has
+//! it. Two reductions are one bug if they end alike, or if what they share is such a cause.
 
+mod group;
+mod profile;
 mod rank;
 mod reduce;
 mod skeletons;
 mod title;
+mod trials;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
-pub(crate) use reduce::{Reducer, Reproducer, Symptom};
+pub(crate) use reduce::{Reproducer, Symptom};
 pub(crate) use skeletons::attach_skeletons;
+pub(crate) use trials::Trials;
 
+use self::group::{Failure, Groups};
+use self::profile::Profile;
 use crate::corpus::Digest;
-use crate::outcome::Status;
 use crate::skeleton::Motifs;
-use crate::store::{self, Bug, BugId, Failing, FunctionKey, Store};
+use crate::store::{self, Bug, BugId, Failing, FunctionKey, RunId, Store};
 use crate::subject::{self, Subject};
 
 #[derive(Debug, thiserror::Error)]
@@ -50,107 +54,64 @@ pub(crate) struct Progress {
     pub(crate) blocks: usize,
 }
 
-/// The functions that have one skeleton and one symptom.
-struct Failure {
-    skeleton: Digest,
-    symptom: Symptom,
-    motifs: Motifs,
-    functions: Vec<Failing>,
-}
-
-/// One bug.
-struct Group {
-    reproducer: Reproducer,
-    /// Whether its motifs are the cause.
-    is_general: bool,
-    failures: Vec<Failure>,
-}
-
-impl Group {
-    fn explains(&self, failure: &Failure) -> bool {
-        self.is_general
-            && self.reproducer.symptom() == failure.symptom
-            && failure.motifs.has_all(self.reproducer.motifs)
-    }
-}
-
-/// `passing` has the motifs of the run's passing skeletons. If the user interrupts, what was found
-/// until then is returned.
+/// `failing` are functions of the run. If the user interrupts, what was found until then is returned.
 pub(crate) fn triage(
     store: &Store,
+    run: RunId,
     subject: &dyn Subject,
     failing: Vec<Failing>,
-    mut passing: Vec<Motifs>,
     progress: &dyn Fn(Progress),
 ) -> Result<Findings, Error> {
-    let total = failing.len();
-    let failures = by_skeleton(failing);
-    let without_skeleton = total - failures.iter().map(|it| it.functions.len()).sum::<usize>();
-    let mut findings = Findings { without_skeleton, ..Findings::default() };
-    let (mut reducer, mut groups, mut settled) =
-        (Reducer::new(subject), Vec::<Group>::new(), without_skeleton);
-    for failure in failures {
-        let count = failure.functions.len();
-        if let Some(group) = groups.iter_mut().find(|group| group.explains(&failure)) {
-            group.failures.push(failure);
-        } else if crate::interrupt::requested() {
-            findings.not_reached += count;
-        } else {
-            let report = |blocks| progress(Progress { settled, bugs: groups.len(), blocks });
-            let case = store.skeleton(failure.skeleton)?;
-            match reducer.reduce(case, &failure.functions[0].outcome, &report) {
-                Ok(Some(reproducer)) => {
-                    passing.extend(reducer.take_passing());
-                    file(&mut groups, reproducer, failure, &passing);
-                }
-                Ok(None) => findings.not_reproduced += count,
-                Err(subject::Error::Interrupted) => findings.not_reached += count,
-                Err(error) => return Err(error.into()),
-            }
+    let (total, mut trials, mut groups) = (failing.len(), Trials::new(subject), Groups::default());
+    let mut open = by_skeleton(store, failing)?;
+    let count = |open: &VecDeque<Failure>| open.iter().map(|it| it.functions.len()).sum::<usize>();
+    let mut findings = Findings { without_skeleton: total - count(&open), ..Findings::default() };
+    if !open.is_empty() {
+        for (skeleton, motifs) in store.passing_skeletons(run)? {
+            trials.passing.insert(profile(store, skeleton, motifs)?);
         }
-        settled += count;
     }
-    rank::rank(groups, &passing, &mut findings);
+    while let Some(failure) = open.pop_front() {
+        let Some(failure) = groups.explain(failure) else { continue };
+        let functions = failure.functions.len();
+        if crate::interrupt::requested() {
+            findings.not_reached += functions;
+            continue;
+        }
+        let (settled, bugs) = (total - count(&open) - functions, groups.0.len());
+        let report = |blocks| progress(Progress { settled, bugs, blocks });
+        match trials.reduce(
+            store.skeleton(failure.skeleton)?,
+            &failure.functions[0].outcome,
+            &report,
+        ) {
+            Ok(Some(reproducer)) => open.extend(groups.file(reproducer, failure, &mut trials)?),
+            Ok(None) => findings.not_reproduced += functions,
+            Err(subject::Error::Interrupted) => findings.not_reached += functions,
+            Err(error) => return Err(error.into()),
+        }
+    }
+    rank::rank(groups.0, &trials, &mut findings);
     Ok(findings)
 }
 
-/// The smallest first, as those reduce quickest and have the fewest causes at once.
-fn by_skeleton(failing: Vec<Failing>) -> Vec<Failure> {
-    let mut failures: BTreeMap<(u32, Digest, Symptom), Failure> = BTreeMap::new();
-    for function in failing {
-        let Some((skeleton, symptom)) = function.skeleton.zip(Symptom::of(&function.outcome))
-        else {
-            continue;
-        };
-        let (key, motifs) = ((function.blocks, skeleton, symptom.clone()), function.motifs);
-        let failure = failures.entry(key).or_insert(Failure {
-            skeleton,
-            symptom,
-            motifs,
-            functions: Vec::new(),
-        });
-        failure.functions.push(function);
-    }
-    failures.into_values().collect()
+fn profile(store: &Store, skeleton: Digest, motifs: Motifs) -> Result<Profile, store::Error> {
+    Ok(store.skeleton(skeleton)?.with_function(|function| Profile::new(function, motifs)))
 }
 
-/// Adds a reduced failure to the group that it is like, or to a new one.
-fn file(groups: &mut Vec<Group>, reproducer: Reproducer, failure: Failure, passing: &[Motifs]) {
-    // What varies from run to run cannot be reduced, so only its symptom tells it apart.
-    let is_flaky = reproducer.outcome.status == Status::Flaky;
-    let is_like = |group: &&mut Group| {
-        let own = &group.reproducer;
-        own.symptom() == failure.symptom
-            && (is_flaky
-                || own.census == reproducer.census
-                || group.is_general && reproducer.motifs.has_all(own.motifs))
-    };
-    match groups.iter_mut().find(is_like) {
-        Some(group) => group.failures.push(failure),
-        None => {
-            let is_general =
-                !passing.iter().any(|motifs| motifs.has_all(reproducer.motifs)) && !is_flaky;
-            groups.push(Group { reproducer, is_general, failures: vec![failure] });
+/// The smallest first, as those reduce quickest and have the fewest causes at once.
+fn by_skeleton(store: &Store, failing: Vec<Failing>) -> Result<VecDeque<Failure>, store::Error> {
+    let mut alike: BTreeMap<(Digest, Symptom), Vec<Failing>> = BTreeMap::new();
+    for function in failing {
+        if let Some(key) = function.skeleton.zip(Symptom::of(&function.outcome)) {
+            alike.entry(key).or_default().push(function);
         }
     }
+    let mut failures = Vec::new();
+    for ((skeleton, symptom), functions) in alike {
+        let profile = profile(store, skeleton, functions[0].motifs)?;
+        failures.push(Failure { skeleton, symptom, profile, functions });
+    }
+    failures.sort_by_key(|failure| failure.profile.count(profile::Measure::Blocks));
+    Ok(failures.into())
 }

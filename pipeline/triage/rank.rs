@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::{Findings, Group, title};
-use crate::skeleton::Motifs;
+use super::group::Group;
+use super::trials::Trials;
+use super::{Findings, title};
 use crate::store::{Bug, BugId};
 
-pub(super) fn rank(groups: Vec<Group>, passing: &[Motifs], findings: &mut Findings) {
-    let bugs = Vec::from_iter((0..groups.len()).map(|at| describe(&groups, at, passing)));
+pub(super) fn rank(groups: Vec<Group>, trials: &Trials, findings: &mut Findings) {
+    let bugs = Vec::from_iter((0..groups.len()).map(|at| describe(&groups, at, trials)));
     let mut ranked = Vec::from_iter(bugs.into_iter().zip(groups));
     ranked.sort_by_key(|(bug, _)| Reverse((bug.status.rank(), bug.games, bug.functions)));
     let Findings { bugs, blames, .. } = findings;
@@ -18,19 +19,16 @@ pub(super) fn rank(groups: Vec<Group>, passing: &[Motifs], findings: &mut Findin
     }
 }
 
-fn describe(groups: &[Group], at: usize, passing: &[Motifs]) -> Bug {
-    let Group { reproducer, failures, is_general } = &groups[at];
+fn describe(groups: &[Group], at: usize, trials: &Trials) -> Bug {
+    let Group { reproducer, failures, cause, .. } = &groups[at];
     // A function shows only its first failure, so the cause of any other bug may lie behind it.
-    let others =
-        groups.iter().enumerate().filter(|&(other, group)| other != at && group.is_general);
-    let causes = Vec::from_iter(others.map(|(_, group)| group.reproducer.motifs));
-    let causes = causes.iter().filter(|&&cause| !reproducer.motifs.has_all(cause));
-    let alone =
-        failures.iter().filter(|failure| !causes.clone().any(|&it| failure.motifs.has_all(it)));
+    let causes = groups.iter().filter_map(|group| group.cause);
+    let causes = Vec::from_iter(causes.filter(|cause| !reproducer.profile.has_all(cause)));
+    let alone = failures.iter().filter(|it| !causes.iter().any(|cause| it.profile.has_all(cause)));
     let functions = || failures.iter().flat_map(|failure| &failure.functions);
     Bug {
         id: BugId(0),
-        title: title::of(reproducer, is_general.then_some(passing)),
+        title: title::of(reproducer, *cause, trials),
         status: reproducer.outcome.status,
         signature: reproducer
             .outcome
@@ -38,7 +36,7 @@ fn describe(groups: &[Group], at: usize, passing: &[Motifs]) -> Bug {
             .as_ref()
             .map(|it| it.signature().to_owned())
             .unwrap_or_default(),
-        motifs: reproducer.motifs,
+        motifs: reproducer.profile.motifs,
         functions: functions().count() as u32,
         games: BTreeSet::from_iter(functions().flat_map(|function| &function.games)).len() as u32,
         blocks: reproducer.blocks as u32,

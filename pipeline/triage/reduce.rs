@@ -5,18 +5,17 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 use strum::VariantArray;
 
+use super::profile::Profile;
+use super::trials::Trials;
 use crate::check::Case;
-use crate::corpus::Digest;
 use crate::index::Table;
 use crate::interrupt;
 use crate::outcome::{Category, Outcome, Status};
 use crate::skeleton::{Edit, Motifs, Skeleton};
 use crate::spirv::Block;
-use crate::subject::{Error, Subject};
+use crate::subject::Error;
 
 /// A larger batch would mostly hold candidates that an earlier success makes pointless.
 const MAX_BATCH: usize = 24;
@@ -48,35 +47,29 @@ pub(super) struct Census(Motifs, Vec<[usize; 3]>);
 pub(crate) struct Reproducer {
     pub(crate) case: Case,
     pub(crate) outcome: Outcome,
-    pub(crate) motifs: Motifs,
     pub(crate) blocks: usize,
+    pub(super) profile: Profile,
     pub(super) census: Census,
-}
-
-impl Reproducer {
-    pub(super) fn symptom(&self) -> Symptom {
-        Symptom::of(&self.outcome).expect("a reproducer fails")
-    }
 }
 
 /// A valid skeleton, with what edits need to know of it.
 struct Candidate {
     skeleton: Skeleton,
     case: Case,
-    motifs: Motifs,
+    profile: Profile,
     size: [usize; 4],
     enclosing: Table<Block, Option<Block>>,
 }
 
 impl Candidate {
     fn new(skeleton: Skeleton, case: Case) -> Self {
-        let (motifs, enclosing) = case.with_function(|function| {
+        let (profile, enclosing) = case.with_function(|function| {
             (
-                skeleton.motifs(function),
+                Profile::new(function, skeleton.motifs(function)),
                 function.blocks().map(|it| function.enclosing_header(it)).collect(),
             )
         });
-        Self { size: skeleton.size(), skeleton, case, motifs, enclosing }
+        Self { size: skeleton.size(), skeleton, case, profile, enclosing }
     }
 
     fn into_reproducer(self, outcome: Outcome) -> Reproducer {
@@ -85,16 +78,15 @@ impl Candidate {
             nodes.map(|it| [it.exit.targets().len(), it.declared().count(), it.phis.len()]),
         );
         blocks.sort_unstable();
-        let Self { case, motifs, .. } = self;
-        Reproducer { case, outcome, motifs, blocks: blocks.len(), census: Census(motifs, blocks) }
+        let Self { case, profile, .. } = self;
+        Reproducer {
+            case,
+            outcome,
+            profile,
+            blocks: blocks.len(),
+            census: Census(profile.motifs, blocks),
+        }
     }
-}
-
-/// Remembers what it has tried, for all the reductions of one structurizer.
-pub(crate) struct Reducer<'a> {
-    subject: &'a dyn Subject,
-    tried: FxHashMap<Digest, Outcome>,
-    passing: FxHashSet<Motifs>,
 }
 
 /// One reduction.
@@ -119,21 +111,13 @@ impl Descent {
             .apply(&best.skeleton, sites, &best.enclosing)
             .filter(|it| it.size() < best.size)?;
         let case = Case::of_words(skeleton.encode()).ok()?;
-        let allowed: Motifs = best.motifs.iter().chain(self.general.iter()).collect();
-        Some(Candidate::new(skeleton, case)).filter(|candidate| allowed.has_all(candidate.motifs))
+        let allowed = best.profile.motifs.union(self.general);
+        Some(Candidate::new(skeleton, case))
+            .filter(|candidate| allowed.has_all(candidate.profile.motifs))
     }
 }
 
-impl<'a> Reducer<'a> {
-    pub(crate) fn new(subject: &'a dyn Subject) -> Self {
-        Self { subject, tried: FxHashMap::default(), passing: FxHashSet::default() }
-    }
-
-    /// The motifs of the candidates that have passed since the last call.
-    pub(super) fn take_passing(&mut self) -> impl Iterator<Item = Motifs> {
-        self.passing.drain()
-    }
-
+impl Trials<'_> {
     /// `None` if the skeleton no longer fails as `outcome` says. If the user interrupts, the best so
     /// far is returned. `progress` hears how many blocks are left.
     pub(crate) fn reduce(
@@ -158,7 +142,7 @@ impl<'a> Reducer<'a> {
         // Each success would derail a batch.
         let is_abrupt = matches!(outcome.status, Status::Crashed | Status::Timeout);
         let batch = if is_abrupt { 1 } else { self.subject.batch_size().min(MAX_BATCH) };
-        let general = original.motifs.iter().filter(|motif| motif.is_general()).collect();
+        let general = original.profile.motifs.iter().filter(|motif| motif.is_general()).collect();
         let mut descent = Descent { wanted, general, path: vec![(original, again)], batch };
         match self.descend(&mut descent, progress).and_then(|()| self.confirm(&mut descent)) {
             Ok(()) | Err(Error::Interrupted) => {}
@@ -209,7 +193,7 @@ impl<'a> Reducer<'a> {
             let Some((edit, sites)) = plan.next(&descent.best().skeleton) else { break };
             let Some(candidate) = descent.candidate(edit, sites) else { continue };
             let digest = candidate.case.digest();
-            match self.tried.get(&digest).map(Symptom::of) {
+            match self.outcome(&candidate.case).map(Symptom::of) {
                 Some(known) if known.as_ref() != Some(&descent.wanted) => {}
                 _ if candidates.iter().any(|(_, other)| other.case.digest() == digest) => {}
                 _ => candidates.push((here, candidate)),
@@ -220,8 +204,8 @@ impl<'a> Reducer<'a> {
         } else if candidates.is_empty() {
             return Ok(false);
         }
-        self.screen(candidates.iter().map(|(_, candidate)| candidate), jobs)?;
-        let outcome = |candidate: &Candidate| &self.tried[&candidate.case.digest()];
+        self.screen(candidates.iter().map(|(_, it)| (&it.case, it.profile)))?;
+        let outcome = |it: &Candidate| self.outcome(&it.case).expect("it has been tried");
         candidates.retain(|(_, it)| Symptom::of(outcome(it)).as_ref() == Some(&descent.wanted));
         // The others that failed may well work on the new skeleton too.
         *plan = candidates.first().map_or(plan.clone(), |(first, _)| first.clone());
@@ -231,29 +215,6 @@ impl<'a> Reducer<'a> {
             descent.path.push((best, outcome));
         }
         Ok(true)
-    }
-
-    fn screen<'c>(
-        &mut self,
-        candidates: impl Iterator<Item = &'c Candidate>,
-        jobs: usize,
-    ) -> Result<(), Error> {
-        let new =
-            Vec::from_iter(candidates.filter(|it| !self.tried.contains_key(&it.case.digest())));
-        let cases = Vec::from_iter(new.iter().map(|candidate| &candidate.case));
-        let subject = self.subject;
-        let shares =
-            cases.par_chunks(cases.len().div_ceil(jobs).max(1)).map(|share| subject.screen(share));
-        let outcomes = shares.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
-        for (candidate, outcome) in new.into_iter().zip(outcomes) {
-            self.passing.extend(
-                (outcome.status == Status::Ok
-                    || outcome.coverage.is_none() && outcome.status.passes())
-                .then_some(candidate.motifs),
-            );
-            self.tried.insert(candidate.case.digest(), outcome);
-        }
-        Ok(())
     }
 }
 

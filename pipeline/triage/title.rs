@@ -1,35 +1,52 @@
 //! Names a bug in plain words: its cause, and then its symptom.
 
+use strum::VariantArray;
+
 use super::Reproducer;
+use super::profile::{Measure, Profile};
+use super::trials::Trials;
 use crate::outcome::{Category, Outcome, Status};
 use crate::skeleton::{Motif, Motifs};
 
-const MAX_MOTIFS: usize = 3;
+const MAX_PHRASES: usize = 3;
 const MAX_SYMPTOM_CHARS: usize = 60;
 
-/// `passing` is given if the reproducer's motifs are the cause.
-pub(super) fn of(reproducer: &Reproducer, passing: Option<&[Motifs]>) -> String {
-    let mut motifs = telling(reproducer.motifs);
-    // Leave out, the most general first, what the others tell without it.
+pub(super) fn of(reproducer: &Reproducer, cause: Option<Profile>, trials: &Trials) -> String {
+    let (phrases, size) = match cause {
+        Some(cause) => (essentials(cause, trials), String::new()),
+        None => {
+            let phrases = telling(reproducer.profile.motifs).into_iter().map(Motif::phrase);
+            (phrases.collect(), format!(", in {} blocks", reproducer.blocks))
+        }
+    };
+    let cause = match &phrases[phrases.len().saturating_sub(MAX_PHRASES)..] {
+        [] => "straight-line code".to_owned(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
+    };
+    format!("{cause}{size}: {}", symptom(&reproducer.outcome))
+}
+
+/// Leaves out, the most general first, what the rest of the cause tells without it.
+fn essentials(mut cause: Profile, trials: &Trials) -> Vec<String> {
+    let mut counts = Vec::new();
+    for &measure in Measure::VARIANTS {
+        let (count, rest) = (cause.count(measure), cause.with(measure, 0));
+        if count <= measure.trivial() || !trials.refutes(&rest) {
+            cause = rest;
+        } else {
+            counts.push(measure.phrase(count));
+        }
+    }
+    let mut motifs = telling(cause.motifs);
     for motif in motifs.clone() {
-        let rest: Motifs = motifs.iter().copied().filter(|&other| other != motif).collect();
-        if motifs.len() > 1 && passing.is_some_and(|all| all.iter().all(|own| !own.has_all(rest))) {
+        let mut rest = cause;
+        rest.motifs = motifs.iter().copied().filter(|&other| other != motif).collect();
+        if motifs.len() + counts.len() > 1 && !trials.refutes(&rest) {
             motifs.retain(|&other| other != motif);
         }
     }
-    let phrases =
-        Vec::from_iter(motifs.iter().rev().take(MAX_MOTIFS).rev().map(|motif| motif.phrase()));
-    let cause = match phrases.split_last() {
-        None => "straight-line code".to_owned(),
-        Some((only, [])) => only.clone(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-    };
-    let size = if passing.is_some() {
-        String::new()
-    } else {
-        format!(", in {} blocks", reproducer.blocks)
-    };
-    format!("{cause}{size}: {}", symptom(&reproducer.outcome))
+    motifs.into_iter().map(Motif::phrase).chain(counts).collect()
 }
 
 /// Without the constructs that the rest speak of anyway.

@@ -28,7 +28,6 @@ fn versions() -> Scratch {
 }
 
 #[test]
-#[ignore = "needs a finer grouping"]
 fn planted_bugs_with_one_message_come_out_apart() {
     let scratch = mock::scratch();
     let planted = ["loop-and-kill", "wide-switch", "wide-phi", "two-loops"];

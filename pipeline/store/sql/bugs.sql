@@ -1,7 +1,6 @@
 -- name: failing
 SELECT module.digest, o.function, (SELECT digest FROM skeleton WHERE skeleton.id = o.skeleton),
        (SELECT text FROM skeleton CROSS JOIN detail ON detail.id = motifs WHERE skeleton.id = o.skeleton),
-       (SELECT blocks FROM function f WHERE f.module = o.module AND f.id = o.function),
        (SELECT json_group_array(DISTINCT game) FROM copy WHERE sweep = ?2 AND copy.module = o.module),
        {outcome}
 FROM outcome o
@@ -10,14 +9,14 @@ CROSS JOIN module ON module.id = o.module
 WHERE o.run = ?1 AND kind.status NOT IN ('ok', 'accepted', 'invalid') AND o.function != -1;
 
 -- name: passing
-SELECT text
-FROM detail
-WHERE id IN (
-    SELECT motifs
+SELECT digest, text
+FROM skeleton
+CROSS JOIN detail ON detail.id = motifs
+WHERE skeleton.id IN (
+    SELECT skeleton
     FROM outcome
     CROSS JOIN kind ON kind.id = outcome.kind
-    CROSS JOIN skeleton ON skeleton.id = outcome.skeleton
-    WHERE run = ?1 AND category IS NULL
+    WHERE run = ?1 AND (status = 'ok' OR status = 'accepted' AND coverage IS NULL)
 );
 
 -- name: clear

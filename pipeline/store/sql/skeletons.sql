@@ -10,6 +10,15 @@ FROM skeleton
 CROSS JOIN detail ON detail.id = motifs
 WHERE skeleton.id IN (SELECT skeleton FROM outcome WHERE run = ?1);
 
+-- name: digests
+SELECT digest FROM skeleton WHERE id IN (SELECT skeleton FROM outcome WHERE run = ?1);
+
+-- name: count_without
+SELECT count(*)
+FROM outcome
+CROSS JOIN kind ON kind.id = outcome.kind
+WHERE run = ?1 AND skeleton IS NULL AND status != 'invalid';
+
 -- name: any
 SELECT EXISTS (SELECT 1 FROM outcome WHERE run = ?1 AND skeleton IS NOT NULL AND function != -1);
 

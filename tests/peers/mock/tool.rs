@@ -15,6 +15,7 @@ const TYPE_IMAGE: u32 = 25;
 const CONSTANT_TRUE: u32 = 41;
 const CONSTANT: u32 = 43;
 const STORE: u32 = 62;
+const TYPE_INT: u32 = 21;
 const PHI: u32 = 245;
 const LOOP_MERGE: u32 = 246;
 const LABEL: u32 = 248;
@@ -55,10 +56,12 @@ fn main() {
 /// Whether the module hits each of four bugs. No motif names the last three.
 fn planted(words: &[u32]) -> [(&'static str, bool); 4] {
     let count = |opcode| all(words, opcode).len();
+    // Literals of 64 bits take two words.
+    let is_wide = all(words, TYPE_INT).into_iter().any(|at| words[at + 2] == 64);
     let longest = |opcode| all(words, opcode).into_iter().map(|at| words[at] >> 16).max();
     [
         (":loop-and-kill", count(LOOP_MERGE) > 0 && count(KILL) > 0),
-        (":wide-switch", longest(SWITCH) >= Some(3 + 2 * 3)),
+        (":wide-switch", longest(SWITCH) >= Some(3 + 2 * 3) && !is_wide),
         (":wide-phi", longest(PHI) >= Some(3 + 2 * 3)),
         (":two-loops", count(LOOP_MERGE) >= 2),
     ]

@@ -1,0 +1,49 @@
+//! `spvsweep export`.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+
+use super::skeleton_folder::SkeletonFolder;
+use super::{Exit, Globals};
+use crate::compare::counted;
+use crate::report::output::note;
+use crate::store::Store;
+use crate::triage;
+
+/// Write a run's distinct skeletons, with no name, path or game, to share a private dump's shapes
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A run's id or label [default: the latest]
+    run: Option<String>,
+    /// Where to write each as DIGEST.spv
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+}
+
+pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
+    let store = Store::open_existing(&globals.db)?;
+    let run = store.run_or_latest(args.run.as_deref())?;
+    let name = format!("run {} (`{}`)", run.id, run.label);
+    if !run.is_finished() {
+        note(format!("{name} is unfinished: finish its sweep first"));
+        return Ok(Exit::NoVerdict);
+    }
+    ensure!(!run.whole_modules, "{name} has no skeletons: sweep again without --whole-modules");
+    if store.tool(run.id)?.is_none() || !store.has_skeletons(run.id)? {
+        triage::attach_skeletons(&store, &run)?;
+    }
+
+    let mut folder = SkeletonFolder::create(&args.output)?;
+    for digest in store.skeletons_of(run.id)? {
+        folder.add(digest, store.skeleton(digest)?.words())?;
+    }
+    let lost = store.count_without_skeleton(run.id)?;
+    if lost > 0 {
+        note(format!(
+            "no skeleton for {}: the function is not structured, or is no longer where it was swept",
+            counted(lost, "valid function")
+        ));
+    }
+    folder.finish()
+}

@@ -1,0 +1,102 @@
+//! Skeletons that no dump holds: every small shape, then each pair of motifs, then random ones.
+
+mod furnish;
+mod graft;
+mod layout;
+mod nest;
+mod pairs;
+mod rewire;
+mod small;
+mod taste;
+#[cfg(test)]
+mod tests;
+
+use std::iter;
+
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+#[cfg(test)]
+pub(crate) use self::{furnish::furnish, layout::shuffled, nest::nest, rewire::rewire};
+pub(crate) use taste::Taste;
+
+use self::taste::Liberty;
+use crate::corpus::Digest;
+use crate::flow::Function;
+use crate::index::Table;
+use crate::skeleton::{Exit, Motifs, Node, Skeleton};
+use crate::spirv::{Block, Module};
+
+/// A tool shows only its first fault in a function, so most shapes are small.
+const USUAL_CONSTRUCTS: u32 = 4;
+const MOST_CONSTRUCTS: u32 = 16;
+
+/// Blocks with their merges and branches, which hold nothing yet.
+pub(crate) type Graph = Table<Block, Node>;
+
+/// A valid skeleton, with the motifs that a sweep finds in it.
+#[derive(Clone)]
+struct Shape {
+    skeleton: Skeleton,
+    motifs: Motifs,
+}
+
+impl Shape {
+    fn new(skeleton: Skeleton) -> Option<Self> {
+        let motifs = if_valid(&skeleton, |it| Some(Skeleton::of(it)?.motifs(it)))??;
+        Some(Self { skeleton, motifs })
+    }
+
+    fn returns(&self) -> bool {
+        self.skeleton.nodes.values().any(|node| matches!(node.exit, Exit::Return(_)))
+    }
+}
+
+/// Distinct modules without end. They depend on the seed alone.
+pub(crate) fn modules(seed: u64) -> impl Iterator<Item = Vec<u32>> {
+    let mut random = Rng::with_seed(seed);
+    let (for_small, for_pairs) = (random.fork(), random.fork());
+    let pairs = iter::once_with(|| pairs::cover(for_pairs)).flatten().map(|shape| shape.skeleton);
+    let all = small::every(for_small).chain(pairs).chain(at_random(random));
+    let mut seen = FxHashSet::default();
+    all.map(|skeleton| skeleton.encode()).filter(move |words| seen.insert(Digest::of(words)))
+}
+
+/// Valid skeletons without end.
+pub(crate) fn at_random(mut random: Rng) -> impl Iterator<Item = Skeleton> {
+    iter::repeat_with(move || {
+        let most = if random.u8(..8) == 0 { MOST_CONSTRUCTS } else { USUAL_CONSTRUCTS };
+        one(random.u32(1..=most), &Taste::random(&mut random), &mut random)
+    })
+}
+
+/// A valid skeleton with at most that many constructs.
+pub(crate) fn one(constructs: u32, taste: &Taste, random: &mut Rng) -> Skeleton {
+    let mut graph = nest::nest(constructs, taste, random);
+    // The nests have what anyone would think of. These steps lead on to all that the rules allow.
+    for _ in (0..4 * graph.len()).filter(|_| taste.allows(Liberty::Rewiring)) {
+        let mut changed = graph.clone();
+        rewire::rewire(&mut changed, random);
+        changed = layout::nested(changed);
+        if changed.len() >= graph.len() && is_valid(&changed) {
+            graph = changed;
+        }
+    }
+    if taste.allows(Liberty::DeadBlock) {
+        nest::add_dead_blocks(&mut graph, random);
+    }
+    if taste.allows(Liberty::AnyLayout) {
+        graph = layout::shuffled(graph, random);
+    }
+    furnish::furnish(graph, taste, random)
+}
+
+fn is_valid(graph: &Graph) -> bool {
+    if_valid(&Skeleton::of_nodes(graph.clone()), |_| ()).is_some()
+}
+
+fn if_valid<T>(skeleton: &Skeleton, look: impl FnOnce(&Function) -> T) -> Option<T> {
+    let words = skeleton.encode();
+    let module = Module::parse(&words).ok()?;
+    Some(look(&Function::analyse(&module, &module.bodies()[0]).ok()?))
+}

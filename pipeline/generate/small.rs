@@ -1,0 +1,96 @@
+//! Every valid shape of a few blocks, found by trying every graph.
+
+use fastrand::Rng;
+
+use super::furnish::furnish;
+use super::{Graph, Taste, is_valid, layout};
+use crate::index::Key;
+use crate::skeleton::{Exit, Header, Node, Operand, Skeleton};
+use crate::spirv::Block;
+
+pub(super) const MAX_BLOCKS: usize = 4;
+/// A case and the default.
+const MAX_SWITCH_TARGETS: usize = 2;
+
+/// The smallest first. A shape has no block that nothing names, and ends only by returning.
+pub(super) fn every(mut random: Rng) -> impl Iterator<Item = Skeleton> {
+    graphs().map(move |graph| furnish(graph, &Taste::plain(), &mut random))
+}
+
+pub(super) fn graphs() -> impl Iterator<Item = Graph> {
+    (1..=MAX_BLOCKS).flat_map(|size| {
+        let mut graphs = Vec::new();
+        complete(&mut Vec::new(), Names { named: 1, size }, &mut graphs);
+        graphs.into_iter().map(layout::nested).filter(is_valid)
+    })
+}
+
+/// Blocks are numbered as they are first named, so that no graph comes again under other numbers.
+#[derive(Clone, Copy)]
+struct Names {
+    named: usize,
+    size: usize,
+}
+
+impl Names {
+    fn fresh(self) -> Option<(Block, Self)> {
+        (self.named < self.size)
+            .then(|| (Block::new(self.named), Self { named: self.named + 1, ..self }))
+    }
+
+    /// Each list of that many targets. Nothing branches to the entry.
+    fn lists(self, length: usize) -> Vec<(Vec<Block>, Self)> {
+        let Some(shorter) = length.checked_sub(1) else { return vec![(Vec::new(), self)] };
+        let longer = |(list, names): (Vec<Block>, Self)| {
+            let old = (1..names.named).map(move |it| (Block::new(it), names));
+            old.chain(names.fresh()).map(move |(it, names)| ([&list[..], &[it]].concat(), names))
+        };
+        self.lists(shorter).into_iter().flat_map(longer).collect()
+    }
+}
+
+fn complete(nodes: &mut Vec<Node>, names: Names, graphs: &mut Vec<Graph>) {
+    if nodes.len() == names.named {
+        return graphs.extend((names.named == names.size).then(|| nodes.clone().into()));
+    }
+    let block = Block::new(nodes.len());
+    for (header, names) in headers(block, names) {
+        let may_repeat = header.is_some_and(|it| it.continue_target == Some(block));
+        for (exit, names) in exits(header, names) {
+            if may_repeat == exit.targets().contains(&block) {
+                nodes.push(Node { header, exit, ..Node::default() });
+                complete(nodes, names, graphs);
+                nodes.pop();
+            }
+        }
+    }
+}
+
+/// A header dominates the blocks that it declares, so no earlier block has named them.
+fn headers(block: Block, names: Names) -> Vec<(Option<Header>, Names)> {
+    let mut headers = vec![(None, names)];
+    if let Some((merge, names)) = names.fresh() {
+        headers.push((Some(Header::selection(merge)), names));
+        let targets = [(block, names)].into_iter().chain(names.fresh());
+        headers.extend(targets.filter(|_| block != Block::ENTRY).map(|(target, names)| {
+            (Some(Header { merge, continue_target: Some(target), control: 0 }), names)
+        }));
+    }
+    headers
+}
+
+fn exits(header: Option<Header>, names: Names) -> Vec<(Exit, Names)> {
+    // The two orders of a conditional's targets are one shape.
+    let forks = names.lists(2).into_iter().filter(|(targets, _)| targets.is_sorted());
+    let mut exits = Vec::from_iter(
+        forks.map(|(it, names)| (Exit::Conditional(Operand::Decision, [it[0], it[1]]), names)),
+    );
+    if header.is_some_and(|header| !header.is_loop()) {
+        let lists = (1..=MAX_SWITCH_TARGETS).flat_map(|length| names.lists(length));
+        exits.extend(lists.map(|(targets, names)| (Exit::switch(targets), names)));
+    } else {
+        exits.extend(names.lists(1).into_iter().map(|(it, names)| (Exit::Branch(it[0]), names)));
+    }
+    exits.extend(header.is_none().then_some((Exit::Return(Operand::Numbered), names)));
+    exits
+}

@@ -1,0 +1,108 @@
+//! Which failures are one bug.
+
+use super::profile::Profile;
+use super::reduce::{Reproducer, Symptom};
+use super::trials::Trials;
+use crate::corpus::Digest;
+use crate::outcome::Status;
+use crate::store::Failing;
+use crate::subject::Error;
+
+/// The functions that have one skeleton and one symptom.
+pub(super) struct Failure {
+    pub(super) skeleton: Digest,
+    pub(super) symptom: Symptom,
+    pub(super) profile: Profile,
+    pub(super) functions: Vec<Failing>,
+}
+
+/// One bug.
+pub(super) struct Group {
+    pub(super) reproducer: Reproducer,
+    /// What each reduction of its failures has.
+    shared: Profile,
+    /// `None` if a skeleton with all of that passes.
+    pub(super) cause: Option<Profile>,
+    /// The reproducer comes from the first.
+    pub(super) failures: Vec<Failure>,
+}
+
+#[derive(Default)]
+pub(super) struct Groups(pub(super) Vec<Group>);
+
+impl Groups {
+    /// Gives the failure back unless it has a known bug's symptom and cause.
+    pub(super) fn explain(&mut self, failure: Failure) -> Option<Failure> {
+        let explains = |group: &&mut Group| {
+            group.failures[0].symptom == failure.symptom
+                && group.cause.is_some_and(|cause| failure.profile.has_all(&cause))
+        };
+        let Some(group) = self.0.iter_mut().find(explains) else { return Some(failure) };
+        group.failures.push(failure);
+        None
+    }
+
+    /// Adds a reduced failure to its bug, or as a new one. Returns the failures that were put down
+    /// to a cause which has now turned out to be none.
+    pub(super) fn file(
+        &mut self,
+        reproducer: Reproducer,
+        failure: Failure,
+        trials: &mut Trials,
+    ) -> Result<Vec<Failure>, Error> {
+        self.join(reproducer, failure, trials)?;
+        let mut doubted = Vec::new();
+        let is_refuted =
+            |group: &Group, trials: &Trials| group.cause.is_some_and(|it| trials.refutes(&it));
+        while let Some(group) = self.0.iter_mut().find(|group| is_refuted(group, trials)) {
+            group.shared = group.reproducer.profile;
+            group.cause = cause_in(group.shared, trials)?;
+            doubted.extend(group.failures.drain(1..));
+        }
+        Ok(doubted)
+    }
+
+    fn join(
+        &mut self,
+        reproducer: Reproducer,
+        failure: Failure,
+        trials: &mut Trials,
+    ) -> Result<(), Error> {
+        // What varies from run to run cannot be reduced, so only its symptom tells it apart.
+        let is_flaky = reproducer.outcome.status == Status::Flaky;
+        let mut kin = Vec::from_iter(
+            self.0.iter_mut().filter(|it| it.failures[0].symptom == failure.symptom),
+        );
+        if let Some(group) =
+            kin.iter_mut().find(|it| is_flaky || it.reproducer.census == reproducer.census)
+        {
+            group.failures.push(failure);
+            return Ok(());
+        }
+        for group in kin {
+            let shared = group.shared.shared(&reproducer.profile);
+            if let Some(cause) = cause_in(shared, trials)? {
+                (group.shared, group.cause) = (shared, Some(cause));
+                let is_plainer =
+                    reproducer.profile.intricacy() < group.reproducer.profile.intricacy();
+                group.failures.insert(if is_plainer { 0 } else { group.failures.len() }, failure);
+                if is_plainer {
+                    group.reproducer = reproducer;
+                }
+                return Ok(());
+            }
+        }
+        let shared = reproducer.profile;
+        let cause = if is_flaky { None } else { cause_in(shared, trials)? };
+        self.0.push(Group { reproducer, shared, cause, failures: vec![failure] });
+        Ok(())
+    }
+}
+
+/// After an interruption, a bug is kept without its cause.
+fn cause_in(profile: Profile, trials: &mut Trials) -> Result<Option<Profile>, Error> {
+    match trials.cause_in(profile) {
+        Err(Error::Interrupted) => Ok(None),
+        other => other,
+    }
+}
