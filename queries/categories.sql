@@ -2,7 +2,7 @@
 --
 -- :run is a run's id, by default the latest.
 WITH chosen AS (
-    SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
+    SELECT coalesce(:run, (SELECT run_id FROM runs ORDER BY ordinal DESC)) AS run_id
 ),
 categories AS (
     -- SQLite takes the bare columns from the row that has the min().

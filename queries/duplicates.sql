@@ -2,7 +2,7 @@
 --
 -- :run is a run's id, by default the latest. :limit is the number of rows, by default 20.
 WITH chosen AS (
-    SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
+    SELECT coalesce(:run, (SELECT run_id FROM runs ORDER BY ordinal DESC)) AS run_id
 ),
 repeated AS (
     SELECT module, count(*) AS copies

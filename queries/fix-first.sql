@@ -4,7 +4,7 @@
 -- A module or game is freed when the cause is its only one. A function records only its first
 -- failure, so a fix may uncover another: `would_pass` leaves out the functions where it should.
 WITH chosen AS (
-    SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
+    SELECT coalesce(:run, (SELECT run_id FROM runs ORDER BY ordinal DESC)) AS run_id
 ),
 failures AS MATERIALIZED (
     SELECT module, coalesce(bug, category) AS cause, category, bug, count(*) AS functions

@@ -3,7 +3,7 @@
 -- :run is a run's id, by default the latest. A module counts once in each game that holds it.
 -- Rates are rounded down, so 100 means that nothing failed.
 WITH chosen AS (
-    SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
+    SELECT coalesce(:run, (SELECT run_id FROM runs ORDER BY ordinal DESC)) AS run_id
 ),
 -- One sort brings each module's outcomes and games together. A join would search for each digest.
 modules AS (

@@ -3,11 +3,11 @@
 -- :module is the start of a digest, and :function a name or a result id. :runs is a JSON array of
 -- run ids, by default all. :limit is the number of functions, by default 10.
 WITH chosen AS (
-    SELECT run_id FROM runs WHERE :runs IS NULL OR run_id IN (SELECT value FROM json_each(:runs))
+    SELECT run_id, ordinal FROM runs WHERE :runs IS NULL OR run_id IN (SELECT value FROM json_each(:runs))
 ),
 latest AS (
-    SELECT min(run_id) AS older, max(run_id) AS newer
-    FROM (SELECT run_id FROM chosen ORDER BY run_id DESC LIMIT 2)
+    SELECT (SELECT run_id FROM chosen ORDER BY ordinal DESC LIMIT 1 OFFSET 1) AS older,
+           (SELECT run_id FROM chosen ORDER BY ordinal DESC) AS newer
 ),
 -- With a digest, the function is sought in every run; with a name alone, in the latest.
 named AS (
@@ -53,4 +53,4 @@ FROM followed
 CROSS JOIN chosen
 CROSS JOIN results ON results.run_id = chosen.run_id
                   AND results.module = followed.module AND results.function IS followed.function
-ORDER BY priority, followed.module, followed.function, results.run_id;
+ORDER BY priority, followed.module, followed.function, chosen.ordinal;

@@ -4,14 +4,14 @@
 -- SQL cannot make columns from data, so the sqlite3 shell shows a row for each cell of the matrix.
 -- pivot
 WITH latest AS (
-    SELECT run_id, started_at FROM runs ORDER BY run_id DESC LIMIT 2
+    SELECT run_id, started_at, ordinal FROM runs ORDER BY ordinal DESC LIMIT 2
 ),
 chosen AS (
-    SELECT run_id, run
+    SELECT run_id, run, ordinal
     FROM runs
     WHERE run_id IN (SELECT value FROM json_each(:runs))
        OR :runs IS NULL AND (run_id IN (SELECT run_id FROM latest)
-                             OR started_at = (SELECT started_at FROM latest ORDER BY run_id DESC))
+                             OR started_at = (SELECT started_at FROM latest ORDER BY ordinal DESC))
 ),
 cells AS MATERIALIZED (
     SELECT run_id, status, category, functions FROM totals WHERE run_id IN (SELECT run_id FROM chosen)
@@ -27,4 +27,4 @@ FROM kinds
 CROSS JOIN chosen
 LEFT JOIN cells ON cells.run_id = chosen.run_id
                AND cells.status = kinds.status AND cells.category IS kinds.category
-ORDER BY kinds.category IS NOT NULL, overall DESC, kinds.category, kinds.status, chosen.run_id;
+ORDER BY kinds.category IS NOT NULL, overall DESC, kinds.category, kinds.status, chosen.ordinal;

@@ -2,7 +2,7 @@
 --
 -- :run is a run's id, by default the latest. A built-in run has motifs once it is triaged.
 WITH chosen AS (
-    SELECT coalesce(:run, (SELECT max(run_id) FROM runs)) AS run_id
+    SELECT coalesce(:run, (SELECT run_id FROM runs ORDER BY ordinal DESC)) AS run_id
 ),
 skeletons AS MATERIALIZED (
     SELECT skeleton, count(*) AS functions, sum(status IN ('ok', 'accepted')) AS passed

@@ -4,14 +4,14 @@
 -- A figure is NULL where it was not measured. The percentage is of the added blocks of a tool's
 -- output, and of the splits of a tree.
 WITH latest AS (
-    SELECT run_id, started_at FROM runs ORDER BY run_id DESC LIMIT 2
+    SELECT run_id, started_at, ordinal FROM runs ORDER BY ordinal DESC LIMIT 2
 ),
 chosen AS (
-    SELECT run_id, run
+    SELECT run_id, run, ordinal
     FROM runs
     WHERE run_id IN (SELECT value FROM json_each(:runs))
        OR :runs IS NULL AND (run_id IN (SELECT run_id FROM latest)
-                             OR started_at = (SELECT started_at FROM latest ORDER BY run_id DESC))
+                             OR started_at = (SELECT started_at FROM latest ORDER BY ordinal DESC))
 ),
 sums AS (
     SELECT run_id, sum(functions) AS functions, sum(block_splits) AS block_splits,
@@ -30,4 +30,4 @@ SELECT run_id, run, coalesce(functions, 0) AS functions,
        empty_splits, escaping_values, added_blocks
 FROM chosen
 LEFT JOIN sums USING (run_id)
-ORDER BY run_id;
+ORDER BY ordinal;

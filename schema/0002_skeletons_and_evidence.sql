@@ -72,6 +72,23 @@ ALTER TABLE run ADD COLUMN skeletons INTEGER;      -- this and the next are set 
 ALTER TABLE run ADD COLUMN reused INTEGER;
 UPDATE run SET trips = 1, check_version = 1 WHERE tool_digest IS NOT NULL;
 
+-- Names a run in every store that it is merged into, whatever its id and label are there.
+ALTER TABLE run ADD COLUMN uid TEXT;
+UPDATE run SET uid = label || ' ' || coalesce(
+    (SELECT group_concat(uid) FROM (SELECT uid FROM part WHERE sweep = run.sweep ORDER BY shard_index)),
+    (SELECT uid FROM sweep WHERE id = run.sweep)
+);
+
+-- When it began, in nanoseconds since 1970. This and then the id, and no longer the id alone, say
+-- which run of a label is the latest: a merge gives new ids to old runs.
+ALTER TABLE sweep ADD COLUMN moment INTEGER NOT NULL DEFAULT 0;
+UPDATE sweep SET moment = 1000000000 * min(unixepoch(), unixepoch(coalesce(
+    (SELECT max(started_at) FROM part WHERE part.sweep = sweep.id),
+    -- The clock may have been set back between two sweeps of this store's own.
+    (SELECT max(started_at) FROM sweep own WHERE own.id <= sweep.id AND own.resume_key IS NOT NULL),
+    started_at
+)));
+
 ALTER TABLE outcome ADD COLUMN added_blocks INTEGER;
 ALTER TABLE outcome ADD COLUMN skeleton INTEGER REFERENCES skeleton;
 ALTER TABLE outcome ADD COLUMN signature INTEGER REFERENCES detail;    -- NULL if it is the category
@@ -96,7 +113,8 @@ SELECT run.id AS run_id,
        run.skeletons,
        run.reused,
        run.check_version,
-       run.left_out
+       run.left_out,
+       row_number() OVER (ORDER BY sweep.moment, run.id) AS ordinal
 FROM run
 JOIN sweep ON sweep.id = run.sweep;
 

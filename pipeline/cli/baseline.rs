@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::inputs::Inputs;
-use super::{Exit, Globals, save};
-use crate::compare::{Side, StoredRun, baseline, counted};
+use super::{Exit, Globals, save, sides};
+use crate::compare::{StoredRun, baseline, counted};
 use crate::report::output;
 use crate::store::Sweeps;
 
@@ -20,7 +20,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Inputs::of(globals).dumps(&globals.db, Sweeps::All).refuse_as_output(&args.output)?;
-    let run = Side::Run(StoredRun::open(&globals.db, &args.run)?.into());
+    let run = StoredRun::open(&globals.db, &args.run)?;
+    sides::attach_skeletons(&run);
     let about = run.provenance();
     let (text, lines) = baseline::render(&run)?;
     if let Some(fault) = about.partial.as_deref().or((lines == 0).then_some("is empty")) {

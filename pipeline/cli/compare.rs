@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals};
-use crate::compare::{Comparison, Match, Pair, Sequence, compare};
+use crate::compare::{self, Comparison, Match, Pair, Sequence};
 use crate::report::json::{self, LongArray};
 use crate::report::table::{Format, TableWriter};
 use crate::report::{changes, output};
@@ -32,7 +32,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
             Format::Csv => write_csv(out, &mut sides, matching)?,
             Format::Table | Format::Markdown => {
                 let comparison =
-                    compare(sides.both(), matching, Sequence::Any, |_| anyhow::Ok(()))?;
+                    compare::changes(sides.both(), matching, Sequence::Any, |_| anyhow::Ok(()))?;
                 changes::document(&comparison).write(out, args.format)?;
                 comparison
             }
@@ -50,7 +50,7 @@ fn write_json(
     matching: Match,
 ) -> anyhow::Result<Comparison> {
     let (mut changed, mut ambiguous) = (LongArray::new(), LongArray::new());
-    let comparison = compare(sides.both(), matching, Sequence::Sorted, |pair| {
+    let comparison = compare::changes(sides.both(), matching, Sequence::Sorted, |pair| {
         if changes::change_name(pair).is_some() {
             let list = if let Pair::Ambiguous(..) = pair { &mut ambiguous } else { &mut changed };
             list.push(&changes::change_json(pair, matching))?;
@@ -68,7 +68,7 @@ fn write_csv(
     matching: Match,
 ) -> anyhow::Result<Comparison> {
     let mut table = TableWriter::new(out, Format::Csv, changes::csv_columns(matching));
-    let comparison = compare(sides.both(), matching, Sequence::Sorted, |pair| {
+    let comparison = compare::changes(sides.both(), matching, Sequence::Sorted, |pair| {
         if changes::change_name(pair).is_some() {
             table.push(changes::csv_row(pair, matching))?;
         }

@@ -22,27 +22,46 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     super::sweep::survive_file_size_limit()?;
     // A job that never started leaves no store. The other shards still make their unfinished run, or
     // a gate would judge an older one.
-    let opened = args.stores.iter().map(|path| Store::open_unchanged(path));
-    let (absent, present): (Vec<_>, Vec<_>) =
-        opened.partition(|it| matches!(it, Err(store::Error::Missing(_))));
-    let sources: Vec<Store> = present.into_iter().collect::<Result<_, _>>()?;
-    let exit =
-        if sources.is_empty() { Exit::Error } else { merge(&sources, args.format, globals)? };
-    absent
-        .iter()
-        .filter_map(|it| it.as_ref().err())
-        .for_each(|error| note(format!("error: {error}")));
-    Ok(if absent.is_empty() { exit } else { Exit::Error })
+    let (mut sources, mut errors) = (Vec::new(), Vec::new());
+    for path in &args.stores {
+        Store::open_unchanged(path).map_or_else(|it| errors.push(it), |it| sources.push(it));
+    }
+    let are_absent = errors.iter().all(|error| matches!(error, store::Error::Missing(_)));
+    let merged = (are_absent && !sources.is_empty()).then(|| merge(&sources, globals));
+    let exit = match merged.transpose().map_err(|error| errors.push(error)) {
+        Ok(Some((store, merged))) => Some(conclude(&store, &merged, args.format)?),
+        _ => None,
+    };
+    errors.iter().for_each(|error| note(format!("error: {error}")));
+    if exit.is_none() {
+        mark_unmerged(&sources, globals)?;
+    }
+    Ok(exit.filter(|_| errors.is_empty()).unwrap_or(Exit::Error))
 }
 
-fn merge(sources: &[Store], format: Format, globals: &Globals) -> anyhow::Result<Exit> {
+fn merge(sources: &[Store], globals: &Globals) -> Result<(Store, Vec<Merged>), store::Error> {
     Store::check_mergeable(sources)?;
     let store = Store::open_for_writing(&globals.db)?;
     let merged = store.merge(sources)?;
+    Ok((store, merged))
+}
 
-    let mut runs = store.runs()?;
+/// Keeps a gate from judging the runs that these stores were to replace.
+fn mark_unmerged(sources: &[Store], globals: &Globals) -> Result<(), store::Error> {
+    let store = (!sources.is_empty()).then(|| Store::open_existing(&globals.db).ok());
+    let Some(store) = store.flatten() else { return Ok(()) };
+    for id in store.mark_unmerged(sources)? {
+        let label = store.run(&id.to_string())?.label;
+        note(format!("run {id} ({label}) is left unfinished, so that no gate judges an older one"));
+    }
+    Ok(())
+}
+
+fn conclude(store: &Store, merged: &[Merged], format: Format) -> anyhow::Result<Exit> {
+    let all = store.runs()?;
+    let mut runs = all.clone();
     runs.retain(|run| merged.iter().any(|merged| merged.runs.contains(&run.id)));
-    super::runs::table(&store, &runs, format)?.print(format)?;
+    super::runs::table(store, &runs, format)?.print(format)?;
     if runs.is_empty() {
         note("the stores hold no runs");
         return Ok(Exit::NoVerdict);
@@ -56,7 +75,13 @@ fn merge(sources: &[Store], format: Format, globals: &Globals) -> anyhow::Result
     }
 
     // An unfinished run that a later one has replaced is only history.
-    let is_latest = |run: &Run| runs.iter().all(|it| it.label != run.label || it.id <= run.id);
+    let latest =
+        |run: &Run| all.iter().rfind(|it| it.label == run.label).map_or(run.id, |it| it.id);
+    let is_latest = |run: &Run| latest(run) == run.id;
+    for run in runs.iter().filter(|run| runs.iter().all(|it| it.id != latest(run))) {
+        let (id, label, latest) = (run.id, &run.label, latest(run));
+        note(format!("run {id} was swept before run {latest}, which `{label}` still names"));
+    }
     let mut exit = Exit::Done;
     for run in runs.iter().filter(|run| !run.is_finished() && is_latest(run)) {
         let of_run = merged.iter().filter(|merged| merged.runs.contains(&run.id));

@@ -8,7 +8,9 @@ use super::Globals;
 use super::inputs::Inputs;
 use crate::compare::baseline::{self, Baseline};
 use crate::compare::{Match, Side, StoredRun};
+use crate::report::output::note;
 use crate::store::{self, Sweeps};
+use crate::triage;
 
 #[derive(clap::Args)]
 pub(super) struct Runs {
@@ -55,6 +57,10 @@ impl Sides {
             }
             None => run_or_baseline(&runs.base, &globals.db)?,
         };
+        if pairing.matching == Match::Skeleton {
+            let own = base.stored().filter(|_| pairing.base_db.is_none());
+            own.into_iter().chain(candidate.stored()).for_each(attach_skeletons);
+        }
         Ok(Self { base, candidate })
     }
 
@@ -65,16 +71,30 @@ impl Sides {
     /// A run always passes against itself, so asking for that verdict is a mistake.
     pub(super) fn require_two_runs(&self) -> anyhow::Result<()> {
         if let Some((base, candidate)) = self.base.stored().zip(self.candidate.stored())
-            && base.is(candidate)?
+            && base.run.uid == candidate.run.uid
         {
             bail!(
-                "the base and the candidate are both run {} (`{}`): a run cannot be judged against \
-                 itself. A label names its latest run, and `spvsweep runs` lists the ids",
-                base.run.id,
-                base.run.label
+                "the base and the candidate are both run {} (`{}`), or merged copies of it: a run \
+                 cannot be judged against itself. A label names its latest run, and `spvsweep runs` lists the ids",
+                candidate.run.id,
+                candidate.run.label
             );
         }
         Ok(())
+    }
+}
+
+/// A built-in's sweep makes no skeletons, so they are made now, from the dump, and stored.
+pub(super) fn attach_skeletons(StoredRun { store, run }: &StoredRun) {
+    if run.check.is_some() || !run.is_finished() {
+        return;
+    }
+    let attach = || match store.lacking_skeletons(run)?.is_empty() {
+        true => Ok(()),
+        false => triage::attach_skeletons(&store::Store::open_existing(store.path())?, run),
+    };
+    if let Err(error) = attach() {
+        note(format_args!("warning: run {} could not be given its skeletons: {error}", run.id));
     }
 }
 

@@ -11,21 +11,22 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::record::{Module, Place, Provenance, Row};
-use super::side::{Key, Order, Side};
+use super::record::Provenance;
+use super::stored::StoredRun;
 use super::text;
 use crate::corpus::Digest;
 use crate::figure::{Figure, Figures};
 use crate::skeleton::Motifs;
-use crate::store;
+use crate::store::{self, Location, ModuleId, Order, Row, SweptModule};
 use crate::subject::Catalog;
 
 const MAGIC: &str = "spvsweep-baseline";
-/// Format 1 has fewer figures, and a header that ends with `whole_modules`.
+/// Format 1 has fewer figures, no skeletons, and a header that ends with `whole_modules`.
 const VERSION: u32 = 2;
-/// The figures follow these.
+/// The figures follow these, and then the skeleton.
 const COLUMNS: &str =
     "path\tmember\tgame\tmodule\tfunction\tfunction_name\tstatus\tcategory\tblocks";
+const SKELETON: &str = "skeleton";
 const NULL: &str = "-";
 
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +41,7 @@ pub(crate) enum Error {
 
 pub(crate) struct Baseline {
     pub(super) provenance: Provenance,
-    modules: BTreeMap<Digest, Module>,
+    modules: BTreeMap<Digest, SweptModule>,
 }
 
 impl Baseline {
@@ -53,25 +54,26 @@ impl Baseline {
         parsed.map_err(|message| Error::Invalid { path: path.into(), line: lines.number, message })
     }
 
-    pub(super) fn modules(&self, order: Order) -> Box<dyn Iterator<Item = (Key, Module)> + '_> {
+    pub(super) fn modules(&self, order: Order) -> Box<dyn Iterator<Item = SweptModule> + '_> {
         let modules = self.modules.values();
         if order != Order::Path {
-            return Box::new(modules.map(|module| (Key::Digest(module.digest), module.clone())));
+            return Box::new(modules.cloned());
         }
-        let mut copies: BTreeMap<(Key, Digest), Vec<Place>> = BTreeMap::new();
+        let mut copies: BTreeMap<_, Vec<Location>> = BTreeMap::new();
         for module in modules {
             for place in &module.places {
-                copies.entry((Key::path(place), module.digest)).or_default().push(place.clone());
+                copies.entry((place.key(), module.digest)).or_default().push(place.clone());
             }
         }
-        Box::new(copies.into_iter().map(|((key, digest), places)| {
-            (key, Module { digest, places, rows: self.modules[&digest].rows.clone() })
+        Box::new(copies.into_iter().map(|((_, digest), places)| {
+            let SweptModule { id, rows, .. } = &self.modules[&digest];
+            SweptModule { places, rows: rows.clone(), ..SweptModule::new(*id, digest) }
         }))
     }
 }
 
 /// The text of a baseline, and how many lines of functions it has.
-pub(crate) fn render(run: &Side) -> Result<(String, u64), store::Error> {
+pub(crate) fn render(run: &StoredRun) -> Result<(String, u64), store::Error> {
     let about = run.provenance();
     let [version, trips] = [VERSION, about.trips].map(|number| number.to_string());
     let mut header = vec![
@@ -85,14 +87,16 @@ pub(crate) fn render(run: &Side) -> Result<(String, u64), store::Error> {
     ];
     let check = about.check.map(|version| version.to_string());
     header.extend(check.as_deref().map(|version| ("check", version)));
+    header.extend(about.tool.as_deref().map(|digest| ("tool", digest)));
+    header.extend(about.left_out.as_deref().map(|kinds| ("left_out", kinds)));
     header.extend(about.inputs.iter().map(|input| ("input", input.as_str())));
     let mut text: String =
         header.iter().map(|(key, value)| format!("{key}\t{}\n", field(Some(value)))).collect();
     text += COLUMNS;
     text.extend(Figure::all().map(|figure| format!("\t{figure}")));
-    text += "\n";
+    text += &format!("\t{SKELETON}\n");
     let mut count = 0;
-    run.each_module(Order::Path, |_, mut module| {
+    run.store.each_module(&run.run, Order::Path, None, |mut module| {
         module.places.sort_by(|a, b| a.game.cmp(&b.game));
         module.places.dedup_by(|a, b| a.game == b.game);
         for place in &module.places {
@@ -104,17 +108,20 @@ pub(crate) fn render(run: &Side) -> Result<(String, u64), store::Error> {
     Ok((format!("{text}end\t{count}\n"), count))
 }
 
-/// Whether the file says what `rendered` does, apart from the time, and so needs no commit.
+/// Whether the file says what `rendered` does, apart from the time and the tool's digest, and so
+/// needs no commit.
 pub(crate) fn is_current(path: &Path, rendered: &str) -> bool {
     fn timeless(text: &str) -> impl Iterator<Item = &str> {
-        let is_time = |line: &str| line.starts_with("started\t") && line.split('\t').count() == 2;
-        text.lines().filter(move |line| !is_time(line))
+        text.lines().filter(|line| {
+            let key = line.split_once('\t').filter(|(_, value)| !value.contains('\t'));
+            !matches!(key, Some(("started" | "tool", _)))
+        })
     }
     Baseline::read(path).is_ok()
         && text::read(path).is_ok_and(|old| timeless(&old).eq(timeless(rendered)))
 }
 
-fn line(place: &Place, digest: Digest, row: &Row) -> String {
+fn line(place: &Location, digest: Digest, row: &Row) -> String {
     let mut fields = vec![
         field(Some(&place.below)),
         field(place.member.as_ref()),
@@ -127,6 +134,7 @@ fn line(place: &Place, digest: Digest, row: &Row) -> String {
         field(row.blocks),
     ];
     fields.extend(row.figures.values().map(field));
+    fields.push(field(row.skeleton));
     fields.join("\t") + "\n"
 }
 
@@ -184,13 +192,13 @@ impl<'a> Lines<'a> {
 }
 
 fn parse(lines: &mut Lines, origin: String) -> Result<Baseline, String> {
-    let (provenance, figures) = parse_header(lines, origin)?;
-    let mut modules: BTreeMap<Digest, Module> = BTreeMap::new();
+    let (provenance, columns) = parse_header(lines, origin)?;
+    let mut modules: BTreeMap<Digest, SweptModule> = BTreeMap::new();
     let mut count: u64 = 0;
     let promised: u64 = loop {
         match lines.next()?.split('\t').collect::<Vec<_>>().as_slice() {
             ["end", promised] => break required(promised)?,
-            fields => add_line(fields, &figures, &mut modules)?,
+            fields => add_line(fields, &columns, &mut modules)?,
         }
         count += 1;
     };
@@ -203,8 +211,13 @@ fn parse(lines: &mut Lines, origin: String) -> Result<Baseline, String> {
     Ok(Baseline { provenance, modules })
 }
 
-/// Also returns the figures that the file has columns for.
-fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, Vec<Figure>), String> {
+/// Those that a file has after [`COLUMNS`].
+struct LaterColumns {
+    figures: Vec<Figure>,
+    has_skeleton: bool,
+}
+
+fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, LaterColumns), String> {
     let version: String = lines.value(MAGIC)?;
     let Some(version) = version.parse().ok().filter(|number| (1..=VERSION).contains(number)) else {
         return Err(format!(
@@ -219,6 +232,8 @@ fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, Vec<Fi
         whole_modules: lines.value("whole_modules")?,
         trips: if version > 1 { lines.value("trips")? } else { 1 },
         check: None,
+        tool: None,
+        left_out: None,
         inputs: Vec::new(),
         partial: None,
         is_baseline: true,
@@ -229,39 +244,46 @@ fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, Vec<Fi
     }
     loop {
         let line = lines.next()?;
-        if let Some(check) = line.strip_prefix("check\t") {
-            provenance.check = Some(required(check)?);
-            continue;
+        match line.split_once('\t') {
+            Some(("check", version)) => provenance.check = Some(required(version)?),
+            Some(("tool", digest)) => provenance.tool = Some(required(digest)?),
+            Some(("left_out", kinds)) => provenance.left_out = Some(required(kinds)?),
+            Some(("input", input)) => provenance.inputs.push(required(input)?),
+            _ => {
+                let columns = parse_columns(line).ok_or("expected the names of the columns")?;
+                return Ok((provenance, columns));
+            }
         }
-        if let Some(input) = line.strip_prefix("input\t") {
-            provenance.inputs.push(required(input)?);
-            continue;
-        }
-        let names = line.strip_prefix(COLUMNS).and_then(|rest| rest.strip_prefix('\t'));
-        let figures = names.and_then(|it| it.split('\t').map(|name| name.parse().ok()).collect());
-        return Ok((provenance, figures.ok_or("expected the names of the columns")?));
     }
+}
+
+fn parse_columns(line: &str) -> Option<LaterColumns> {
+    let mut names = Vec::from_iter(line.strip_prefix(COLUMNS)?.strip_prefix('\t')?.split('\t'));
+    let has_skeleton = names.pop_if(|name| *name == SKELETON).is_some();
+    let figures: Option<_> = names.iter().map(|name| name.parse().ok()).collect();
+    Some(LaterColumns { figures: figures?, has_skeleton })
 }
 
 fn add_line(
     fields: &[&str],
-    columns: &[Figure],
-    modules: &mut BTreeMap<Digest, Module>,
+    columns: &LaterColumns,
+    modules: &mut BTreeMap<Digest, SweptModule>,
 ) -> Result<(), String> {
-    let split = fields.split_first_chunk().filter(|(_, values)| values.len() == columns.len());
+    let later = columns.figures.len() + usize::from(columns.has_skeleton);
+    let split = fields.split_first_chunk().filter(|(_, values)| values.len() == later);
     let Some((&[path, member, game, digest, function, name, status, category, blocks], values)) =
         split
     else {
-        let expected = COLUMNS.split('\t').count() + columns.len();
+        let expected = COLUMNS.split('\t').count() + later;
         return Err(format!("expected {expected} fields between tabs, and found {}", fields.len()));
     };
     let mut figures = Figures::default();
-    for (&figure, value) in columns.iter().zip(values) {
+    for (&figure, value) in columns.figures.iter().zip(values) {
         figures[figure] = optional(value)?;
     }
     let below: String = required(path)?;
     let place =
-        Place { path: below.clone(), below, member: optional(member)?, game: required(game)? };
+        Location { path: below.clone(), below, member: optional(member)?, game: required(game)? };
     let row = Row {
         function: optional(function)?,
         name: optional(name)?,
@@ -270,11 +292,13 @@ fn add_line(
         detail: None,
         blocks: optional(blocks)?,
         figures,
+        skeleton: values.get(columns.figures.len()).map_or(Ok(None), |it| optional(it))?,
         motifs: Motifs::default(),
         bug: None,
     };
     let digest = required(digest)?;
-    let module = modules.entry(digest).or_insert(Module { digest, places: vec![], rows: vec![] });
+    let id = ModuleId(modules.len() as i64);
+    let module = modules.entry(digest).or_insert_with(|| SweptModule::new(id, digest));
     if module.places.last() != Some(&place) {
         module.places.push(place);
     }

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::record::{Entry, Row};
+use super::record::Entry;
 use crate::outcome::Status;
+use crate::store::Row;
 
 /// The kinds of change, with those that need attention first.
 #[derive(
@@ -65,7 +66,7 @@ pub(crate) enum Pair<'a> {
     },
     Missing(Entry<'a>),
     New(Entry<'a>),
-    /// Its path and name fit several functions of one run or the other.
+    /// Several functions could be its counterpart, and it matters which.
     Ambiguous(Role, Entry<'a>),
 }
 
@@ -126,6 +127,7 @@ mod tests {
             detail: None,
             blocks: None,
             figures,
+            skeleton: None,
             motifs: Default::default(),
             bug: None,
         }

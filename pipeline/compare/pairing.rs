@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use strum::Display;
 
 use super::change::{Pair, Role};
-use super::record::{Entry, Module};
+use super::record::Entry;
+use crate::store::SweptModule;
 
 /// What makes a function of one run the same as a function of another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, clap::ValueEnum)]
@@ -16,26 +17,28 @@ pub(crate) enum Match {
     Digest,
     /// The path below the swept folder and the function's name
     Path,
+    /// As by digest, and what is left over by its skeleton
+    Skeleton,
 }
 
 /// Pairs the functions of modules that share a digest, or a path. Two swept folders can hold
 /// different modules at one path. `same_unit` is false if only one run judged whole modules.
 pub(super) fn pair<'a>(
-    base: &'a [Module],
-    candidate: &'a [Module],
+    base: &'a [SweptModule],
+    candidate: &'a [SweptModule],
     same_unit: bool,
 ) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
     let mut unpaired_base = Vec::new();
-    let mut unpaired_candidate: Vec<&Module> = candidate.iter().collect();
+    let mut unpaired_candidate: Vec<&SweptModule> = candidate.iter().collect();
     for old in base {
         match unpaired_candidate.iter().position(|new| new.digest == old.digest) {
             Some(at) => pair_modules(old, unpaired_candidate.remove(at), same_unit, &mut pairs),
             None => unpaired_base.push(old),
         }
     }
-    let entries = |modules: &[&'a Module]| -> Vec<Entry<'a>> {
-        modules.iter().flat_map(|module| module.entries()).collect()
+    let entries = |modules: &[&'a SweptModule]| -> Vec<Entry<'a>> {
+        modules.iter().flat_map(|module| Entry::all(module)).collect()
     };
     match (unpaired_base.as_slice(), unpaired_candidate.as_slice()) {
         ([], []) => {}
@@ -45,39 +48,44 @@ pub(super) fn pair<'a>(
     pairs
 }
 
-fn pair_modules<'a>(old: &'a Module, new: &'a Module, same_unit: bool, pairs: &mut Vec<Pair<'a>>) {
+fn pair_modules<'a>(
+    old: &'a SweptModule,
+    new: &'a SweptModule,
+    same_unit: bool,
+    pairs: &mut Vec<Pair<'a>>,
+) {
     let both = |(base, candidate)| Pair::Both { base, candidate };
     if old.digest == new.digest
         && old.rows.iter().map(|row| row.function).eq(new.rows.iter().map(|row| row.function))
     {
-        return pairs.extend(old.entries().zip(new.entries()).map(both));
+        return pairs.extend(Entry::all(old).zip(Entry::all(new)).map(both));
     }
     // A module that could not be read has one row, which is the outcome of all its functions.
     match (as_a_whole(old), as_a_whole(new)) {
         (None, Some(whole)) if same_unit && !old.rows.is_empty() => {
-            pairs.extend(old.entries().map(|base| both((base, whole))));
+            pairs.extend(Entry::all(old).map(|base| both((base, whole))));
         }
         (Some(whole), None) if same_unit && !new.rows.is_empty() => {
-            pairs.extend(new.entries().map(|candidate| both((whole, candidate))));
+            pairs.extend(Entry::all(new).map(|candidate| both((whole, candidate))));
         }
         _ if old.digest == new.digest => pair_by(old, new, |entry| entry.row.function, pairs),
         _ => pair_by(old, new, |entry| entry.row.function.map(|_| &entry.row.name), pairs),
     }
 }
 
-fn as_a_whole(module: &Module) -> Option<Entry<'_>> {
-    module.entries().next().filter(|only| module.rows.len() == 1 && only.row.function.is_none())
+fn as_a_whole(module: &SweptModule) -> Option<Entry<'_>> {
+    Entry::all(module).next().filter(|only| module.rows.len() == 1 && only.row.function.is_none())
 }
 
 fn pair_by<'a, K: Ord>(
-    old: &'a Module,
-    new: &'a Module,
+    old: &'a SweptModule,
+    new: &'a SweptModule,
     key: impl Fn(Entry<'a>) -> K,
     pairs: &mut Vec<Pair<'a>>,
 ) {
     let mut groups: BTreeMap<K, (Vec<Entry>, Vec<Entry>)> = BTreeMap::new();
-    old.entries().for_each(|entry| groups.entry(key(entry)).or_default().0.push(entry));
-    new.entries().for_each(|entry| groups.entry(key(entry)).or_default().1.push(entry));
+    Entry::all(old).for_each(|entry| groups.entry(key(entry)).or_default().0.push(entry));
+    Entry::all(new).for_each(|entry| groups.entry(key(entry)).or_default().1.push(entry));
     for (old, new) in groups.into_values() {
         match (old.as_slice(), new.as_slice()) {
             (&[base], &[candidate]) => pairs.push(Pair::Both { base, candidate }),

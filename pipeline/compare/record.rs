@@ -1,104 +1,34 @@
 //! What a run recorded, in one shape for stores and baselines.
 
-use std::fmt;
-
 use crate::corpus::Digest;
-use crate::figure::Figures;
-use crate::outcome::Status;
-use crate::skeleton::Motifs;
-use crate::store::BugId;
-
-/// The outcome of one function, or of a whole module.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Row {
-    /// The result id, or `None` for an outcome of the whole module.
-    pub(crate) function: Option<u32>,
-    pub(crate) name: Option<String>,
-    pub(crate) status: Status,
-    pub(crate) category: Option<String>,
-    pub(crate) detail: Option<String>,
-    pub(crate) blocks: Option<u32>,
-    pub(crate) figures: Figures,
-    /// Those of a failure's skeleton, where the store has that.
-    pub(crate) motifs: Motifs,
-    /// Its number and title, once the run is triaged.
-    pub(crate) bug: Option<(BugId, String)>,
-}
-
-impl Row {
-    /// `main (%4)`, `%4` or `whole module`.
-    pub(crate) fn title(&self) -> String {
-        match (self.function, &self.name) {
-            (Some(id), Some(name)) => format!("{name} (%{id})"),
-            (Some(id), None) => format!("%{id}"),
-            (None, _) => "whole module".to_owned(),
-        }
-    }
-
-    /// `bug 2: fallthrough: wrong result`
-    pub(crate) fn bug_name(&self) -> Option<String> {
-        self.bug.as_ref().map(|(id, title)| format!("bug {id}: {title}"))
-    }
-
-    /// `ok` or `failed (merge-phi)`.
-    pub(crate) fn outcome(&self) -> String {
-        match &self.category {
-            Some(category) => format!("{} ({category})", self.status),
-            None => self.status.to_string(),
-        }
-    }
-}
-
-/// Where one copy of a module was found.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
-    /// As the user would type it. A baseline knows only `below`.
-    pub(crate) path: String,
-    /// The path below the swept folder.
-    pub(crate) below: String,
-    pub(crate) member: Option<String>,
-    pub(crate) game: String,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.path)?;
-        self.member.iter().try_for_each(|member| write!(f, " [{member}]"))
-    }
-}
-
-/// A module's copies, and its rows in order of function id.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Module {
-    pub(crate) digest: Digest,
-    pub(crate) places: Vec<Place>,
-    pub(crate) rows: Vec<Row>,
-}
-
-impl Module {
-    /// The games that hold a copy, each once.
-    pub(crate) fn games(&self) -> Vec<&str> {
-        let mut games: Vec<&str> = self.places.iter().map(|place| place.game.as_str()).collect();
-        games.sort_unstable();
-        games.dedup();
-        games
-    }
-
-    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        self.rows.iter().map(move |row| Entry { module: self, row })
-    }
-}
+use crate::store::{Location, Row, SweptModule};
 
 /// A row with the module that it belongs to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry<'a> {
-    pub(crate) module: &'a Module,
+    pub(crate) module: &'a SweptModule,
     pub(crate) row: &'a Row,
 }
 
 impl<'a> Entry<'a> {
+    pub(crate) fn all(module: &'a SweptModule) -> impl Iterator<Item = Self> {
+        module.rows.iter().map(move |row| Self { module, row })
+    }
+
+    /// Its module, with this row alone.
+    pub(super) fn to_module(self) -> SweptModule {
+        let (SweptModule { id, digest, places, also_in, .. }, row) = (self.module, self.row);
+        let (places, also_in) = (places.clone(), also_in.clone());
+        SweptModule { id: *id, digest: *digest, places, also_in, rows: vec![row.clone()] }
+    }
+
+    /// The row of a module that [`Self::to_module`] made.
+    pub(super) fn only(module: &'a SweptModule) -> Self {
+        Self { module, row: &module.rows[0] }
+    }
+
     /// The copy that stands for all of them in a listing.
-    pub(crate) fn place(self) -> Option<&'a Place> {
+    pub(crate) fn place(self) -> Option<&'a Location> {
         self.module.places.iter().min()
     }
 
@@ -112,7 +42,7 @@ impl<'a> Entry<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Example {
     pub(crate) digest: Digest,
-    pub(crate) place: Place,
+    pub(crate) place: Location,
     pub(crate) row: Row,
 }
 
@@ -148,6 +78,10 @@ pub(crate) struct Provenance {
     pub(crate) trips: u32,
     /// The version of the check that judged an external tool.
     pub(crate) check: Option<u32>,
+    /// A digest of an external tool, with its libraries and limits.
+    pub(crate) tool: Option<String>,
+    /// The kinds that its skeletons do without.
+    pub(crate) left_out: Option<String>,
     /// Why the run holds only a part of its inputs, as the end of a sentence about it.
     pub(crate) partial: Option<String>,
 }

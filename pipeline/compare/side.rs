@@ -3,39 +3,18 @@
 use std::ops::ControlFlow;
 
 use super::baseline::Baseline;
-use super::record::{Entry, Module, Place, Provenance};
+use super::record::{Entry, Provenance};
 use super::stored::StoredRun;
 use super::summary::Totals;
-use crate::corpus::Digest;
-use crate::store;
+use crate::store::{self, ModuleId, Order, SweptModule};
 
 pub(crate) enum Side {
     Run(Box<StoredRun>),
     Baseline(Box<Baseline>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Order {
-    /// As the rows lie on disk. It is the quickest, and only runs of one store share it.
-    Stored,
-    Digest,
-    /// A module comes once for each path that holds it.
-    Path,
-}
-
-/// A module's position in an [`Order`].
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Key {
-    Stored(i64),
-    Digest(Digest),
-    Path { below: String, member: Option<String> },
-}
-
-impl Key {
-    pub(super) fn path(place: &Place) -> Self {
-        Self::Path { below: place.below.clone(), member: place.member.clone() }
-    }
-}
+/// The ids of the modules to read, in order, or `None` for all.
+pub(super) type Only<'a> = Option<&'a [ModuleId]>;
 
 impl Side {
     pub(crate) fn provenance(&self) -> Provenance {
@@ -52,26 +31,48 @@ impl Side {
         }
     }
 
+    /// Whether both are runs of one store, and so give a module the same id.
+    pub(super) fn shares_store(&self, other: &Self) -> bool {
+        self.stored().zip(other.stored()).is_some_and(|(a, b)| a.store.path() == b.store.path())
+    }
+
     /// Shows `visit` every function once, and returns their totals.
     pub(crate) fn survey(&self, mut visit: impl FnMut(Entry<'_>)) -> Result<Totals, store::Error> {
         let mut totals = Totals::default();
-        self.each_module(Order::Stored, |_, module| {
+        self.each_module(Order::Stored, None, |module| {
             totals.add(&module);
-            module.entries().for_each(&mut visit);
+            Entry::all(&module).for_each(&mut visit);
             ControlFlow::Continue(())
         })?;
         Ok(totals)
     }
 
+    /// Stops at the first error of `visit`.
+    pub(super) fn each_entry<E: From<store::Error>>(
+        &self,
+        order: Order,
+        only: Only,
+        mut visit: impl FnMut(Entry<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut visited = Ok(());
+        self.each_module(order, only, |module| {
+            visited = Entry::all(&module).try_for_each(&mut visit);
+            if visited.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        visited
+    }
+
     pub(super) fn each_module(
         &self,
         order: Order,
-        mut visit: impl FnMut(Key, Module) -> ControlFlow<()>,
+        only: Only,
+        visit: impl FnMut(SweptModule) -> ControlFlow<()>,
     ) -> Result<(), store::Error> {
         match self {
-            Self::Run(run) => run.each_module(order, visit).map_err(|error| run.store.error(error)),
+            Self::Run(run) => run.store.each_module(&run.run, order, only, visit),
             Self::Baseline(baseline) => {
-                let _ = baseline.modules(order).try_for_each(|(key, module)| visit(key, module));
+                let is_wanted = |id| only.is_none_or(|only| only.binary_search(&id).is_ok());
+                let _ = baseline.modules(order).filter(|it| is_wanted(it.id)).try_for_each(visit);
                 Ok(())
             }
         }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use strum::VariantArray;
 
 use super::change::{Change, Pair};
-use super::record::{Entry, Example, Module};
+use super::record::{Entry, Example};
 use crate::figure::{Figure, FigureSums, PerFigure};
 use crate::outcome::Status;
-use crate::store::BugId;
+use crate::store::{BugId, SweptModule};
 
 /// How many functions passed, out of how many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,7 +23,7 @@ impl PassCount {
         (self.passed * 10_000).checked_div(self.functions).map(|parts| parts as f64 / 100.0)
     }
 
-    fn add(&mut self, other: Self) {
+    pub(super) fn add(&mut self, other: Self) {
         self.functions += other.functions;
         self.passed += other.passed;
     }
@@ -84,13 +84,14 @@ pub(crate) struct Totals {
     pub(crate) figures: FigureSums,
     /// A module that several games hold counts in each.
     pub(crate) games: BTreeMap<String, PassCount>,
+    /// Only of the functions that were visited.
     pub(crate) failures: Groups<()>,
 }
 
 impl Totals {
-    pub(crate) fn add(&mut self, module: &Module) {
+    pub(crate) fn add(&mut self, module: &SweptModule) {
         let mut count = PassCount { functions: module.rows.len() as u64, passed: 0 };
-        for entry in module.entries() {
+        for entry in Entry::all(module) {
             if entry.row.status.passes() {
                 count.passed += 1;
             } else {
@@ -101,11 +102,34 @@ impl Totals {
         self.modules += 1;
         self.all.add(count);
         for game in module.games() {
-            match self.games.get_mut(game) {
-                Some(total) => total.add(count),
-                None => drop(self.games.insert(game.to_owned(), count)),
-            }
+            of_game(&mut self.games, game).add(count);
         }
+    }
+}
+
+/// Copies the name only the first time.
+pub(super) fn of_game<'a, T: Default>(games: &'a mut BTreeMap<String, T>, game: &str) -> &'a mut T {
+    if !games.contains_key(game) {
+        games.insert(game.to_owned(), T::default());
+    }
+    games.get_mut(game).expect("it is there now")
+}
+
+/// How many of the base's functions had a counterpart, out of how many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Coverage {
+    pub(crate) functions: u64,
+    pub(crate) compared: u64,
+}
+
+impl Coverage {
+    pub(super) fn add(&mut self, functions: u64, are_compared: bool) {
+        self.functions += functions;
+        self.compared += if are_compared { functions } else { 0 };
+    }
+
+    pub(crate) fn percent(self) -> Option<f64> {
+        PassCount { functions: self.functions, passed: self.compared }.percent()
     }
 }
 
@@ -130,6 +154,9 @@ pub(crate) struct Summary {
     pub(crate) unchanged: u64,
     /// Functions of either run that could not be paired.
     pub(crate) ambiguous: Groups<()>,
+    pub(crate) coverage: Coverage,
+    /// By the base's games.
+    pub(crate) game_coverage: BTreeMap<String, Coverage>,
     pub(crate) growth: PerFigure<Growth>,
     /// By the outcome that explains the change: the base's for a fix, else the candidate's.
     pub(crate) groups: Groups<Change>,
@@ -142,6 +169,14 @@ impl Summary {
 
     pub(crate) fn ambiguous_count(&self) -> u64 {
         self.ambiguous.sorted().iter().map(|(_, group)| group.functions).sum()
+    }
+
+    /// Counts one function of the base.
+    pub(super) fn cover(&mut self, entry: Entry<'_>, is_compared: bool) {
+        self.coverage.add(1, is_compared);
+        for game in entry.module.games() {
+            of_game(&mut self.game_coverage, game).add(1, is_compared);
+        }
     }
 
     pub(super) fn add(&mut self, pair: Pair<'_>) {

@@ -1,89 +1,97 @@
-//! Merges the streams of two sides into pairs of functions.
+//! Merges the streams of two sides into pairs of functions, by digest or by path.
 
-use std::iter::Peekable;
+use std::cmp::Ordering;
 use std::ops::ControlFlow;
-use std::{mem, panic, thread};
+use std::{iter, mem, panic, thread};
 
 use crossbeam_channel::{Sender, bounded};
 
-use super::Comparison;
 use super::change::Pair;
-use super::pairing::{self, Match};
-use super::record::Module;
-use super::side::{Key, Order, Side};
-use super::summary::{Summary, Totals};
-use crate::store;
+use super::pairing;
+use super::side::{Only, Side};
+use super::summary::Totals;
+use crate::store::{self, Order, SweptModule};
 
 /// Modules cross between threads in batches of about this many rows and copies.
 const BATCH_WEIGHT: usize = 2048;
 const BATCHES_IN_FLIGHT: usize = 4;
 
-type Batch = Vec<(Key, Module)>;
-
-/// Whether the caller cares in which order it sees the pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sequence {
-    Any,
-    /// By digest or path, whatever order the sweeps met the modules in.
-    Sorted,
-}
-
-/// Shows `visit` every function of either side, changed or not.
-pub(crate) fn compare<E: From<store::Error>>(
+/// Shows `visit` every function of the chosen modules, and adds those to the `totals`.
+pub(super) fn walk<E: From<store::Error>>(
     [base, candidate]: [&mut Side; 2],
-    matching: Match,
-    sequence: Sequence,
+    order: Order,
+    only: [Only; 2],
+    totals: [Option<&mut Totals>; 2],
     mut visit: impl FnMut(Pair<'_>) -> Result<(), E>,
-) -> Result<Comparison, E> {
-    let stores = base.stored().zip(candidate.stored());
-    let one_store = stores.is_some_and(|(a, b)| a.store.path() == b.store.path());
-    let order = match matching {
-        Match::Path => Order::Path,
-        Match::Digest if one_store && sequence == Sequence::Any => Order::Stored,
-        Match::Digest => Order::Digest,
-    };
-    let about = (base.provenance(), candidate.provenance());
-    let same_unit = about.0.whole_modules == about.1.whole_modules;
-    let mut summary = Summary::default();
+) -> Result<(), E> {
+    let same_unit = base.provenance().whole_modules == candidate.provenance().whole_modules;
+    let [base_totals, candidate_totals] = totals;
+    let sides = [(base, only[0], base_totals), (candidate, only[1], candidate_totals)];
     thread::scope(|scope| {
-        let [(mut old, old_reader), (mut new, new_reader)] = [base, candidate].map(|side| {
+        let [(mut old, old_reader), (mut new, new_reader)] = sides.map(|(side, only, totals)| {
             let (sender, receiver) = bounded(BATCHES_IN_FLIGHT);
-            (receiver.into_iter().flatten().peekable(), scope.spawn(|| feed(side, order, sender)))
+            let reader = scope.spawn(move || feed(side, order, only, totals, sender));
+            (receiver.into_iter().flatten().peekable(), reader)
         });
-        while let Some((key, _)) =
-            old.peek().into_iter().chain(new.peek()).min_by_key(|next| &next.0)
-        {
-            let key = key.clone();
-            let (old, new) = (take(&mut old, &key), take(&mut new, &key));
-            for pair in pairing::pair(&old, &new, same_unit) {
-                summary.add(pair);
-                visit(pair)?;
-            }
+        loop {
+            let turn = match (old.peek(), new.peek()) {
+                (None, None) => break,
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+                (Some(old), Some(new)) => rank(order, old, new),
+            };
+            let old = if turn.is_le() { take_equals(order, &mut old) } else { Vec::new() };
+            let new = if turn.is_ge() { take_equals(order, &mut new) } else { Vec::new() };
+            pairing::pair(&old, &new, same_unit).into_iter().try_for_each(&mut visit)?;
         }
         // A reader that fails only ends its stream, so the pairs mean nothing until both are asked.
-        summary.base = old_reader.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
-        summary.candidate =
-            new_reader.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
-        Ok(Comparison { base: about.0, candidate: about.1, matching, summary })
+        for reader in [old_reader, new_reader] {
+            reader.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+        }
+        Ok(())
     })
 }
 
-fn take(stream: &mut Peekable<impl Iterator<Item = (Key, Module)>>, key: &Key) -> Vec<Module> {
-    std::iter::from_fn(|| stream.next_if(|next| next.0 == *key)).map(|next| next.1).collect()
+fn rank(order: Order, a: &SweptModule, b: &SweptModule) -> Ordering {
+    match order {
+        Order::Stored => a.id.cmp(&b.id),
+        Order::Digest => a.digest.cmp(&b.digest),
+        Order::Path => a.path().cmp(&b.path()),
+    }
 }
 
-/// Sends the side's modules until the receiver leaves, and returns its totals.
-fn feed(side: &mut Side, order: Order, sender: Sender<Batch>) -> Result<Totals, store::Error> {
+/// The next module, and those that rank with it.
+fn take_equals(
+    order: Order,
+    stream: &mut iter::Peekable<impl Iterator<Item = SweptModule>>,
+) -> Vec<SweptModule> {
+    let mut equals = Vec::from_iter(stream.next());
+    while let Some(next) = stream.next_if(|next| rank(order, &equals[0], next).is_eq()) {
+        equals.push(next);
+    }
+    equals
+}
+
+/// Sends the side's modules until the receiver leaves.
+fn feed(
+    side: &mut Side,
+    order: Order,
+    only: Only,
+    mut totals: Option<&mut Totals>,
+    sender: Sender<Vec<SweptModule>>,
+) -> Result<(), store::Error> {
     // Totals count a module once, and the order of paths repeats it for each copy.
-    let repeats = order == Order::Path;
-    let mut totals = if repeats { side.survey(|_| ())? } else { Totals::default() };
-    let (mut batch, mut weight) = (Batch::new(), 0);
-    side.each_module(order, |key, module| {
-        if !repeats {
+    if let Some(totals) = totals.take_if(|_| order == Order::Path) {
+        side.each_module(Order::Stored, only, |module| {
             totals.add(&module);
-        }
+            ControlFlow::Continue(())
+        })?;
+    }
+    let (mut batch, mut weight) = (Vec::new(), 0);
+    side.each_module(order, only, |module| {
+        totals.iter_mut().for_each(|totals| totals.add(&module));
         weight += module.rows.len() + module.places.len();
-        batch.push((key, module));
+        batch.push(module);
         if weight >= BATCH_WEIGHT {
             weight = 0;
             if sender.send(mem::take(&mut batch)).is_err() {
@@ -93,5 +101,5 @@ fn feed(side: &mut Side, order: Order, sender: Sender<Batch>) -> Result<Totals, 
         ControlFlow::Continue(())
     })?;
     let _ = sender.send(batch);
-    Ok(totals)
+    Ok(())
 }

@@ -6,7 +6,7 @@ use strum::VariantArray;
 use super::document::Document;
 use super::table::{Cell, Table};
 use crate::compare::{
-    Change, Comparison, Entry, Example, Group, Match, Pair, Provenance, Row, Summary, Totals,
+    Change, Comparison, Entry, Example, Group, Match, Pair, Provenance, Role, Row, Summary, Totals,
 };
 use crate::figure::Figure;
 
@@ -16,6 +16,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
     document.table(totals(comparison));
     document.sentence(counts(&comparison.summary));
     comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
+    document.section(COVERAGE, coverage(&comparison.summary, Games::PartlyCompared));
     let groups = comparison.summary.groups.sorted();
     for &change in Change::VARIANTS {
         let (heading, outcome) = match change {
@@ -31,8 +32,40 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
         document.section(heading, group_table(outcome, groups));
     }
     let ambiguous = comparison.summary.ambiguous.sorted().into_iter().map(|group| group.1);
-    document.section("Ambiguous: several fit one path and name", group_table("outcome", ambiguous));
+    document.section(ambiguity(comparison.matching), group_table("outcome", ambiguous));
     document
+}
+
+pub(super) fn ambiguity(matching: Match) -> &'static str {
+    match matching {
+        Match::Skeleton => "Ambiguous: in the base, one skeleton has several outcomes",
+        Match::Digest | Match::Path => "Ambiguous: several fit one path and name",
+    }
+}
+
+pub(super) const COVERAGE: &str = "Games that were not compared in full";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Games {
+    All,
+    PartlyCompared,
+}
+
+/// How much of each game of the base was compared, the least first.
+pub(super) fn coverage(summary: &Summary, which: Games) -> Table {
+    let mut games = Vec::from_iter(&summary.game_coverage);
+    games.retain(|(_, it)| which == Games::All || it.compared < it.functions);
+    games.sort_by_key(|(_, it)| it.compared * 10_000 / it.functions.max(1));
+    let mut table = Table::new(["game", "functions", "compared", "percent"]);
+    for (game, it) in games {
+        table.push([
+            Cell::text(game),
+            it.functions.into(),
+            it.compared.into(),
+            it.percent().into(),
+        ]);
+    }
+    table
 }
 
 pub(super) fn totals(comparison: &Comparison) -> Table {
@@ -88,6 +121,12 @@ pub(crate) fn overview_json(comparison: &Comparison) -> Map<String, Value> {
         object.insert(role.to_string(), run_json(run, totals));
     }
     object.insert("remarks".to_owned(), comparison.remarks().into());
+    object.insert("games".to_owned(), coverage(summary, Games::All).into_objects().collect());
+    let alternatives = comparison.alternatives.iter().map(|it| {
+        let (matching, regressed) = (it.matching.to_string(), it.regressions().len());
+        json!({"match": matching, "compared": it.compared, "regressed": regressed})
+    });
+    object.insert("other_matches".to_owned(), alternatives.collect());
     object
 }
 
@@ -137,7 +176,7 @@ fn subject_cells(pair: Pair<'_>) -> [Cell; 7] {
     ]
 }
 
-/// A digest and a function id are the same on both sides unless paths are matched.
+/// A digest and a function id are the same on both sides only if digests are matched.
 fn outcome_columns(matching: Match) -> impl Iterator<Item = &'static str> {
     let shared = if matching == Match::Digest { 2 } else { 0 };
     OUTCOME[shared..].iter().copied().chain(Figure::all().map(<&str>::from))
@@ -146,7 +185,7 @@ fn outcome_columns(matching: Match) -> impl Iterator<Item = &'static str> {
 fn outcome_cells(entry: Entry<'_>, matching: Match) -> impl Iterator<Item = Cell> {
     let Row { function, status, category, detail, figures, .. } = entry.row;
     let identity =
-        (matching == Match::Path).then(|| [Cell::text(entry.module.digest), (*function).into()]);
+        (matching != Match::Digest).then(|| [Cell::text(entry.module.digest), (*function).into()]);
     let outcome = [Cell::text(status), category.as_deref().into(), detail.as_deref().into()];
     identity.into_iter().flatten().chain(outcome).chain(figures.values().map(Cell::figure))
 }
@@ -160,7 +199,7 @@ fn csv_order<T>(subject: [T; 7], mut sides: [Vec<T>; 2]) -> Vec<T> {
 
 pub(crate) fn csv_columns(matching: Match) -> Vec<String> {
     let of = |side| outcome_columns(matching).map(|column| format!("{side}_{column}")).collect();
-    csv_order(SUBJECT.map(str::to_owned), ["base", "candidate"].map(of))
+    csv_order(SUBJECT.map(str::to_owned), [Role::Base, Role::Candidate].map(of))
 }
 
 pub(crate) fn csv_row(pair: Pair<'_>, matching: Match) -> Vec<Cell> {
@@ -180,5 +219,6 @@ pub(crate) fn change_json(pair: Pair<'_>, matching: Match) -> Value {
     let mut object: Value = SUBJECT.into_iter().zip(subject_cells(pair)).collect();
     object["base"] = outcome(pair.base());
     object["candidate"] = outcome(pair.candidate());
+    object["skeleton"] = pair.subject().row.skeleton.map(|digest| digest.to_string()).into();
     object
 }

@@ -83,6 +83,7 @@ fn write_properties(
         ("verdict".to_owned(), verdict.ruling().to_string()),
         ("findings_left_out".to_owned(), verdict.findings_left_out.to_string()),
     ];
+    properties.extend(comparison.remarks().into_iter().map(|it| ("remark".to_owned(), it)));
     for (role, run, _) in comparison.sides() {
         properties.extend([
             (format!("{role}.from"), run.origin.clone()),

@@ -30,8 +30,10 @@ pub(crate) const NAMED: &[Named] = named![
     "motifs",
     "matrix",
     "games",
+    "trend",
     "splits",
     "superfluous",
+    "growth",
     "history",
     "duplicates",
     "skipped"

@@ -36,7 +36,14 @@ pub(super) fn grounds(verdict: &Verdict) -> String {
     let ruling = verdict.ruling();
     if ruling == Ruling::Pass {
         let waived = verdict.findings.iter().any(|finding| finding.waiver.is_some());
-        return format!("no regression{}", if waived { " that is not waived" } else { "" });
+        let mut grounds =
+            format!("no regression{}", if waived { " that is not waived" } else { "" });
+        for (count, what) in
+            [(verdict.new_failures, "new and failing"), (verdict.not_compared, "not compared")]
+        {
+            grounds.extend((count > 0).then(|| format!("; {} {what}", counted(count, "function"))));
+        }
+        return grounds;
     }
     let mut deciding = verdict.checks.iter().filter(|check| check.ruling == ruling);
     let first = deciding.next().map_or("", |check| &check.message);
@@ -55,12 +62,14 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     document.sentence(changes::counts(&comparison.summary));
     document.sentence(policy(verdict));
     document.table(checks(verdict));
+    let games = changes::coverage(&comparison.summary, changes::Games::PartlyCompared);
+    document.section(changes::COVERAGE, games);
     let groups = verdict.blocking.sorted();
     for (concern, heading, outcome) in [
         (Concern::Regressed, "Regressed", "now"),
-        (Concern::New, "New, and crashed or wrong", "now"),
+        (Concern::New, "New, and crashed or wrong, timed out or flaky", "now"),
         (Concern::Missing, "Missing from the candidate", "was"),
-        (Concern::Ambiguous, "Ambiguous: several fit one path and name", "outcome"),
+        (Concern::Ambiguous, changes::ambiguity(comparison.matching), "outcome"),
     ] {
         let groups = groups.iter().filter(|group| group.0 == concern).map(|group| group.1);
         document.section(heading, changes::group_table(outcome, groups));
@@ -156,6 +165,7 @@ fn write_json(out: &mut dyn Write, comparison: &Comparison, verdict: &Verdict) -
         .insert("policy".to_owned(), verdict.policy_file.map(|file| file.to_string_lossy()).into());
     members.extend(changes::overview_json(comparison));
     members.insert("findings_left_out".to_owned(), verdict.findings_left_out.into());
+    members.insert("new_failures".to_owned(), verdict.new_failures.into());
     let groups = verdict.blocking.sorted().into_iter().map(|(concern, group)| {
         let (status, category) = (group.smallest.row.status.to_string(), &group.smallest.row.category);
         let bug = group.smallest.row.bug.as_ref();
@@ -183,6 +193,7 @@ fn finding_json(Finding { concern, subject, base, waiver }: &Finding) -> Value {
         "module": subject.digest.to_string(),
         "function": subject.row.function,
         "function_name": subject.row.name,
+        "skeleton": subject.row.skeleton.map(|digest| digest.to_string()),
         "game": subject.place.game,
         "path": subject.place.path,
         "member": subject.place.member,

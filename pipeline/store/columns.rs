@@ -15,14 +15,14 @@ pub(super) fn malformed(error: impl Error + Send + Sync + 'static) -> rusqlite::
     rusqlite::Error::FromSqlConversionFailure(0, Type::Text, Box::new(error))
 }
 
-pub(crate) fn parse<T: FromStr<Err: Error + Send + Sync + 'static>>(
+pub(super) fn parse<T: FromStr<Err: Error + Send + Sync + 'static>>(
     row: &Row,
     at: usize,
 ) -> Result<T> {
     row.get_ref(at)?.as_str()?.parse().map_err(malformed)
 }
 
-pub(crate) fn parse_optional<T>(row: &Row, at: usize) -> Result<Option<T>>
+pub(super) fn parse_optional<T>(row: &Row, at: usize) -> Result<Option<T>>
 where
     T: FromStr<Err: Error + Send + Sync + 'static>,
 {
@@ -30,7 +30,7 @@ where
 }
 
 /// The columns of `{figures}`, which start at `first`.
-pub(crate) fn read_figures(row: &Row, first: usize) -> Result<Figures> {
+pub(super) fn read_figures(row: &Row, first: usize) -> Result<Figures> {
     Figures::try_from_fn(|figure| row.get(first + figure as usize))
 }
 

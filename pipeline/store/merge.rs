@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::params;
 
+use super::sweeps::{now, this_moment};
 use super::{Error, RunId, RunPlan, Shard, Store, StoredSweep, SweepId, SweepPlan, sql};
 
 /// What became of one sweep, or one set of shards.
@@ -42,6 +43,11 @@ struct Part {
 impl Incoming<'_> {
     fn shard(&self) -> Shard {
         self.sweep.plan.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    /// Another machine's clock must not put it ahead of what is swept here tomorrow.
+    fn moment(&self) -> i64 {
+        self.sweep.moment.min(this_moment())
     }
 
     fn describe(&self) -> String {
@@ -165,6 +171,32 @@ impl Store {
         self.write(|| groups.iter().map(|group| self.merge_group(group)).collect())
     }
 
+    /// After a merge has failed, puts an unfinished run over each finished one that it would have
+    /// replaced as the latest of its label. Returns the new runs.
+    pub(crate) fn mark_unmerged(&self, sources: &[Self]) -> Result<Vec<RunId>, Error> {
+        let incoming = Vec::from_iter(sources.iter().flat_map(offered).flatten());
+        self.write(|| {
+            let mut marked = Vec::new();
+            for Incoming { sweep, .. } in &incoming {
+                for run in &sweep.plan.runs {
+                    let has_label = |it: &StoredSweep| it.run(&run.label).is_some();
+                    let latest = self.sweeps()?.into_iter().rfind(has_label);
+                    let Some(old) =
+                        latest.filter(|it| it.is_finished() && it.moment < sweep.moment)
+                    else {
+                        continue;
+                    };
+                    let runs = vec![RunPlan { tool: None, ..run.clone() }];
+                    let plan =
+                        SweepPlan { resume_key: None, shard: None, runs, ..sweep.plan.clone() };
+                    // No later than the old one, so that a merge that succeeds comes after both.
+                    marked.extend(self.insert_sweep(&plan, None, &now(), old.moment)?.runs);
+                }
+            }
+            Ok(marked)
+        })
+    }
+
     fn merge_group(&self, group: &Group) -> Result<Merged, Error> {
         let (mut target, mut changed) = match self.target_for(group)? {
             Some(target) => (target, false),
@@ -243,7 +275,7 @@ impl Store {
     fn new_target(&self, head: &Incoming) -> Result<StoredSweep, Error> {
         let plan = SweepPlan { resume_key: None, shard: None, ..head.sweep.plan.clone() };
         let uid = head.sweep.plan.shard.is_none().then_some(head.sweep.uid.as_str());
-        self.insert_sweep(&plan, uid, &head.sweep.started_at)
+        self.insert_sweep(&plan, uid, &head.sweep.started_at, head.moment())
     }
 
     fn parts(&self, sweep: SweepId) -> Result<Vec<Part>, Error> {
@@ -263,6 +295,7 @@ impl Store {
         }
         let part = (target.id, index, count, &sweep.uid, &sweep.started_at, &sweep.finished_at);
         self.execute(sql!("merge", "set_part"), part)?;
+        self.execute(sql!("merge", "advance"), (target.id, shard.moment()))?;
         if !sweep.is_finished() {
             return Ok(false);
         }
@@ -279,14 +312,16 @@ impl Store {
         }
         shard.store.export_modules(sweep, target, &mut recorder)?;
         recorder.flush()?;
-        // The bugs of one shard are not those of the whole.
-        for (&into, run) in target.runs.iter().zip(&target.plan.runs).filter(|_| count == 1) {
-            let from = sweep.run(&run.label).expect("the labels are the same");
-            self.insert_bugs(into, &shard.store.bugs(from)?, &shard.store.blames(from)?)?;
-        }
         if copied.len() + 1 == count as usize {
             self.script(sql!("sweeps", "close"), target.id)?;
             self.script(sql!("merge", "finish"), target.id)?;
+        }
+        // The name and the bugs of one shard are not those of the whole.
+        for (&into, run) in target.runs.iter().zip(&target.plan.runs).filter(|_| count == 1) {
+            let from = sweep.run(&run.label).expect("the labels are the same");
+            self.insert_bugs(into, &shard.store.bugs(from)?, &shard.store.blames(from)?)?;
+            let uid = shard.store.run(&from.to_string())?.uid;
+            self.execute(sql!("merge", "set_run_uid"), (into, uid))?;
         }
         Ok(true)
     }

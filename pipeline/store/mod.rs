@@ -5,10 +5,12 @@
 
 mod bugs;
 mod claim;
-pub(crate) mod columns;
+mod columns;
 mod intern;
 mod merge;
+mod modules;
 mod open;
+mod outlines;
 mod record;
 mod resume;
 mod rows;
@@ -30,17 +32,18 @@ use rusqlite::fallible_iterator::FallibleIterator;
 pub(crate) use bugs::{Bug, Failing, FunctionKey};
 pub(crate) use claim::{Claim, OwnFiles};
 pub(crate) use merge::Merged;
+pub(crate) use modules::{Location, Order, Row, SweptModule};
 pub(crate) use open::LOCK_POLL;
+pub(crate) use outlines::Outline;
 pub(crate) use record::{
     Extent, Folder, FunctionRows, InputFile, Record, Recorder, Trial, Verdict,
 };
 pub(crate) use resume::Committed;
-pub(crate) use runs::{BugId, Run, SweepId, check_label};
+pub(crate) use runs::{BugId, ModuleId, Run, SweepId, check_label};
 pub use runs::{RunId, Shard};
 pub(crate) use skeletons::StoredSkeleton;
 pub(crate) use sources::{Source, Sweeps};
 use statements::sql;
-pub(crate) use statements::with_columns;
 pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan};
 pub(crate) use totals::Totals;
 

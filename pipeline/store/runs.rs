@@ -23,6 +23,10 @@ pub(crate) struct SweepId(pub(crate) i64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct BugId(pub(crate) i64);
 
+/// A module's number in its store, or in a baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ModuleId(pub(crate) i64);
+
 macro_rules! row_id {
     ($($id:ident),*) => {$(
         impl ToSql for $id {
@@ -44,7 +48,7 @@ macro_rules! row_id {
         }
     )*};
 }
-row_id!(RunId, SweepId, BugId);
+row_id!(RunId, SweepId, BugId, ModuleId);
 
 /// A fixed share of the modules, chosen by digest. It prints and parses as `I/N`, with I from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +97,8 @@ impl fmt::Display for Shard {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Run {
     pub(crate) id: RunId,
+    /// The same in each store that it was merged into.
+    pub(crate) uid: String,
     /// The key of its rows in the tables `copy` and `skip`.
     pub(crate) sweep: SweepId,
     pub(crate) label: String,
@@ -111,6 +117,10 @@ pub(crate) struct Run {
     /// This and the version of its check are `None` for a structurizer in this process.
     pub(crate) trips: Option<u32>,
     pub(crate) check: Option<u32>,
+    /// A digest of all that can be seen of what decides an external tool's outcomes.
+    pub(crate) tool: Option<String>,
+    /// The kinds that its skeletons do without, with commas between them.
+    pub(crate) left_out: Option<String>,
     /// How many skeletons a finished external run has a verdict on, and how many `--cache` gave.
     pub(crate) skeletons: Option<(u32, u32)>,
 }
@@ -124,6 +134,7 @@ impl Run {
         let time = |text: String| text.parse::<Timestamp>().map_err(malformed);
         Ok(Self {
             id: row.get("id")?,
+            uid: row.get("uid")?,
             sweep: row.get("sweep")?,
             label: row.get("label")?,
             structurizer: row.get("structurizer")?,
@@ -137,13 +148,15 @@ impl Run {
             whole_modules: row.get("whole_modules")?,
             trips: row.get("trips")?,
             check: row.get("check_version")?,
+            tool: row.get_ref("tool")?.as_bytes_or_null()?.map(|it| blake3::hash(it).to_string()),
+            left_out: row.get("left_out")?,
             skeletons: Option::zip(row.get("skeletons")?, row.get("reused")?),
         })
     }
 }
 
 impl Store {
-    /// Every run, oldest first.
+    /// Every run, in the order in which they were swept, here or elsewhere.
     pub(crate) fn runs(&self) -> Result<Vec<Run>, Error> {
         self.rows(sql!("runs", "all"), [], Run::read)
     }

@@ -7,7 +7,7 @@ macro_rules! sql {
     ($file:literal, $name:literal) => {{
         static TEXT: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
             let file = include_str!(concat!("sql/", $file, ".sql"));
-            $crate::store::with_columns($crate::store::statements::part(file, $name))
+            $crate::store::statements::with_columns($crate::store::statements::part(file, $name))
         });
         TEXT.as_str()
     }};
@@ -20,7 +20,7 @@ pub(super) fn part<'a>(file: &'a str, name: &str) -> &'a str {
 }
 
 /// `{outcome}` stands for what [`super::columns::read_outcome`] reads of a row `o` and its `kind`.
-pub(crate) fn with_columns(sql: &str) -> String {
+pub(super) fn with_columns(sql: &str) -> String {
     if !sql.contains('{') {
         return sql.to_owned();
     }

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use rusqlite::{Row, params};
+use rustc_hash::FxHashMap;
 
 use super::columns::malformed;
 use super::{Claim, Error, RunId, Shard, Store, SweepId, sql};
@@ -40,6 +41,8 @@ pub(crate) struct StoredSweep {
     pub(super) uid: String,
     pub(super) corpus_sum: Option<i64>,
     pub(super) started_at: String,
+    /// Its place among the sweeps of any store: when it began, in nanoseconds.
+    pub(super) moment: i64,
     pub(super) finished_at: Option<String>,
 }
 
@@ -150,6 +153,7 @@ impl StoredSweep {
             uid: row.get("uid")?,
             corpus_sum: row.get("corpus_sum")?,
             started_at: row.get("started_at")?,
+            moment: row.get("moment")?,
             finished_at: row.get("finished_at")?,
         })
     }
@@ -168,14 +172,18 @@ pub(super) fn now() -> String {
     format!("{:.0}", Timestamp::now())
 }
 
+pub(super) fn this_moment() -> i64 {
+    Timestamp::now().as_nanosecond().try_into().unwrap_or(i64::MAX)
+}
+
 impl Store {
     /// Every sweep, oldest first.
     pub(super) fn sweeps(&self) -> Result<Vec<StoredSweep>, Error> {
         let mut sweeps = self.rows(sql!("sweeps", "all"), [], StoredSweep::read)?;
+        let places: FxHashMap<SweepId, usize> = sweeps.iter().map(|it| it.id).zip(0..).collect();
         self.rows(sql!("sweeps", "run_plans"), [], |row| {
             let (id, run) = RunPlan::read(row)?;
-            let sweep: SweepId = row.get("sweep")?;
-            if let Ok(at) = sweeps.binary_search_by_key(&sweep, |sweep| sweep.id) {
+            if let Some(&at) = places.get(&row.get("sweep")?) {
                 sweeps[at].runs.push(id);
                 sweeps[at].plan.runs.push(run);
             }
@@ -194,7 +202,9 @@ impl Store {
     /// Adds an unfinished run for each of the plan's.
     pub(crate) fn begin(&self, plan: &SweepPlan) -> Result<(StoredSweep, Claim), Error> {
         let insert = || {
-            let sweep = self.insert_sweep(plan, None, &now())?;
+            // It is the latest here, even if the clock has been set back.
+            let moment = self.sweeps()?.iter().map(|it| it.moment).fold(this_moment(), i64::max);
+            let sweep = self.insert_sweep(plan, None, &now(), moment)?;
             // Claimed ahead of the commit, so that nobody sees it unclaimed.
             let claim = self.claim(sweep.id)?.ok_or(Error::InUse(sweep.runs[0]))?;
             Ok((sweep, claim))
@@ -235,6 +245,7 @@ impl Store {
         plan: &SweepPlan,
         uid: Option<&str>,
         started_at: &str,
+        moment: i64,
     ) -> Result<StoredSweep, Error> {
         let values = params![
             uid,
@@ -246,6 +257,7 @@ impl Store {
             plan.shard.map(|shard| shard.index),
             plan.shard.map(|shard| shard.count),
             started_at,
+            moment,
         ];
         let mut sweep = self.rows(sql!("sweeps", "insert"), values, StoredSweep::read)?.remove(0);
         sweep.plan.runs.clone_from(&plan.runs);

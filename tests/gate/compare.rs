@@ -90,3 +90,52 @@ fn a_module_that_became_unreadable_is_a_regression_of_each_function() {
     scratch.line("gate old new --match path").exits(1).says("2 functions regressed");
     assert_eq!(scratch.json("compare new old --match path")["summary"]["fixed"], 2);
 }
+
+#[test]
+fn branches_that_are_counted_in_two_ways_get_a_remark() {
+    let scratch = six_cases();
+    let copy = "cmd:cp {in} {out}";
+    scratch.sweep("dump", &["split", "yield", &format!("a={copy}"), &format!("b={copy}")]);
+    for (runs, is_remarked) in
+        [("split a", true), ("a split", true), ("a b", false), ("split yield", false)]
+    {
+        let text = scratch.line(&format!("compare {runs}")).exits(0).stdout;
+        assert_eq!(text.contains("not comparable"), is_remarked, "{text}");
+    }
+}
+
+/// Within one store the modules that are alike are only counted. Across two, all are read.
+#[test]
+fn the_result_is_the_same_from_one_store_as_from_two() {
+    let scratch = six_cases();
+    for salt in 0..12 {
+        scratch.write(format!("dump/green/{salt}"), module(salt, &["f", "g"]));
+    }
+    scratch.write("dump/red/copy", case(4));
+    scratch.write("dump/red/again", case(4));
+    scratch.write("dump/red/twin", case(2));
+    scratch.write("more/red/twin", case(2));
+    scratch.line("sweep dump more -s split-merge -s sink").exits(0);
+    scratch.remove("dump/green/3");
+    scratch.write("dump/green/4", module(40, &["f", "h"]));
+    std::fs::rename(scratch.path("dump/green/5"), scratch.path("dump/green/moved")).unwrap();
+    std::fs::rename(scratch.path("dump/green/6"), scratch.path("dump/blue/6")).unwrap();
+    scratch.line("sweep dump more -s split-switch").exits(0);
+    scratch.line("merge spvsweep.db --db other.db").exits(0);
+    scratch.write("spvsweep.toml", "[budgets]\nblock_splits = 0\n[pass_rate]\neach_game = '100%'");
+    for command in ["compare", "gate"] {
+        for runs in ["split-merge split-switch", "split-switch sink", "sink split-merge"] {
+            for matching in ["digest", "path"] {
+                let line = format!("{command} {runs} --match {matching}");
+                let [one, two] = ["", " --base-db other.db"].map(|more| {
+                    let mut result = scratch.json(&format!("{line}{more}"));
+                    result["base"]["from"].take();
+                    let findings = result.get_mut("findings").and_then(|it| it.as_array_mut());
+                    findings.into_iter().for_each(|it| it.sort_by_key(ToString::to_string));
+                    result
+                });
+                assert_eq!(one, two, "{line}");
+            }
+        }
+    }
+}

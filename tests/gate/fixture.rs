@@ -1,6 +1,7 @@
 //! Small dumps, and structurizers that go wrong on purpose.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 use spvsweep::flow::Function;
@@ -68,7 +69,20 @@ impl Structurizer for Faulty {
     }
 }
 
+/// The instruction's first word, as `od` prints it.
+pub(crate) const LOOP_MERGE: &str = "000400f6";
+
 impl Scratch {
+    /// A tool that copies its input, after running `script` if that holds `word`.
+    pub(crate) fn tool(&self, name: &str, word: &str, script: &str) -> String {
+        let text = format!(
+            "#!/bin/sh\nif od -An -v -tx4 \"$1\" | grep -q {word}; then {script}; fi\ncp \"$1\" \"$2\"\n"
+        );
+        let path = self.write(name, text);
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        format!("cmd:{} {{in}} {{out}}", path.display())
+    }
+
     /// Sweeps one path with each of `structurizers`.
     pub(crate) fn sweep(&self, path: &str, structurizers: &[&str]) {
         let options = structurizers.iter().flat_map(|name| ["-s", name]);

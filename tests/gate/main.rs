@@ -6,11 +6,14 @@ mod config;
 mod fixture;
 mod help;
 mod hostile;
+mod latest;
+mod matching;
 mod outputs;
 mod policy;
 mod query;
 mod report;
 mod show;
+mod skeletons;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;

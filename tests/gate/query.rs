@@ -27,6 +27,7 @@ fn columns(scratch: &Scratch, query: &str, names: &[&str]) -> Vec<String> {
 #[test]
 fn every_file_is_listed_and_runs_unbound_on_the_stable_views() {
     let scratch = swept();
+    scratch.sweep("dump", &["split=split-always"]);
     scratch.ok(&["triage", "-o", "bugs"]);
     let listed = columns(&Scratch::new(), "--db absent.db", &["name"]);
     assert_eq!(listed.len(), fs::read_dir(repo("queries")).unwrap().count());
@@ -101,6 +102,39 @@ fn reports_across_runs() {
         ["split-always failed", "yield ok", "split failed"]
     );
     assert_eq!(columns(&scratch, "history", &["run"]).len(), 2 * 3);
+}
+
+#[test]
+fn each_games_trend_follows_the_latest_label() {
+    let scratch = swept();
+    assert_eq!(columns(&scratch, "trend", &["run"]).len(), 3 * 3);
+    for version in ["scoped", "sink", "yield"] {
+        scratch.sweep("dump", &[&format!("nightly={version}")]);
+    }
+    let rows = columns(&scratch, "trend", &["game", "run_id", "passed", "percent", "change"]);
+    assert_eq!(rows[..3], ["blue 4 3 100.0 null", "blue 5 0 0.0 -100.0", "blue 6 1 33.33 33.33"]);
+    assert_eq!(rows[6..], ["red 4 4 100.0 null", "red 5 1 25.0 -75.0", "red 6 3 75.0 50.0"]);
+    assert_eq!(columns(&scratch, "trend --limit 1", &["run_id"]), ["6"; 3]);
+    assert_eq!(columns(&scratch, "trend --run 1 --run 3", &["block_splits"])[2..4], ["2", "1"]);
+}
+
+#[test]
+fn growth_lists_the_figures_that_rose_most() {
+    let scratch = six_cases();
+    scratch.sweep("dump", &["nightly=scoped", "split", "other=sink"]);
+    scratch.sweep("dump", &["nightly=split-always"]);
+    let names = ["rise", "figure", "base", "candidate", "path", "base_run_id"];
+    assert_eq!(
+        columns(&scratch, "growth --limit 1", &names),
+        ["2 block_splits 0 2 dump/red/3.spvasm 1"]
+    );
+    let named = columns(&scratch, "growth --run split --run nightly", &names);
+    assert!(named.contains(&"1 block_splits 1 2 dump/red/3.spvasm 2".to_owned()), "{named:?}");
+    assert!(
+        columns(&scratch, "growth --run nightly --run 1", &["figure"])
+            .iter()
+            .all(|it| it == "escaping_values")
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::fixture::{Faulty, module, six_cases};
+use crate::fixture::{Faulty, LOOP_MERGE, module, six_cases};
 
 #[test]
 fn a_regression_fails_and_a_fix_passes() {
@@ -31,13 +31,50 @@ fn a_refusal_that_became_a_crash_fails() {
 }
 
 #[test]
-fn a_new_function_fails_only_if_it_is_crashed_or_wrong() {
+fn a_new_function_fails_if_it_is_crashed_or_wrong() {
     for (faulty, code) in [(Faulty::Refuses, 0), (Faulty::Crashes, 1), (Faulty::Miscompiles, 1)] {
         let scratch = six_cases();
         scratch.sweep_faulty("dump/red", faulty);
         scratch.sweep_faulty("dump", faulty);
         scratch.line("gate 1 2").exits(code).says("3 new");
     }
+}
+
+#[test]
+fn a_new_function_that_hangs_or_is_flaky_blocks_and_one_that_fails_is_counted() {
+    let scratch = six_cases();
+    scratch.sweep("dump/red", &["old=sink"]);
+    scratch.sweep("dump", &["new=sink"]);
+    scratch.line("gate old new").exits(0).says("PASS: no regression; 3 functions new and failing");
+    assert_eq!(scratch.json("gate old new")["new_failures"], 3);
+
+    scratch.sweep("dump/red/1.spvasm", &["one=cmd:true {in}"]);
+    for (on_loops, status) in
+        [("sleep 60", "timeout"), ("rm \"$0.seen\" && exit 1; touch \"$0.seen\"", "flaky")]
+    {
+        let tool = format!("two={}", scratch.tool(status, LOOP_MERGE, on_loops));
+        let inputs = ["sweep", "dump/red/1.spvasm", "dump/blue/5.spvasm", "-s", &tool];
+        scratch.ok(&[&inputs[..], &["--timeout", "2", "--repeat", "2"]].concat());
+        scratch
+            .line("gate one two")
+            .exits(1)
+            .says("1 function new and")
+            .says(&format!("{status} ("));
+    }
+}
+
+#[test]
+fn a_tool_that_differs_from_itself_is_pointed_to_repeat() {
+    let scratch = six_cases();
+    let tool = scratch.tool("moody", LOOP_MERGE, "test -e \"$0.cross\" && exit 1");
+    scratch.sweep("dump", &[&format!("a={tool}")]);
+    scratch.line("baseline a -o a.tsv").exits(0);
+    scratch.write("moody.cross", "");
+    scratch.sweep("dump", &[&format!("b={tool}")]);
+    scratch.line("gate a b").exits(1).says("--repeat");
+    scratch.line("gate a.tsv b").exits(1).says("--repeat");
+    scratch.sweep("dump", &[&format!("c={}", scratch.tool("moody", LOOP_MERGE, "exit 1"))]);
+    assert!(!scratch.line("gate a c").exits(1).stdout.contains("--repeat"));
 }
 
 #[test]

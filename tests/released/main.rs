@@ -82,3 +82,11 @@ fn its_runs_and_baselines_gate_a_new_sweep() {
     let against_itself = scratch.ok(&["compare", &released("sink.tsv"), "again"]);
     assert!(against_itself.contains("6 unchanged"), "{against_itself}");
 }
+
+#[test]
+fn a_copy_of_the_store_holds_the_same_runs() {
+    let scratch = with_store("old.db");
+    scratch.ok(&["merge", "old.db"]);
+    scratch.run(&["gate", "sink", "sink", "--base-db", "old.db"]).exits(2);
+    assert_eq!(scratch.rows("SELECT count(*) FROM runs WHERE ordinal != run_id"), ["0"]);
+}

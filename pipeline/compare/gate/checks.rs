@@ -1,27 +1,11 @@
 //! The conditions of a release. The verdict is the worst of their rulings.
 
-use strum::{Display, IntoStaticStr};
-
+use super::concern::{Concern, Ruling, Tallies, Tally};
 use super::policy::{Budget, MinimumRate, PassRates, Policy};
-use super::{Concern, Tally};
+use crate::compare::comparison::{Comparison, counted};
+use crate::compare::pairing::Match;
 use crate::compare::summary::{Growth, PassCount, Totals};
-use crate::compare::{Comparison, Match, counted};
 use crate::figure::Figure;
-
-/// In rising order of precedence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum Ruling {
-    Pass,
-    NoVerdict,
-    Fail,
-}
-
-impl Ruling {
-    fn passes_if(holds: bool) -> Self {
-        if holds { Self::Pass } else { Self::Fail }
-    }
-}
 
 #[derive(Debug)]
 pub(crate) struct Check {
@@ -34,21 +18,26 @@ fn check(name: impl Into<String>, ruling: Ruling, message: impl Into<String>) ->
     Check { name: name.into(), ruling, message: message.into() }
 }
 
-pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &[Tally; 4]) -> Vec<Check> {
+pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -> Vec<Check> {
     let doubts = comparison.doubts();
     let mut checks = vec![match doubts.as_slice() {
         [] => check("complete runs", Ruling::Pass, "both are finished and hold functions"),
         _ => check("complete runs", Ruling::NoVerdict, doubts.join("; ")),
     }];
     let mut concerns = vec![Concern::Regressed, Concern::New, Concern::Missing];
-    concerns.extend((comparison.matching == Match::Path).then_some(Concern::Ambiguous));
-    checks
-        .extend(concerns.into_iter().map(|concern| functions(concern, tallies[concern as usize])));
+    concerns.extend((comparison.matching != Match::Digest).then_some(Concern::Ambiguous));
+    checks.extend(concerns.into_iter().map(|it| functions(it, comparison.matching, tallies)));
+    // A waiver for what is missing must not hide what became of it.
+    checks.extend(tallies.unseen.iter().map(|(matching, count)| {
+        let regressions = counted(*count, "regression");
+        let message = format!("--match {matching} finds {regressions} in what was not compared");
+        check(format!("pairing by {matching}"), Ruling::NoVerdict, message)
+    }));
 
     let summary = &comparison.summary;
     let budgets = policy.budgets.iter();
     let mut limits: Vec<Check> =
-        budgets.map(|(&figure, &limit)| budget(figure, limit, summary.growth[figure])).collect();
+        budgets.map(|(&of, &limit)| budget(of, limit, comparison)).collect();
     limits.extend(pass_rates(&policy.pass_rate, &summary.candidate));
     // A total over a part of the inputs shows nothing about the whole, either way.
     if comparison.base.partial.is_some() || comparison.candidate.partial.is_some() {
@@ -61,23 +50,31 @@ pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &[Tally; 4]
     checks
 }
 
-fn functions(concern: Concern, Tally { blocking, waived }: Tally) -> Check {
+fn functions(concern: Concern, matching: Match, tallies: &Tallies) -> Check {
+    let Tally { blocking, waived } = tallies.concerns[concern as usize];
     let (name, what) = match concern {
         Concern::Regressed => ("regressions", "regressed"),
-        Concern::New => ("new functions", "new and crashed or wrong"),
+        Concern::New => ("new functions", "new and crashed or wrong, timed out or flaky"),
         Concern::Missing => ("missing functions", "missing from the candidate"),
-        Concern::Ambiguous => ("pairing", "ambiguous by path and name"),
+        Concern::Ambiguous if matching == Match::Path => ("pairing", "ambiguous by path and name"),
+        Concern::Ambiguous => ("pairing", "ambiguous, as the base differs within one skeleton"),
     };
     let mut message = format!("{} {what}", counted(blocking, "function"));
     if waived > 0 {
         message += &format!(", besides {waived} waived");
     }
+    if concern == Concern::New && tallies.new_failures > 0 {
+        message += &format!("; {} new and failing, which does not block", tallies.new_failures);
+    }
     check(name, if blocking == 0 { Ruling::Pass } else { concern.ruling() }, message)
 }
 
-fn budget(figure: Figure, budget: Budget, growth: Growth) -> Check {
+fn budget(figure: Figure, budget: Budget, comparison: &Comparison) -> Check {
     let name = format!("budget for {figure}");
-    let Growth { base, candidate, compared, one_sided } = growth;
+    let Growth { base, candidate, compared, one_sided } = comparison.summary.growth[figure];
+    if (figure, comparison.matching) == (Figure::EscapingValues, Match::Skeleton) && one_sided > 0 {
+        return check(name, Ruling::NoVerdict, format!("a skeleton does not keep its {figure}"));
+    }
     if compared == 0 {
         return check(name, Ruling::NoVerdict, format!("no function has {figure} in both runs"));
     }

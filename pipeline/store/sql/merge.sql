@@ -14,3 +14,11 @@ WHERE id = ?1;
 UPDATE sweep
 SET (started_at, finished_at) = (SELECT min(started_at), max(finished_at) FROM part WHERE sweep = ?1)
 WHERE id = ?1;
+WITH shards AS (SELECT uid FROM part WHERE sweep = ?1 ORDER BY shard_index)
+UPDATE run SET uid = label || ' ' || (SELECT group_concat(uid) FROM shards) WHERE sweep = ?1;
+
+-- name: set_run_uid
+UPDATE run SET uid = ?2 WHERE id = ?1;
+
+-- name: advance
+UPDATE sweep SET moment = max(moment, ?2) WHERE id = ?1;

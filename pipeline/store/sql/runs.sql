@@ -1,10 +1,11 @@
 -- name: all
 SELECT run.id, run.sweep, label, structurizer, tool_version, spvsweep_version, started_at,
        finished_at, inputs, shard_index, shard_count, carved, whole_modules,
-       trips, skeletons, reused, check_version
+       trips, skeletons, reused, check_version, run.uid, left_out,
+       tool_digest || json_array(tool_version, tool_libraries, tool_limits, trips, check_version) AS tool
 FROM run
 JOIN sweep ON sweep.id = run.sweep
-ORDER BY run.id;
+ORDER BY moment, run.id;
 
 -- name: set_label
 UPDATE run SET label = ?2 WHERE id = ?1;

@@ -1,17 +1,18 @@
 -- name: all
-SELECT * FROM sweep ORDER BY id;
+SELECT * FROM sweep ORDER BY moment, id;
 
 -- name: run_plans
 SELECT * FROM run ORDER BY id;
 
 -- name: insert
 INSERT INTO sweep (uid, inputs, resume_key, spvsweep_version, spvsweep_build, carved,
-                   shard_index, shard_count, started_at)
-VALUES (coalesce(?1, lower(hex(randomblob(16)))), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+                   shard_index, shard_count, started_at, moment)
+VALUES (coalesce(?1, lower(hex(randomblob(16)))), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
 RETURNING *;
 
 -- name: insert_run
-INSERT INTO run (sweep, label, structurizer, whole_modules) VALUES (?1, ?2, ?3, ?4);
+INSERT INTO run (sweep, label, structurizer, whole_modules, uid)
+SELECT id, ?2, ?3, ?4, ?2 || ' ' || uid FROM sweep WHERE id = ?1;
 
 -- name: set_run
 UPDATE run

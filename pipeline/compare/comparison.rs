@@ -1,0 +1,176 @@
+//! The result of comparing two runs, and what its reader should be told of it.
+
+use super::alternatives::Alternative;
+use super::change::{Change, Role};
+use super::pairing::Match;
+use super::record::Provenance;
+use super::summary::{Coverage, Summary, Totals};
+use crate::figure::Figure;
+
+/// Two runs, and what changed between them in sum.
+#[derive(Debug)]
+pub(crate) struct Comparison {
+    pub(crate) base: Provenance,
+    pub(crate) candidate: Provenance,
+    pub(crate) matching: Match,
+    pub(crate) summary: Summary,
+    pub(crate) alternatives: Vec<Alternative>,
+    /// Whether both runs have functions left over, whose skeletons are not there to be tried.
+    pub(super) may_pair_skeletons: bool,
+    /// By skeleton: the base's functions that were left out, since no structurizer got them.
+    pub(super) never_tried: u64,
+    /// By skeleton: the other unpaired functions of each run that have none.
+    pub(super) skeletons_unknown: [u64; 2],
+}
+
+impl Comparison {
+    pub(crate) fn sides(&self) -> [(Role, &Provenance, &Totals); 2] {
+        [
+            (Role::Base, &self.base, &self.summary.base),
+            (Role::Candidate, &self.candidate, &self.summary.candidate),
+        ]
+    }
+
+    /// What a reader should know of how the runs were made and paired.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let of_runs = [
+            self.on_checks(),
+            self.on_trips(),
+            self.on_kinds(),
+            self.on_branches(),
+            self.on_luck(),
+        ];
+        of_runs.into_iter().flatten().chain(self.on_pairing()).collect()
+    }
+
+    fn on_checks(&self) -> Option<String> {
+        let (old, new) =
+            self.base.check.zip(self.candidate.check).filter(|(old, new)| old != new)?;
+        Some(format!(
+            "The base was judged by check {old} and the candidate by check {new}, so a regression \
+             may be an old fault that is newly seen. Sweep the base again to tell."
+        ))
+    }
+
+    fn on_trips(&self) -> Option<String> {
+        let (old, new) = (self.base.trips, self.candidate.trips);
+        (old != new).then(|| {
+            format!("The base had {}, and the candidate {new}.", counted(old.into(), "trip"))
+        })
+    }
+
+    fn on_kinds(&self) -> Option<String> {
+        let [old, new] =
+            [&self.base, &self.candidate].map(|run| run.left_out.as_deref().unwrap_or("nothing"));
+        let are_tools = [&self.base, &self.candidate].iter().all(|run| run.check > Some(1));
+        (old != new && (are_tools || self.matching == Match::Skeleton)).then(|| {
+            format!(
+                "Some skeletons differ between the runs: the base's do without {old}, and the \
+                 candidate's without {new}."
+            )
+        })
+    }
+
+    /// Only written SPIR-V has added blocks.
+    fn on_branches(&self) -> Option<String> {
+        let [old, new] = self.sides().map(|(_, _, Totals { figures, .. })| {
+            let is_written = figures[Figure::AddedBlocks].is_some();
+            figures[Figure::SuperfluousBranches]
+                .map(|_| if is_written { "the SPIR-V that it wrote" } else { "its trees" })
+        });
+        let (old, new) = old.zip(new).filter(|(old, new)| old != new)?;
+        Some(format!(
+            "The base's superfluous_branches are counted on {old} and the candidate's on {new}, so \
+             they are not comparable."
+        ))
+    }
+
+    fn on_luck(&self) -> Option<String> {
+        let is_one_tool = self.base.tool.is_some() && self.base.tool == self.candidate.tool;
+        let changes = [Change::Regressed, Change::Fixed, Change::Changed];
+        let differ = changes.into_iter().any(|change| self.summary.count(change) > 0);
+        (is_one_tool && differ && self.matching != Match::Path).then(|| {
+            "Both runs have the same program, libraries and limits. Unless something else that it \
+             uses has changed, it is not deterministic: sweep with --repeat N to find the \
+             functions on which it is flaky."
+                .to_owned()
+        })
+    }
+
+    fn on_pairing(&self) -> Vec<String> {
+        let Coverage { functions, compared } = self.summary.coverage;
+        if compared == functions {
+            return Vec::new();
+        }
+        let mut share =
+            format!("Compared: {compared} of the base's {}", counted(functions, "function"));
+        if self.never_tried > 0 {
+            let count = self.never_tried;
+            share += &format!("; {count} invalid or unstructured, and so without a skeleton");
+        }
+        let mut remarks = vec![share + "."];
+        remarks.extend(self.alternatives.iter().map(|it| {
+            format!(
+                "With --match {}, {} more would be compared, and would show {}.",
+                it.matching,
+                it.compared,
+                counted(it.regressions().len() as u64, "regression")
+            )
+        }));
+        let is_all_paired = self.alternatives.iter().any(|it| compared + it.compared >= functions);
+        if self.may_pair_skeletons && self.matching != Match::Skeleton && !is_all_paired {
+            remarks.push("With --match skeleton, more may be compared.".to_owned());
+        }
+        for ((role, run, _), count) in self.sides().into_iter().zip(self.skeletons_unknown) {
+            remarks.extend((count > 0).then(|| {
+                let functions = counted(count, "function");
+                format!("The {role} has no skeleton for {functions}: {}.", why_no_skeletons(run))
+            }));
+        }
+        remarks
+    }
+
+    /// Each reason why the absence of regressions would prove nothing.
+    pub(crate) fn doubts(&self) -> Vec<String> {
+        let mut doubts = Vec::new();
+        for (role, run, totals) in self.sides() {
+            match &run.partial {
+                Some(partial) => doubts.push(format!("the {role} {partial}")),
+                None if totals.all.functions == 0 => doubts.push(format!("the {role} is empty")),
+                None => {}
+            }
+        }
+        if self.base.whole_modules != self.candidate.whole_modules {
+            doubts.push("only one of the runs was swept with --whole-modules".to_owned());
+        }
+        if doubts.is_empty() && self.summary.paired == 0 {
+            let hint = match self.matching {
+                Match::Digest => "`--match path` pairs modules whose bytes changed",
+                Match::Path => "paths are taken below the swept folder",
+                Match::Skeleton => "not even a skeleton",
+            };
+            doubts.push(format!("the runs have no function in common ({hint})"));
+        }
+        doubts
+    }
+}
+
+fn why_no_skeletons(run: &Provenance) -> &'static str {
+    match run.check {
+        _ if run.whole_modules => "it was swept with --whole-modules",
+        Some(1) => "an earlier release swept it, so sweep it again",
+        _ if run.is_baseline => {
+            "an unstructured function has none, nor has a baseline that an earlier release wrote, \
+             or that was written without its dump"
+        }
+        _ => {
+            "an unstructured function has none, and a built-in run gets them only from the dump \
+             that it swept, and only as a run of --db"
+        }
+    }
+}
+
+/// `1 function`, `2 functions`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

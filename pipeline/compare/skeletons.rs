@@ -1,0 +1,139 @@
+//! Pairs by skeleton the functions that their digests left over.
+//!
+//! Any number of functions share a skeleton, and another number in the other run. So each of the
+//! candidate's is held against one that stands in for all the base's, and counts once on both sides
+//! of a total. A function of the base is compared as soon as the candidate has its skeleton.
+
+use rustc_hash::FxHashMap;
+
+use super::change::{Pair, Role};
+use super::leftovers::Leftovers;
+use super::record::Entry;
+use super::side::Side;
+use crate::corpus::Digest;
+use crate::figure::Figure;
+use crate::outcome::{Category, Status};
+use crate::store::{self, Order, Row, SweptModule};
+
+/// A function, with what became of it.
+pub(super) enum Leftover<'a> {
+    /// A function of the candidate, with its stand-in if it has one.
+    Candidate(Pair<'a>),
+    Base(Entry<'a>, Fate),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    Compared,
+    Missing,
+    /// It has no skeleton, and never reached the structurizer.
+    NeverTried,
+}
+
+/// The base's functions with one skeleton.
+struct StandIn {
+    /// The one that fared best.
+    best: SweptModule,
+    worst_rank: u8,
+    is_in_candidate: bool,
+}
+
+impl StandIn {
+    fn new(entry: Entry<'_>) -> Self {
+        let mut best = entry.to_module();
+        // A skeleton makes one value of those that are used alike.
+        best.rows[0].figures[Figure::EscapingValues] = None;
+        Self { best, worst_rank: entry.row.status.rank(), is_in_candidate: false }
+    }
+
+    fn add(&mut self, entry: Entry<'_>) {
+        self.worst_rank = self.worst_rank.max(entry.row.status.rank());
+        let merit = |it: Entry| (it.row.status.rank(), it.module.digest, it.row.function);
+        let displaced = (merit(entry) < merit(Entry::only(&self.best)))
+            .then(|| std::mem::replace(&mut self.best, Self::new(entry).best));
+        for game in displaced.as_ref().unwrap_or(entry.module).games() {
+            if !self.best.also_in.iter().any(|known| known == game) {
+                self.best.also_in.push(game.to_owned());
+            }
+        }
+    }
+
+    fn pair<'a>(&'a self, candidate: Entry<'a>) -> Pair<'a> {
+        let (base, rank) = (Entry::only(&self.best), candidate.row.status.rank());
+        // A built-in gets the function itself, and so can treat two with one skeleton differently.
+        if base.row.status.rank() < rank && rank <= self.worst_rank {
+            return Pair::Ambiguous(Role::Candidate, candidate);
+        }
+        Pair::Both { base, candidate }
+    }
+}
+
+pub(super) fn pair<E: From<store::Error>>(
+    [base, candidate]: [&Side; 2],
+    order: Order,
+    [old, new]: &[Leftovers; 2],
+    mut visit: impl FnMut(Leftover<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    if old.count() + new.count() == 0 {
+        return Ok(());
+    }
+    let mut stand_ins: FxHashMap<Digest, StandIn> = FxHashMap::default();
+    base.each_entry(Order::Stored, None, |entry| {
+        if let Some(skeleton) = entry.row.skeleton.filter(|_| !is_caller(entry)) {
+            let known = stand_ins.entry(skeleton).and_modify(|it| it.add(entry));
+            known.or_insert_with(|| StandIn::new(entry));
+        }
+        Ok::<_, E>(())
+    })?;
+    candidate.each_entry(order, None, |entry| {
+        if is_caller(entry) {
+            return Ok(());
+        }
+        // An exported skeleton is still the base's, even if this tool had to leave more out of it.
+        let names = entry.row.skeleton.iter().flat_map(|&own| [entry.module.digest, own]);
+        let mut found = None;
+        for name in names {
+            if let Some(stand_in) = stand_ins.get_mut(&name) {
+                stand_in.is_in_candidate = true;
+                found.get_or_insert(name);
+            }
+        }
+        if !new.contains(entry) {
+            return Ok(());
+        }
+        let pair = found.map_or(Pair::New(entry), |name| stand_ins[&name].pair(entry));
+        visit(Leftover::Candidate(pair))
+    })?;
+    base.each_entry(order, Some(&old.modules()), |entry| {
+        let fate = match entry.row.skeleton.map(|skeleton| stand_ins.get(&skeleton)) {
+            _ if !old.contains(entry) || is_caller(entry) => return Ok(()),
+            Some(Some(StandIn { is_in_candidate: true, .. })) => Fate::Compared,
+            None if was_never_tried(entry.row) => Fate::NeverTried,
+            _ => Fate::Missing,
+        };
+        visit(Leftover::Base(entry, fate))
+    })
+}
+
+/// Whether it is the entry point that calls a skeleton with parameters or a result. In a sweep of
+/// such a file it has a row, which names the skeleton of the function that it calls.
+fn is_caller(Entry { module, row }: Entry<'_>) -> bool {
+    let [first, second] = module.rows.as_slice() else { return false };
+    let is_skeleton = first.blocks != second.blocks || first.skeleton == Some(module.digest);
+    let caller = if first.blocks < second.blocks { first } else { second };
+    row.skeleton.is_some()
+        && first.skeleton == second.skeleton
+        && is_skeleton
+        && caller.function == row.function
+}
+
+/// Whether the row lacks a skeleton although its structurizer got the function.
+pub(super) fn is_unknown(row: &Row) -> bool {
+    row.skeleton.is_none() && !was_never_tried(row)
+}
+
+fn was_never_tried(row: &Row) -> bool {
+    row.status == Status::Invalid
+        || row.status == Status::Unsupported
+            && row.category.as_deref() == Some(Category::Unstructured.as_str())
+}

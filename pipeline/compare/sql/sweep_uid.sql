@@ -1,1 +1,0 @@
-SELECT uid FROM sweep WHERE id = ?1;
