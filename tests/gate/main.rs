@@ -3,6 +3,7 @@
 mod baseline;
 mod compare;
 mod config;
+mod export;
 mod fixture;
 mod help;
 mod hostile;
