@@ -89,6 +89,9 @@ UPDATE sweep SET moment = 1000000000 * min(unixepoch(), unixepoch(coalesce(
     started_at
 )));
 
+-- 1 if it lacks merge instructions, and so can have no skeleton. NULL if not, or not known.
+ALTER TABLE function ADD COLUMN unstructured INTEGER;
+
 ALTER TABLE outcome ADD COLUMN added_blocks INTEGER;
 ALTER TABLE outcome ADD COLUMN skeleton INTEGER REFERENCES skeleton;
 ALTER TABLE outcome ADD COLUMN signature INTEGER REFERENCES detail;    -- NULL if it is the category

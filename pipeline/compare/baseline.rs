@@ -27,6 +27,8 @@ const VERSION: u32 = 2;
 const COLUMNS: &str =
     "path\tmember\tgame\tmodule\tfunction\tfunction_name\tstatus\tcategory\tblocks";
 const SKELETON: &str = "skeleton";
+/// In place of the skeleton of a function that can have none.
+const UNSTRUCTURED: &str = "unstructured";
 const NULL: &str = "-";
 
 #[derive(Debug, thiserror::Error)]
@@ -134,7 +136,7 @@ fn line(place: &Location, digest: Digest, row: &Row) -> String {
         field(row.blocks),
     ];
     fields.extend(row.figures.values().map(field));
-    fields.push(field(row.skeleton));
+    fields.push(if row.is_unstructured { UNSTRUCTURED.to_owned() } else { field(row.skeleton) });
     fields.join("\t") + "\n"
 }
 
@@ -281,6 +283,8 @@ fn add_line(
     for (&figure, value) in columns.figures.iter().zip(values) {
         figures[figure] = optional(value)?;
     }
+    let skeleton = values.get(columns.figures.len()).copied().unwrap_or(NULL);
+    let is_unstructured = skeleton == UNSTRUCTURED;
     let below: String = required(path)?;
     let place =
         Location { path: below.clone(), below, member: optional(member)?, game: required(game)? };
@@ -292,7 +296,8 @@ fn add_line(
         detail: None,
         blocks: optional(blocks)?,
         figures,
-        skeleton: values.get(columns.figures.len()).map_or(Ok(None), |it| optional(it))?,
+        skeleton: if is_unstructured { None } else { optional(skeleton)? },
+        is_unstructured,
         motifs: Motifs::default(),
         bug: None,
     };

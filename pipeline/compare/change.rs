@@ -128,6 +128,7 @@ mod tests {
             blocks: None,
             figures,
             skeleton: None,
+            is_unstructured: false,
             motifs: Default::default(),
             bug: None,
         }

@@ -17,8 +17,8 @@ pub(crate) struct Comparison {
     pub(crate) alternatives: Vec<Alternative>,
     /// Whether both runs have functions left over, whose skeletons are not there to be tried.
     pub(super) may_pair_skeletons: bool,
-    /// By skeleton: the base's functions that were left out, since no structurizer got them.
-    pub(super) never_tried: u64,
+    /// By skeleton: the base's functions that were left out, since they can have none.
+    pub(super) shapeless: u64,
     /// By skeleton: the other unpaired functions of each run that have none.
     pub(super) skeletons_unknown: [u64; 2],
 }
@@ -104,8 +104,8 @@ impl Comparison {
         }
         let mut share =
             format!("Compared: {compared} of the base's {}", counted(functions, "function"));
-        if self.never_tried > 0 {
-            let count = self.never_tried;
+        if self.shapeless > 0 {
+            let count = self.shapeless;
             share += &format!("; {count} invalid or unstructured, and so without a skeleton");
         }
         let mut remarks = vec![share + "."];
@@ -159,14 +159,8 @@ fn why_no_skeletons(run: &Provenance) -> &'static str {
     match run.check {
         _ if run.whole_modules => "it was swept with --whole-modules",
         Some(1) => "an earlier release swept it, so sweep it again",
-        _ if run.is_baseline => {
-            "an unstructured function has none, nor has a baseline that an earlier release wrote, \
-             or that was written without its dump"
-        }
-        _ => {
-            "an unstructured function has none, and a built-in run gets them only from the dump \
-             that it swept, and only as a run of --db"
-        }
+        _ if run.is_baseline => "it was written by an earlier release, or without its dump",
+        _ => "a built-in run gets them only from the dump that it swept, and only as a run of --db",
     }
 }
 

@@ -76,16 +76,20 @@ fn compare_rest<E: From<store::Error>>(
     })?;
     [summary.base, summary.candidate] = totals;
 
-    let (mut never_tried, mut skeletons_unknown) = (0, [0; 2]);
+    let (mut shapeless, mut skeletons_unknown) = (0, [0; 2]);
     if matching == Match::Skeleton {
         skeletons::pair([base, candidate], order, &std::mem::take(&mut leftovers), |leftover| {
             let pair = match leftover {
                 Leftover::Candidate(pair) => pair,
                 Leftover::Base(entry, fate) => {
                     summary.cover(entry, fate == Fate::Compared);
-                    never_tried += u64::from(fate == Fate::NeverTried);
                     match fate {
-                        Fate::Compared | Fate::NeverTried => return Ok(()),
+                        Fate::Compared => return Ok(()),
+                        Fate::Shapeless => {
+                            shapeless += 1;
+                            leftovers[0].insert(entry);
+                            return Ok(());
+                        }
                         Fate::Missing => Pair::Missing(entry),
                     }
                 }
@@ -107,7 +111,7 @@ fn compare_rest<E: From<store::Error>>(
         alternatives: alternatives::find([base, candidate], matching, &leftovers)?,
         may_pair_skeletons: leftovers.iter().all(|side| side.count() > 0)
             && !leftovers.iter().all(|side| side.have_a_skeleton),
-        never_tried,
+        shapeless,
         skeletons_unknown,
     })
 }

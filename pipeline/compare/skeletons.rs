@@ -12,7 +12,7 @@ use super::record::Entry;
 use super::side::Side;
 use crate::corpus::Digest;
 use crate::figure::Figure;
-use crate::outcome::{Category, Status};
+use crate::outcome::Status;
 use crate::store::{self, Order, Row, SweptModule};
 
 /// A function, with what became of it.
@@ -26,8 +26,8 @@ pub(super) enum Leftover<'a> {
 pub(super) enum Fate {
     Compared,
     Missing,
-    /// It has no skeleton, and never reached the structurizer.
-    NeverTried,
+    /// It is invalid or unstructured, so no export can hold it.
+    Shapeless,
 }
 
 /// The base's functions with one skeleton.
@@ -108,7 +108,7 @@ pub(super) fn pair<E: From<store::Error>>(
         let fate = match entry.row.skeleton.map(|skeleton| stand_ins.get(&skeleton)) {
             _ if !old.contains(entry) || is_caller(entry) => return Ok(()),
             Some(Some(StandIn { is_in_candidate: true, .. })) => Fate::Compared,
-            None if was_never_tried(entry.row) => Fate::NeverTried,
+            None if can_have_none(entry.row) => Fate::Shapeless,
             _ => Fate::Missing,
         };
         visit(Leftover::Base(entry, fate))
@@ -127,13 +127,11 @@ fn is_caller(Entry { module, row }: Entry<'_>) -> bool {
         && caller.function == row.function
 }
 
-/// Whether the row lacks a skeleton although its structurizer got the function.
+/// Whether the row lacks a skeleton that its function may well have.
 pub(super) fn is_unknown(row: &Row) -> bool {
-    row.skeleton.is_none() && !was_never_tried(row)
+    row.skeleton.is_none() && !can_have_none(row)
 }
 
-fn was_never_tried(row: &Row) -> bool {
-    row.status == Status::Invalid
-        || row.status == Status::Unsupported
-            && row.category.as_deref() == Some(Category::Unstructured.as_str())
+fn can_have_none(row: &Row) -> bool {
+    row.status == Status::Invalid || row.is_unstructured
 }

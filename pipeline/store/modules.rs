@@ -25,6 +25,8 @@ pub(crate) struct Row {
     pub(crate) figures: Figures,
     /// `None` if it is invalid or unstructured, and in a built-in run until skeletons are attached.
     pub(crate) skeleton: Option<Digest>,
+    /// Whether it is known to lack merge instructions.
+    pub(crate) is_unstructured: bool,
     /// Those of a failure's skeleton, where the store has that.
     pub(crate) motifs: Motifs,
     /// Its number and title, once the run is triaged.
@@ -194,7 +196,8 @@ fn read_rows(statement: &mut Statement, run: &Run, module: ModuleId) -> rusqlite
             skeleton: parse_optional(row, 6)?,
             motifs: row.get_ref(7)?.as_str_or_null()?.map(Motifs::named).unwrap_or_default(),
             bug: Option::zip(row.get(8)?, row.get(9)?),
-            figures: read_figures(row, 10)?,
+            is_unstructured: row.get(10)?,
+            figures: read_figures(row, 11)?,
         })
     };
     statement.query_map(params![run.id, module], read)?.collect()

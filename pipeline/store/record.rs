@@ -55,7 +55,14 @@ pub(crate) struct FunctionRows {
     pub(crate) id: Option<u32>,
     pub(crate) name: Option<String>,
     pub(crate) blocks: Option<u32>,
+    pub(crate) is_unstructured: bool,
     pub(crate) outcomes: Vec<(RunId, Verdict)>,
+}
+
+impl FunctionRows {
+    pub(crate) fn of_module(blocks: Option<u32>, outcomes: Vec<(RunId, Verdict)>) -> Self {
+        Self { id: None, name: None, blocks, is_unstructured: false, outcomes }
+    }
 }
 
 /// What one run makes of a function.

@@ -122,6 +122,7 @@ impl<'c> Rows<'c> {
             function.id.into(),
             rows.name.into(),
             rows.blocks.into(),
+            rows.is_unstructured.then_some(true).into(),
         ])?;
         for (run, verdict) in rows.outcomes {
             match verdict {

@@ -78,8 +78,9 @@ impl Store {
 }
 
 fn read_function(row: &Row, run: RunId) -> rusqlite::Result<Record> {
-    let verdict = Verdict::Known(read_outcome(row, 5)?, parse_optional(row, 4)?);
-    let (id, name, blocks) = (row.get(1)?, row.get(2)?, row.get(3)?);
-    let functions = vec![FunctionRows { id, name, blocks, outcomes: vec![(run, verdict)] }];
+    let verdict = Verdict::Known(read_outcome(row, 6)?, parse_optional(row, 5)?);
+    let (id, name, blocks, is_unstructured) = (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?);
+    let functions =
+        vec![FunctionRows { id, name, blocks, is_unstructured, outcomes: vec![(run, verdict)] }];
     Ok(Record::Outcomes { digest: parse(row, 0)?, functions, extent: Extent::All })
 }

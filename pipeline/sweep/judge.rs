@@ -42,7 +42,7 @@ impl Judges<'_> {
             Ok(module) => module,
             Err(outcome) => {
                 let outcomes = same_for(self.contenders.iter(), &outcome);
-                let rows = FunctionRows { id: None, name: None, blocks: None, outcomes };
+                let rows = FunctionRows::of_module(None, outcomes);
                 return out.take(vec![rows], Extent::All);
             }
         };
@@ -74,7 +74,9 @@ impl Judges<'_> {
     }
 
     fn function(&self, module: &Module, body: &Body, work: &mut Vec<Work>) -> FunctionRows {
-        let outcomes = match read(|| Function::analyse(module, body)) {
+        let analysed = read(|| Function::analyse(module, body));
+        let is_unstructured = analysed.as_ref().is_ok_and(|function| !function.is_structured());
+        let outcomes = match analysed {
             Err(outcome) => same_for(self.taking(false), &outcome),
             Ok(function) => {
                 let verdict = |Contender { run, subject, .. }: &Contender| {
@@ -92,7 +94,7 @@ impl Judges<'_> {
             }
         };
         let (id, blocks) = (Some(body.id().0), Some(body.block_count()));
-        FunctionRows { id, name: module.name(body.id()), blocks, outcomes }
+        FunctionRows { id, name: module.name(body.id()), blocks, is_unstructured, outcomes }
     }
 
     fn whole(&self, module: &Module, work: &mut Vec<Work>) -> FunctionRows {
@@ -108,7 +110,7 @@ impl Judges<'_> {
             }
         };
         let blocks = Some(module.bodies().iter().map(Body::block_count).sum());
-        FunctionRows { id: None, name: None, blocks, outcomes }
+        FunctionRows::of_module(blocks, outcomes)
     }
 }
 

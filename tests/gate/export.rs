@@ -63,6 +63,15 @@ fn the_same_holds_for_built_ins() {
             .says("0 missing, 0 changed, 0 worse, 0 fixed, 0 better");
     }
     scratch.gate_by_skeleton("private sink").exits(1);
+
+    // This one takes the kernel, which no export holds.
+    scratch.line("sweep dump --db theirs.db").exits(0);
+    scratch.line("merge theirs.db").exits(0);
+    scratch.line("baseline scoped -o scoped.tsv").exits(0);
+    scratch.sweep("public", &["public=scoped"]);
+    for runs in ["scoped public", "scoped.tsv public"] {
+        scratch.gate_by_skeleton(runs).exits(0).says("2 functions not compared");
+    }
 }
 
 #[test]

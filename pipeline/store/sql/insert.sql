@@ -1,5 +1,5 @@
 -- name: function
-INSERT OR IGNORE INTO function (module, id, name, blocks) VALUES (?, ?, ?, ?);
+INSERT OR IGNORE INTO function (module, id, name, blocks, unstructured) VALUES (?, ?, ?, ?, ?);
 
 -- name: outcome
 -- OR FAIL spares SQLite a journal for each statement. An error ends the transaction anyway.

@@ -39,7 +39,7 @@ SELECT nullif(o.function, -1), f.name, kind.status, kind.category, detail.text, 
            (SELECT text FROM skeleton CROSS JOIN detail ON detail.id = motifs WHERE skeleton.id = o.skeleton),
            NULL),
        blame.bug, iif(blame.bug IS NULL, NULL, (SELECT title FROM bug WHERE run = ?1 AND id = blame.bug)),
-       {figures}
+       f.unstructured IS 1, {figures}
 FROM outcome o
 LEFT JOIN function f ON f.module = o.module AND f.id = o.function
 LEFT JOIN kind ON kind.id = o.kind

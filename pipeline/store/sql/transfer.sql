@@ -9,6 +9,7 @@ WHERE copy.sweep = ?1;
 
 -- name: outcomes
 SELECT module.digest, nullif(o.function, ?3), function.name, function.blocks,
+       function.unstructured IS 1,
        (SELECT digest FROM skeleton WHERE skeleton.id = o.skeleton), {outcome}
 FROM outcome o
 CROSS JOIN module ON module.id = o.module
