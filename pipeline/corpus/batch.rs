@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::fossilize::{self, Packing};
+use super::origin::Origin;
 use super::output::Output;
-use super::place::Place;
+use super::payload::{self, Packing};
 use super::{binary, text};
 
 /// A piece of a file that can be decoded with no knowledge of the rest.
 pub(super) struct Job {
-    pub(super) place: Place,
+    pub(super) origin: Origin,
     pub(super) kind: Kind,
     pub(super) bytes: Vec<u8>,
 }
@@ -79,12 +79,12 @@ impl<'a, 'scope> Batcher<'a, 'scope> {
 }
 
 fn run(output: Output<'_>, jobs: Vec<Job>) {
-    for Job { place, kind, bytes } in jobs.into_iter().take_while(|_| !output.sink.stopped()) {
+    for Job { origin, kind, bytes } in jobs.into_iter().take_while(|_| !output.sink.stopped()) {
         match kind {
-            Kind::Module => binary::report_bytes(output, &place, &bytes),
-            Kind::Text => text::report(output, &place, &bytes),
+            Kind::Module => binary::report_bytes(output, &origin, &bytes),
+            Kind::Text => text::report(output, &origin, &bytes),
             Kind::Record(packing) => {
-                fossilize::report_record(output, &place, packing, &bytes);
+                payload::report_record(output, &origin, packing, &bytes);
             }
         }
     }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use rspirv::spirv::MAGIC_NUMBER;
 
-use super::Reason;
+use super::origin::Origin;
 use super::output::Output;
-use super::place::Place;
+use super::skip::Reason;
 use crate::spirv::HEADER_WORDS;
 
 pub(super) fn has_magic(bytes: &[u8]) -> bool {
@@ -14,7 +14,7 @@ pub(super) fn has_magic(bytes: &[u8]) -> bool {
 }
 
 /// Reports bytes that start with the magic number. Aligned ones are not copied.
-pub(super) fn report_bytes(output: Output<'_>, place: &Place, bytes: &[u8]) {
+pub(super) fn report_bytes(output: Output<'_>, origin: &Origin, bytes: &[u8]) {
     let (whole, stray) = bytes.split_at(bytes.len() & !3);
     let words = bytemuck::try_cast_slice(whole).map_or_else(
         |_| Cow::Owned(whole.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()),
@@ -22,19 +22,19 @@ pub(super) fn report_bytes(output: Output<'_>, place: &Place, bytes: &[u8]) {
     );
     if stray.iter().any(|&byte| byte != 0) {
         let detail = format!("ends inside a word: the last {} of 4 bytes left out", stray.len());
-        output.skip(place, Reason::Truncated.because(detail));
+        output.skip(origin, Reason::Truncated.because(detail));
     }
-    report_words(output, place, &words);
+    report_words(output, origin, &words);
 }
 
-pub(super) fn report_words(output: Output<'_>, place: &Place, words: &[u32]) {
+pub(super) fn report_words(output: Output<'_>, origin: &Origin, words: &[u32]) {
     match words.first() {
-        Some(&MAGIC_NUMBER) => output.module(place, without_padding(words)),
+        Some(&MAGIC_NUMBER) => output.module(origin, without_padding(words)),
         Some(first) if first.swap_bytes() == MAGIC_NUMBER => {
             let swapped: Vec<_> = words.iter().map(|word| word.swap_bytes()).collect();
-            output.module(place, without_padding(&swapped));
+            output.module(origin, without_padding(&swapped));
         }
-        _ => output.skip(place, Reason::Damaged.because("the code lacks SPIR-V's magic number")),
+        _ => output.skip(origin, Reason::Damaged.because("the code lacks SPIR-V's magic number")),
     }
 }
 

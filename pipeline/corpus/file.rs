@@ -5,21 +5,23 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::OpenOptionsExt;
 
-use super::batch::{Batcher, Job, Kind};
+use super::batch::Kind;
 use super::form::{self, Form};
-use super::limits::{self, Budget, MIB};
+use super::limits::{Budget, MIB};
+use super::origin::Origin;
 use super::output::Output;
-use super::place::Place;
-use super::skip::Problem;
+use super::reader::{Options, Reader};
+use super::sink::{Sink, Stopped};
+use super::skip::{Problem, Reason};
 use super::stream::{FileCursor, Source, Stream};
-use super::{Input, Options, Reason, Sink, Stopped};
-use super::{archive, binary, carve, compression, fossilize, text};
+use super::walk::Input;
+use super::{archive, binary, carve, compression, extent, fossilize, text};
 
 /// Reports everything in a file to `sink`, and returns when the sink has had it all.
 pub(crate) fn read(input: &Input, options: &Options, sink: &dyn Sink) -> Result<(), Stopped> {
     let output = Output { path: &input.path, sink };
     if let Err(error) = read_file(input, *options, output) {
-        output.skip(&input.place, Reason::Unreadable.because(error.to_string()));
+        output.skip(&input.origin, Reason::Unreadable.because(error.to_string()));
     }
     if sink.stopped() { Err(Stopped) } else { Ok(()) }
 }
@@ -33,14 +35,13 @@ fn read_file(input: &Input, options: Options, output: Output<'_>) -> io::Result<
     let size = file.metadata()?.len();
     let budget = Budget::new(size, output.sink);
     rayon::in_place_scope(|scope| {
-        let batcher = Batcher::new(scope, output);
-        let mut reader = Reader { output, options, budget: &budget, batcher, depth: 0 };
+        let mut reader = Reader::new(scope, output, &budget, options);
         let source = Source::File(FileCursor::new(&file, size));
-        reader.read(&input.place, &mut Stream::new(source, &budget).expecting(size));
-        reader.batcher.finish();
+        read_stream(&mut reader, &input.origin, &mut Stream::new(source, &budget).expecting(size));
+        reader.finish();
     });
     if let Some(overrun) = budget.overrun() {
-        output.skip(&input.place, overrun);
+        output.skip(&input.origin, overrun);
     }
     Ok(())
 }
@@ -58,97 +59,71 @@ fn read_small_module(mut file: &File, input: &Input, output: Output<'_>) -> io::
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut buffer);
     let is_module = file.read(bytes)? == size && binary::has_magic(&bytes[..size]);
     if is_module {
-        binary::report_bytes(output, &input.place, &bytes[..size]);
+        binary::report_bytes(output, &input.origin, &bytes[..size]);
     }
     BUFFER.set(buffer);
     Ok(is_module)
 }
 
-/// The one thread that goes through a file in order.
-pub(super) struct Reader<'a, 'scope> {
-    pub(super) output: Output<'scope>,
-    pub(super) budget: &'a Budget<'a>,
-    options: Options,
-    batcher: Batcher<'a, 'scope>,
-    depth: usize,
+/// Accounts for whatever the stream holds.
+fn read_stream(reader: &mut Reader<'_, '_>, origin: &Origin, stream: &mut Stream<'_>) {
+    if let Err(problem) = read_by_form(reader, origin, stream) {
+        reader.skip(origin, problem);
+    }
 }
 
-impl Reader<'_, '_> {
-    /// Accounts for whatever the stream holds.
-    pub(super) fn read(&mut self, place: &Place, stream: &mut Stream<'_>) {
-        if let Err(problem) = self.read_by_form(place, stream) {
-            self.skip(place, problem);
+fn read_by_form(
+    reader: &mut Reader<'_, '_>,
+    origin: &Origin,
+    stream: &mut Stream<'_>,
+) -> Result<(), Problem> {
+    let carve = reader.options.carve;
+    match Form::of(stream.peek(form::HEAD)) {
+        Form::Module if carve && carve::is_pack(stream) => {
+            carve::read(reader, origin, stream, None)
         }
-    }
-
-    pub(super) fn submit(&mut self, place: Place, kind: Kind, bytes: Vec<u8>) {
-        self.batcher.push(Job { place, kind, bytes });
-    }
-
-    /// Once the budget is spent, one row for the file says so, rather than one for each level.
-    pub(super) fn skip(&self, place: &Place, problem: Problem) {
-        if !self.budget.halted() {
-            self.output.skip(place, problem);
+        Form::Module => {
+            let bytes = stream.take_rest("the module")?;
+            reader.submit(origin.clone(), Kind::Module, bytes);
+            Ok(())
         }
-    }
-
-    fn read_by_form(&mut self, place: &Place, stream: &mut Stream<'_>) -> Result<(), Problem> {
-        let carve = self.options.carve;
-        match Form::of(stream.peek(form::HEAD)) {
-            Form::Module if carve && carve::is_pack(stream) => {
-                carve::read(self, place, stream, None)
-            }
-            Form::Module => {
-                let bytes = stream.take_rest("the module")?;
-                self.submit(place.clone(), Kind::Module, bytes);
-                Ok(())
-            }
-            Form::Text if carve && carve::has_header(stream.peek(text::ALWAYS_READ)) => {
-                carve::read(self, place, stream, None)
-            }
-            Form::Text if text::is_worth_reading(stream) => {
-                let bytes = stream.take_rest("the text")?;
-                self.submit(place.clone(), Kind::Text, bytes);
-                Ok(())
-            }
-            Form::Text => self.give_up(place, stream, text::no_module()),
-            Form::Other(problem) => self.give_up(place, stream, problem),
-            Form::Fossilize => fossilize::read(self, &place.archive(), stream),
-            Form::Zip => self.nested(|this| archive::read_zip(this, &place.archive(), stream)),
-            Form::Tar => self.nested(|this| archive::read_tar(this, &place.archive(), stream)),
-            Form::Compressed(method) => self.nested(|this| {
-                let mut decoder = compression::Decoder::new(method, stream)?;
-                this.read(place, &mut Stream::new(Source::Unpacked(&mut decoder), this.budget));
-                Ok(())
-            }),
+        Form::Text if carve && extent::has_header(stream.peek(text::ALWAYS_READ)) => {
+            carve::read(reader, origin, stream, None)
         }
-    }
-
-    fn nested(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Result<(), Problem>,
-    ) -> Result<(), Problem> {
-        if self.depth == limits::NESTING {
-            let detail = format!("over the limit of {} nested containers", limits::NESTING);
-            return Err(Reason::TooDeep.because(detail));
+        Form::Text if text::is_worth_reading(stream) => {
+            let bytes = stream.take_rest("the text")?;
+            reader.submit(origin.clone(), Kind::Text, bytes);
+            Ok(())
         }
-        self.depth += 1;
-        let result = read(self);
-        self.depth -= 1;
-        result
+        Form::Text => give_up(reader, origin, stream, text::no_module()),
+        Form::Other(problem) => give_up(reader, origin, stream, problem),
+        Form::Fossilize => fossilize::read(reader, &origin.archive(), stream),
+        Form::Zip => reader
+            .nested(|reader| archive::read_zip(reader, &origin.archive(), stream, read_stream)),
+        Form::Tar => reader
+            .nested(|reader| archive::read_tar(reader, &origin.archive(), stream, read_stream)),
+        Form::Compressed(method) => reader.nested(|reader| {
+            let mut decoder = compression::Decoder::new(method, stream)?;
+            read_stream(
+                reader,
+                origin,
+                &mut Stream::new(Source::Unpacked(&mut decoder), reader.budget),
+            );
+            Ok(())
+        }),
     }
+}
 
-    fn give_up(
-        &mut self,
-        place: &Place,
-        stream: &mut Stream<'_>,
-        problem: Problem,
-    ) -> Result<(), Problem> {
-        if !self.options.carve {
-            // Damage can be why the contents look like nothing.
-            return Err(stream.failure().unwrap_or(problem));
-        }
-        let invites_carving = matches!(problem.reason, Reason::Executable | Reason::OtherBinary);
-        carve::read(self, place, stream, (!invites_carving).then_some(problem))
+fn give_up(
+    reader: &mut Reader<'_, '_>,
+    origin: &Origin,
+    stream: &mut Stream<'_>,
+    problem: Problem,
+) -> Result<(), Problem> {
+    if !reader.options.carve {
+        // Damage can be why the contents look like nothing.
+        return Err(stream.failure().unwrap_or(problem));
     }
+    let invites_carving = matches!(problem.reason, Reason::Executable | Reason::OtherBinary);
+    carve::read(reader, origin, stream, (!invites_carving).then_some(problem))
 }

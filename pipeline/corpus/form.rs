@@ -1,8 +1,8 @@
 //! Tells what a file is from its first bytes.
 
 use super::compression::Compression;
-use super::skip::Problem;
-use super::{Reason, binary, fossilize, text};
+use super::skip::{Problem, Reason};
+use super::{archive, binary, fossilize, payload, text};
 
 /// How many bytes [`Form::of`] looks at.
 pub(super) const HEAD: usize = 512;
@@ -39,7 +39,7 @@ impl Form {
             [] => other(Reason::Empty, "0 bytes"),
             _ if binary::has_magic(head) => Self::Module,
             // A tar starts with a file name, which can look like any signature.
-            _ if is_tar(head) => Self::Tar,
+            _ if archive::is_tar(head) => Self::Tar,
             _ if head.starts_with(fossilize::MAGIC) => Self::Fossilize,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Zip,
             [0x1f, 0x8b, 8, ..] => Self::Compressed(Compression::Gzip),
@@ -54,19 +54,10 @@ impl Form {
             [0..=4, 1..=3, 0xfe | 0xff, 0xff, ..] => other(Reason::Direct3d, "a Direct3D 9 shader"),
             _ => match OTHERS.iter().find(|(signature, ..)| head.starts_with(signature)) {
                 Some(&(_, reason, detail)) => other(reason, detail),
-                None if text::is_text(head) || fossilize::is_payload(head) => Self::Text,
+                None if text::is_text(head) || payload::is_payload(head) => Self::Text,
                 None if head.starts_with(b"MZ") => other(Reason::Executable, "a Windows program"),
                 None => other(Reason::OtherBinary, "of no known form"),
             },
         }
     }
-}
-
-/// Goes by the header's checksum, since the oldest form has no signature.
-pub(super) fn is_tar(head: &[u8]) -> bool {
-    const CHECKSUM: std::ops::Range<usize> = 148..156;
-    let Some(block) = head.get(..512) else { return false };
-    let sum = |bytes: &[u8]| bytes.iter().copied().map(u32::from).sum::<u32>();
-    let actual = sum(block) - sum(&block[CHECKSUM]) + sum(&[b' '; 8]);
-    tar::Header::from_byte_slice(block).cksum().is_ok_and(|stored| stored == actual)
 }

@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::binary;
+use super::origin::{Names, Origin};
 use super::output::Output;
-use super::place::{Names, Place};
-use super::{Reason, binary};
+use super::skip::Reason;
 use crate::spirv::asm;
 
 pub(super) fn has_module(text: &str) -> bool {
@@ -12,20 +13,21 @@ pub(super) fn has_module(text: &str) -> bool {
 }
 
 /// Reports each list that starts as a module does. False if there is none.
-pub(super) fn report(output: Output<'_>, place: &Place, text: &str) -> bool {
+pub(super) fn report(output: Output<'_>, origin: &Origin, text: &str) -> bool {
     let lists: Vec<_> = Lists::new(text).take_while(|_| !output.sink.stopped()).collect();
-    let deliver = |place: &Place, list: &List<'_>| match &list.bytes {
-        Ok(bytes) => binary::report_bytes(output, place, bytes),
-        Err(error) => output.skip(place, Reason::HexTextError.because(error.to_string())),
+    let deliver = |origin: &Origin, list: &List<'_>| match &list.bytes {
+        Ok(bytes) => binary::report_bytes(output, origin, bytes),
+        Err(error) => output.skip(origin, Reason::HexTextError.because(error.to_string())),
     };
     if let [only] = &lists[..] {
-        deliver(place, only);
+        deliver(origin, only);
     } else {
         let mut names = Names::default();
-        let places =
-            lists.iter().map(|list| place.member(&names.unique(list.name.unwrap_or("array"))));
-        let members: Vec<_> = places.zip(&lists).filter(|(place, _)| output.wants(place)).collect();
-        members.par_iter().for_each(|(place, list)| deliver(place, list));
+        let origins =
+            lists.iter().map(|list| origin.member(&names.unique(list.name.unwrap_or("array"))));
+        let members: Vec<_> =
+            origins.zip(&lists).filter(|(origin, _)| output.wants(origin)).collect();
+        members.par_iter().for_each(|(origin, list)| deliver(origin, list));
     }
     !lists.is_empty()
 }

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::skip::Problem;
-use super::{Reason, Sink};
+use super::sink::Sink;
+use super::skip::{Problem, Reason};
 
 pub(super) const MIB: usize = 1 << 20;
 

@@ -3,8 +3,13 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::place::SEPARATOR;
-use super::{Digest, Found, Options, Sink, Skipped, read, walk};
+use super::digest::Digest;
+use super::file::read;
+use super::origin::SEPARATOR;
+use super::reader::Options;
+use super::sink::{Found, Sink};
+use super::skip::Skipped;
+use super::walk::walk;
 
 /// Why a stored module is not where the store says.
 #[derive(Debug, thiserror::Error)]

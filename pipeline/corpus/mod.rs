@@ -4,69 +4,46 @@
 //! through a file's containers in order, so names, games and limits never depend on timing.
 //! Decoding the modules, and the sink's own work, spread over the current rayon pool.
 
-mod archive;
-mod batch;
-mod binary;
-mod carve;
-mod compression;
+// Each module imports only from the groups above its own.
 mod digest;
-mod file;
-mod form;
-mod fossilize;
+mod origin;
+mod skip;
+
+mod sink;
+
+mod limits;
+mod output;
+
+mod binary;
+mod stream;
+
+mod compression;
+mod extent;
+mod payload;
 
 mod hex;
-mod limits;
-mod lookup;
-mod output;
-mod place;
-mod skip;
-mod stream;
-mod text;
 mod walk;
+
+mod text;
+
+mod batch;
+
+mod reader;
+
+mod archive;
+mod carve;
+mod fossilize;
+
+mod form;
+
+mod file;
+
+mod lookup;
 
 pub(crate) use digest::Digest;
 pub(crate) use file::read;
 pub(crate) use lookup::{FindError, find};
+pub(crate) use reader::Options;
+pub(crate) use sink::{Found, Sink};
 pub(crate) use skip::{Reason, Skipped, skip_summary};
 pub(crate) use walk::{Input, Stamp, walk};
-
-/// Choices that change which modules a file gives.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Options {
-    /// Look for modules embedded in files of no known form.
-    pub(crate) carve: bool,
-}
-
-/// One copy of a module, lent to a [`Sink`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Found<'a> {
-    /// In the machine's byte order, without padding. They start with the magic number, and
-    /// nothing else about them has been checked.
-    pub(crate) words: &'a [u32],
-    /// Unique among the file's modules, and the same on every read. `None` for a whole file.
-    pub(crate) member: Option<&'a str>,
-    pub(crate) game: &'a str,
-}
-
-/// Takes what one file holds, from several threads at once and in no fixed order.
-pub(crate) trait Sink: Sync {
-    fn module(&self, found: Found<'_>);
-
-    /// Several skips can share a member, with each other or with a module.
-    fn skipped(&self, skipped: Skipped);
-
-    /// Asked before a member is opened. On `false`, neither it nor its own members are reported.
-    fn wants(&self, _member: &str) -> bool {
-        true
-    }
-
-    /// Polled often. Once it is true it must stay true.
-    fn stopped(&self) -> bool {
-        false
-    }
-}
-
-/// The sink asked to stop, so it may have had only a part of the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("stopped before the end of the file")]
-pub(crate) struct Stopped;

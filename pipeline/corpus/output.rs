@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::place::Place;
-use super::skip::Problem;
-use super::{Found, Sink, Skipped};
+use super::origin::Origin;
+use super::sink::{Found, Sink};
+use super::skip::{Problem, Skipped};
 
 #[derive(Clone, Copy)]
 pub(super) struct Output<'a> {
@@ -13,21 +13,22 @@ pub(super) struct Output<'a> {
 }
 
 impl Output<'_> {
-    pub(super) fn module(self, place: &Place, words: &[u32]) {
+    pub(super) fn module(self, origin: &Origin, words: &[u32]) {
         if !self.sink.stopped() {
-            self.sink.module(Found { words, member: place.member.as_deref(), game: &place.game });
+            self.sink.module(Found { words, member: origin.member.as_deref(), game: &origin.game });
         }
     }
 
     /// Says nothing after a stop, which makes sound input look cut off.
-    pub(super) fn skip(self, place: &Place, Problem { reason, detail }: Problem) {
+    pub(super) fn skip(self, origin: &Origin, Problem { reason, detail }: Problem) {
         if !self.sink.stopped() {
-            let (path, member) = (self.path.to_owned(), place.member.clone());
+            let (path, member) = (self.path.to_owned(), origin.member.clone());
             self.sink.skipped(Skipped { path, member, reason, detail });
         }
     }
 
-    pub(super) fn wants(self, place: &Place) -> bool {
-        !self.sink.stopped() && place.member.as_deref().is_none_or(|member| self.sink.wants(member))
+    pub(super) fn wants(self, origin: &Origin) -> bool {
+        !self.sink.stopped()
+            && origin.member.as_deref().is_none_or(|member| self.sink.wants(member))
     }
 }

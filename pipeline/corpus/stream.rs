@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 
-use super::Reason;
 use super::limits::{self, Budget, MIB};
-use super::skip::Problem;
+use super::skip::{Problem, Reason};
 
 /// The least that is read at a time.
 pub(super) const CHUNK: usize = 64 << 10;

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::limits::MIB;
+use super::origin::Origin;
 use super::output::Output;
-use super::place::Place;
-use super::skip::Problem;
+use super::skip::{Problem, Reason};
 use super::stream::Stream;
-use super::{Reason, fossilize, hex};
+use super::{hex, payload};
 use crate::spirv::asm;
 
 /// A longer text, such as a log, is read only if this much of it shows signs of a module.
@@ -26,7 +26,7 @@ pub(super) fn is_worth_reading(stream: &mut Stream<'_>) -> bool {
     let start = stream.peek(ALWAYS_READ);
     start.len() < ALWAYS_READ || {
         let start = decode(start);
-        asm::starts_as_assembly(&start) || fossilize::is_export(&start) || hex::has_module(&start)
+        asm::starts_as_assembly(&start) || payload::is_export(&start) || hex::has_module(&start)
     }
 }
 
@@ -34,30 +34,30 @@ pub(super) fn no_module() -> Problem {
     Reason::OtherText.because("neither assembly, hex words nor Fossilize JSON")
 }
 
-pub(super) fn report(output: Output<'_>, place: &Place, bytes: &[u8]) {
+pub(super) fn report(output: Output<'_>, origin: &Origin, bytes: &[u8]) {
     // A Fossilize payload can end in a binary area, which decoding would spoil.
-    if fossilize::is_payload(bytes) && fossilize::report_file(output, place, bytes) {
+    if payload::is_payload(bytes) && payload::report_file(output, origin, bytes) {
         return;
     }
     let text = decode(bytes);
     let was_recoded = text.len() != bytes.len();
     if was_recoded
-        && fossilize::is_payload(text.as_bytes())
-        && fossilize::report_file(output, place, text.as_bytes())
+        && payload::is_payload(text.as_bytes())
+        && payload::report_file(output, origin, text.as_bytes())
     {
         return;
     }
     let starts_as_assembly = asm::starts_as_assembly(&text);
-    if !starts_as_assembly && hex::report(output, place, &text) {
+    if !starts_as_assembly && hex::report(output, origin, &text) {
         return;
     }
     // Assembly under a stray line deserves the error that points at that line.
     if !starts_as_assembly && !text.lines().any(opens_a_module) {
-        return output.skip(place, no_module());
+        return output.skip(origin, no_module());
     }
     match asm::assemble(&text) {
-        Ok(words) => output.module(place, &words),
-        Err(error) => output.skip(place, Reason::AssemblyError.because(error.to_string())),
+        Ok(words) => output.module(origin, &words),
+        Err(error) => output.skip(origin, Reason::AssemblyError.because(error.to_string())),
     }
 }
 

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::fossilize::{self, RecordName, Tag};
-use super::place::Place;
-use super::{Reason, Skipped};
+use super::origin::Origin;
+use super::payload::{self, RecordName, Tag};
+use super::skip::{Reason, Skipped};
 
 /// A regular file to read.
 #[derive(Clone, Debug)]
@@ -20,13 +20,13 @@ pub(crate) struct Input {
     /// The path below the swept folder, or the file's name if it was swept by itself.
     pub(crate) relative: PathBuf,
     pub(crate) stamp: Stamp,
-    pub(super) place: Place,
+    pub(super) origin: Origin,
 }
 
 impl Input {
     /// The game as far as the walk can tell. It may come from a sibling, which no stamp shows.
     pub(crate) fn game(&self) -> &str {
-        &self.place.game
+        &self.origin.game
     }
 }
 
@@ -56,7 +56,7 @@ impl Stamp {
 pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<Input, Skipped>> + Send + use<> {
     let mut walker = Walker {
         root: root.to_owned(),
-        swept: Place::swept(&name_of(root)),
+        swept: Origin::swept(&name_of(root)),
         applications: HashMap::new(),
     };
     // Siblings share their folder's bytes, so whole paths sort as names do, without parsing.
@@ -73,7 +73,7 @@ pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<Input, Skipped>> 
 
 struct Walker {
     root: PathBuf,
-    swept: Place,
+    swept: Origin,
     /// The application of each folder that is a Fossilize database.
     applications: HashMap<PathBuf, Arc<str>>,
 }
@@ -88,24 +88,24 @@ impl Walker {
             let detail = "a pipe, socket or device, not a regular file".to_owned();
             return Err(skip(Reason::SpecialFile, detail));
         }
-        let (relative, place) = match entry.path().strip_prefix(&self.root) {
+        let (relative, origin) = match entry.path().strip_prefix(&self.root) {
             Ok(below) if entry.depth() > 0 => (below, self.swept.file(&below.to_string_lossy())),
             _ => (Path::new(entry.file_name()), self.swept.clone()),
         };
         let relative = relative.to_owned();
-        let place = match self.application(&entry, metadata.len()) {
-            Some(application) => place.of_game(application),
-            None => place,
+        let origin = match self.application(&entry, metadata.len()) {
+            Some(application) => origin.of_game(application),
+            None => origin,
         };
-        Ok(Input { path: entry.into_path(), relative, stamp: Stamp::of(&metadata), place })
+        Ok(Input { path: entry.into_path(), relative, stamp: Stamp::of(&metadata), origin })
     }
 
     /// A database's application record sorts ahead of its modules.
     fn application(&mut self, entry: &DirEntry, size: u64) -> Option<Arc<str>> {
         let record = RecordName::of_file(entry.file_name().to_str()?)?;
         let folder = entry.path().parent()?;
-        if record.tag == Tag::Application && size <= fossilize::SMALL_RECORD as u64 {
-            let name = fossilize::application_name(&fs::read(entry.path()).ok()?)?;
+        if record.tag == Tag::Application && size <= payload::SMALL_RECORD as u64 {
+            let name = payload::application_name(&fs::read(entry.path()).ok()?)?;
             self.applications.entry(folder.to_owned()).or_insert(name);
         }
         self.applications.get(folder).cloned()

@@ -23,7 +23,7 @@ pub(super) fn structural_graph(blocks: &Blocks) -> Graph {
 
 /// The constructs around a point of the function, each named by its header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Place {
+pub(super) struct Nesting {
     pub(super) innermost: Option<Block>,
     pub(super) innermost_loop: Option<Block>,
     /// Only one inside `innermost_loop`, as no break passes a loop.
@@ -34,7 +34,7 @@ pub(super) struct Place {
     pub(super) within_continuing: bool,
 }
 
-impl Place {
+impl Nesting {
     fn in_continuing(self) -> Self {
         Self { continuing: true, within_continuing: true, ..self }
     }
@@ -52,9 +52,9 @@ pub(super) enum Duty {
 pub(super) struct Member {
     pub(super) duty: Duty,
     /// Leaves out the construct that the block itself heads.
-    pub(super) around: Place,
+    pub(super) around: Nesting,
     /// Where its branch stands.
-    pub(super) inside: Place,
+    pub(super) inside: Nesting,
     /// The furthest dominator from which real edges lead here: the entry, if it is reachable.
     pub(super) origin: Block,
 }
@@ -65,7 +65,7 @@ pub(super) struct Constructs {
 
 impl Constructs {
     pub(super) fn new(blocks: &Blocks, dominators: &Dominators) -> Self {
-        let outside = Place::default();
+        let outside = Nesting::default();
         let unreached =
             Member { duty: Duty::None, around: outside, inside: outside, origin: Block::ENTRY };
         let mut members = Table::filled(blocks.data.len(), unreached);
@@ -91,18 +91,18 @@ impl Constructs {
     }
 }
 
-/// The place inside the construct that `block` heads, if it heads one.
-fn enter(blocks: &Blocks, block: Block, around: Place) -> Place {
+/// The nesting inside the construct that `block` heads, if it heads one.
+fn enter(blocks: &Blocks, block: Block, around: Nesting) -> Nesting {
     let data = &blocks.data[block];
     let innermost = Some(block);
     match data.merge {
         None => around,
         Some(Merge::Selection { .. }) if data.terminator == Terminator::Switch => {
-            Place { innermost, innermost_switch: innermost, ..around }
+            Nesting { innermost, innermost_switch: innermost, ..around }
         }
-        Some(Merge::Selection { .. }) => Place { innermost, ..around },
+        Some(Merge::Selection { .. }) => Nesting { innermost, ..around },
         Some(Merge::Loop { continue_target, .. }) => {
-            let body = Place {
+            let body = Nesting {
                 innermost,
                 innermost_loop: innermost,
                 innermost_switch: None,

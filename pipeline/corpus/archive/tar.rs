@@ -5,23 +5,32 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use tar::{Archive, Entry, EntryType};
 
-use super::Entries;
-use crate::corpus::Reason;
-use crate::corpus::file::Reader;
+use super::entries::{Entries, ReadEntry};
 use crate::corpus::limits::MIB;
-use crate::corpus::place::Place;
-use crate::corpus::skip::Problem;
+use crate::corpus::origin::Origin;
+use crate::corpus::reader::Reader;
+use crate::corpus::skip::{Problem, Reason};
 use crate::corpus::stream::{Source, Stream};
 
 /// The tar crate reads long names and extended headers whole, whatever size they claim.
 const HEADER_BYTES: u64 = MIB as u64;
 
+/// Goes by the header's checksum, since the oldest form has no signature.
+pub(in crate::corpus) fn is_tar(head: &[u8]) -> bool {
+    const CHECKSUM: std::ops::Range<usize> = 148..156;
+    let Some(block) = head.get(..512) else { return false };
+    let sum = |bytes: &[u8]| bytes.iter().copied().map(u32::from).sum::<u32>();
+    let actual = sum(block) - sum(&block[CHECKSUM]) + sum(&[b' '; 8]);
+    tar::Header::from_byte_slice(block).cksum().is_ok_and(|stored| stored == actual)
+}
+
 pub(in crate::corpus) fn read(
     reader: &mut Reader<'_, '_>,
-    place: &Place,
+    origin: &Origin,
     stream: &mut Stream<'_>,
+    read_entry: ReadEntry,
 ) -> Result<(), Problem> {
-    Entries::read(reader, place, |entries| {
+    Entries::read(reader, origin, read_entry, |entries| {
         loop {
             let start = stream.position();
             let damage = list(entries, stream).err();
@@ -30,7 +39,7 @@ pub(in crate::corpus) fn read(
             let more = skip_to_header(stream, start);
             match (stream.failure().or(damage), more) {
                 (problem, false) => return problem.map_or(Ok(()), Err),
-                (Some(problem), true) => entries.reader.skip(place, problem),
+                (Some(problem), true) => entries.reader.skip(origin, problem),
                 (None, true) => {}
             }
             if !entries.admit() {
@@ -43,7 +52,7 @@ pub(in crate::corpus) fn read(
 fn skip_to_header(stream: &mut Stream<'_>, start: u64) -> bool {
     let next = stream.position().max(start + 1).next_multiple_of(512);
     stream.skip(next - stream.position());
-    while !crate::corpus::form::is_tar(stream.peek(512)) {
+    while !is_tar(stream.peek(512)) {
         if !stream.skip(512) {
             return false;
         }

@@ -7,20 +7,20 @@ use zip::read::{ArchiveOffset, Config, ZipFile, ZipFileEntry, read_zipfile_from_
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
 
-use super::Entries;
-use crate::corpus::Reason;
-use crate::corpus::file::Reader;
+use super::entries::{Entries, ReadEntry};
 use crate::corpus::limits;
-use crate::corpus::place::Place;
-use crate::corpus::skip::Problem;
+use crate::corpus::origin::Origin;
+use crate::corpus::reader::Reader;
+use crate::corpus::skip::{Problem, Reason};
 use crate::corpus::stream::{Source, Stream};
 
 pub(in crate::corpus) fn read(
     reader: &mut Reader<'_, '_>,
-    place: &Place,
+    origin: &Origin,
     stream: &mut Stream<'_>,
+    read_entry: ReadEntry,
 ) -> Result<(), Problem> {
-    Entries::read(reader, place, |entries| {
+    Entries::read(reader, origin, read_entry, |entries| {
         let listed = match stream.file() {
             Some(file) => by_directory(entries, || BufReader::new(file)),
             None => match stream.peek(limits::PIECE + 1) {

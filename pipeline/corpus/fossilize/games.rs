@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::records::{Record, Records};
-use super::{Tag, payload};
 use crate::corpus::limits::{Budget, MIB};
+use crate::corpus::payload::{self, Tag};
 use crate::corpus::stream::{FileCursor, Source, Stream};
 
 /// How much is surveyed of a capture inside another container, which cannot be read twice.

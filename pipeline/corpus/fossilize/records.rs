@@ -4,10 +4,9 @@ use std::io::BufRead;
 
 use memchr::memmem;
 
-use super::{Packing, RecordName};
-use crate::corpus::Reason;
 use crate::corpus::limits;
-use crate::corpus::skip::Problem;
+use crate::corpus::payload::{Packing, RecordName};
+use crate::corpus::skip::{Problem, Reason};
 use crate::corpus::stream::{CHUNK, Stream};
 
 const FILE_HEADER: usize = 16;

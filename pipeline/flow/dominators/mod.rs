@@ -15,7 +15,7 @@ const NONE: u32 = u32::MAX;
 const STEPS_PER_EDGE: usize = 16;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct TreePosition {
     parent: Block,
     /// Position in reverse postorder.
     rank: u32,
@@ -25,7 +25,7 @@ struct Node {
 }
 
 pub(crate) struct Dominators {
-    nodes: Table<Block, Node>,
+    positions: Table<Block, TreePosition>,
     order: Vec<Block>,
 }
 
@@ -38,14 +38,14 @@ impl Dominators {
             }
         });
         order.reverse();
-        let unreached = Node { parent: Block::ENTRY, rank: NONE, first: NONE, size: 0 };
-        let mut nodes = Table::filled(graph.len(), unreached);
-        (0..).zip(&order).for_each(|(rank, &block)| nodes[block].rank = rank);
+        let unreached = TreePosition { parent: Block::ENTRY, rank: NONE, first: NONE, size: 0 };
+        let mut positions = Table::filled(graph.len(), unreached);
+        (0..).zip(&order).for_each(|(rank, &block)| positions[block].rank = rank);
 
-        let mut dominators = Self { nodes, order };
+        let mut dominators = Self { positions, order };
         if dominators.in_one_pass(graph).is_none() {
             for (block, parent) in lengauer_tarjan::parents(graph, &dominators.order) {
-                dominators.nodes[block].parent = parent;
+                dominators.positions[block].parent = parent;
             }
             dominators.number();
         }
@@ -58,9 +58,9 @@ impl Dominators {
         let mut steps = STEPS_PER_EDGE * graph.items().len();
         let mut retreating = Vec::new();
         for &from in &self.order {
-            let rank = self.nodes[from].rank;
+            let rank = self.positions[from].rank;
             for &to in &graph[from] {
-                let Node { parent, rank: to_rank, size: met, .. } = self.nodes[to];
+                let TreePosition { parent, rank: to_rank, size: met, .. } = self.positions[to];
                 if to_rank <= rank {
                     retreating.push((from, to));
                     continue;
@@ -68,14 +68,14 @@ impl Dominators {
                 let (mut own, mut other) = (from, if met == 0 { from } else { parent });
                 while own != other {
                     steps = steps.checked_sub(1)?;
-                    let lower = if self.nodes[own].rank > self.nodes[other].rank {
+                    let lower = if self.positions[own].rank > self.positions[other].rank {
                         &mut own
                     } else {
                         &mut other
                     };
-                    *lower = self.nodes[*lower].parent;
+                    *lower = self.positions[*lower].parent;
                 }
-                (self.nodes[to].parent, self.nodes[to].size) = (own, 1);
+                (self.positions[to].parent, self.positions[to].size) = (own, 1);
             }
         }
         self.number();
@@ -83,17 +83,17 @@ impl Dominators {
     }
 
     fn number(&mut self) {
-        let Self { nodes, order } = self;
-        order.iter().for_each(|&block| nodes[block].size = 1);
+        let Self { positions, order } = self;
+        order.iter().for_each(|&block| positions[block].size = 1);
         // First each subtree's size, and its offset within its parent's.
         for &block in order[1..].iter().rev() {
-            let Node { parent, size, .. } = nodes[block];
-            nodes[block].first = nodes[parent].size;
-            nodes[parent].size += size;
+            let TreePosition { parent, size, .. } = positions[block];
+            positions[block].first = positions[parent].size;
+            positions[parent].size += size;
         }
-        nodes[Block::ENTRY].first = 0;
+        positions[Block::ENTRY].first = 0;
         for &block in &order[1..] {
-            nodes[block].first += nodes[nodes[block].parent].first;
+            positions[block].first += positions[positions[block].parent].first;
         }
     }
 
@@ -103,31 +103,31 @@ impl Dominators {
     }
 
     pub(super) fn reaches(&self, block: Block) -> bool {
-        self.nodes[block].rank != NONE
+        self.positions[block].rank != NONE
     }
 
     /// The immediate dominator. The entry is its own.
     #[inline]
     pub(super) fn parent(&self, block: Block) -> Block {
-        self.nodes[block].parent
+        self.positions[block].parent
     }
 
     /// False if either block is unreachable.
     #[inline]
     pub(crate) fn dominates(&self, dominator: Block, block: Block) -> bool {
-        let Node { first, size, .. } = self.nodes[dominator];
-        self.nodes[block].first.wrapping_sub(first) < size
+        let TreePosition { first, size, .. } = self.positions[dominator];
+        self.positions[block].first.wrapping_sub(first) < size
     }
 
     /// Whether an edge between reachable blocks closes a cycle of the search.
     #[inline]
     pub(super) fn retreats(&self, from: Block, to: Block) -> bool {
-        self.nodes[to].rank <= self.nodes[from].rank
+        self.positions[to].rank <= self.positions[from].rank
     }
 
     /// A block's place in a preorder walk of the tree.
     pub(super) fn preorder(&self, block: Block) -> u32 {
-        self.nodes[block].first
+        self.positions[block].first
     }
 }
 

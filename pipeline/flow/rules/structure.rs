@@ -205,9 +205,9 @@ impl Rules<'_> {
         from: Block,
         back_edge_blocks: &Table<Block, Option<Block>>,
     ) -> Result<(), Invalid> {
-        let place = self.constructs.members[from].inside;
+        let nesting = self.constructs.members[from].inside;
         let successors = &self.blocks.successors[from];
-        if successors.is_empty() && place.within_continuing {
+        if successors.is_empty() && nesting.within_continuing {
             reject!(
                 BadContinue,
                 "block {} ends the function inside a continue construct",
@@ -215,19 +215,21 @@ impl Rules<'_> {
             );
         }
         // The loop whose continue construct this block ends.
-        let ends = place
+        let ends = nesting
             .innermost
-            .filter(|&header| place.continuing && back_edge_blocks[header] == Some(from));
+            .filter(|&header| nesting.continuing && back_edge_blocks[header] == Some(from));
         for &to in successors {
             let target = &self.constructs.members[to];
             let owner = Some(self.dominators.parent(to));
             let allowed = match target.duty {
                 _ if self.dominators.retreats(from, to) => ends == Some(to),
-                Duty::Merge if owner == place.innermost_loop => !place.continuing || owner == ends,
+                Duty::Merge if owner == nesting.innermost_loop => {
+                    !nesting.continuing || owner == ends
+                }
                 _ if ends.is_some() => false,
-                Duty::Merge => owner == place.innermost || owner == place.innermost_switch,
-                Duty::ContinueTarget => owner == place.innermost_loop && !place.continuing,
-                Duty::None => target.around == place,
+                Duty::Merge => owner == nesting.innermost || owner == nesting.innermost_switch,
+                Duty::ContinueTarget => owner == nesting.innermost_loop && !nesting.continuing,
+                Duty::None => target.around == nesting,
             };
             if !allowed {
                 return self.bad_edge(from, to);
@@ -238,7 +240,8 @@ impl Rules<'_> {
 
     #[cold]
     fn bad_edge(&self, from: Block, to: Block) -> Result<(), Invalid> {
-        let (place, target) = (self.constructs.members[from].inside, &self.constructs.members[to]);
+        let (nesting, target) =
+            (self.constructs.members[from].inside, &self.constructs.members[to]);
         let (source, label) = (self.label(from), self.label(to));
         if self.dominators.retreats(from, to) {
             reject!(
@@ -250,8 +253,8 @@ impl Rules<'_> {
             let merge = self.blocks.data[header].merge.map_or(header, Merge::block);
             self.dominators.dominates(header, block) && !self.dominators.dominates(merge, block)
         };
-        match place.innermost {
-            Some(header) if place.continuing && place.innermost_loop == Some(header) => {
+        match nesting.innermost {
+            Some(header) if nesting.continuing && nesting.innermost_loop == Some(header) => {
                 let header = self.label(header);
                 reject!(
                     BadContinue,

@@ -1,4 +1,8 @@
-//! A record's payload: JSON, and after a NUL the binary area that it points into.
+//! A Fossilize record's payload, which all database forms share: JSON, and after a NUL the binary
+//! area that it points into.
+
+mod name;
+mod varint;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -9,22 +13,23 @@ use flate2::{Decompress, FlushDecompress, Status};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::name::parse_hash;
-use super::{Tag, varint};
-use crate::corpus::limits::{self, MIB};
-use crate::corpus::output::Output;
-use crate::corpus::place::Place;
-use crate::corpus::skip::Problem;
-use crate::corpus::{Reason, binary};
+use name::parse_hash;
+pub(super) use name::{RecordName, Tag};
+
+use super::binary;
+use super::limits::{self, MIB};
+use super::origin::Origin;
+use super::output::Output;
+use super::skip::{Problem, Reason};
 
 /// An application or link record is a few hundred bytes. One larger than this is ignored.
-pub(in crate::corpus) const SMALL_RECORD: usize = 64 << 10;
+pub(super) const SMALL_RECORD: usize = 64 << 10;
 
 /// Longer application names are cut, since every copy of a module repeats the name.
 const NAME_CHARS: usize = 256;
 
 #[derive(Clone, Copy)]
-pub(in crate::corpus) enum Packing {
+pub(super) enum Packing {
     Stored,
     /// A zlib stream, with a decoded size that has been checked against the limits.
     Deflated {
@@ -89,17 +94,21 @@ fn split(payload: &[u8]) -> (&[u8], &[u8]) {
     }
 }
 
+pub(super) fn no_shaders() -> Problem {
+    Reason::FossilizeMetadata.because("Fossilize records, none of them a shader module")
+}
+
 /// Whether the bytes open a JSON object, as opposed to a C array.
-pub(in crate::corpus) fn is_payload(bytes: &[u8]) -> bool {
+pub(super) fn is_payload(bytes: &[u8]) -> bool {
     let inside = bytes.trim_ascii_start().strip_prefix(b"{");
     inside.is_some_and(|inside| inside.trim_ascii_start().starts_with(b"\""))
 }
 
-pub(in crate::corpus) fn is_export(start: &str) -> bool {
+pub(super) fn is_export(start: &str) -> bool {
     is_payload(start.as_bytes()) && start.contains("\"shaderModules\"")
 }
 
-pub(in crate::corpus) fn application_name(payload: &[u8]) -> Option<Arc<str>> {
+pub(super) fn application_name(payload: &[u8]) -> Option<Arc<str>> {
     Document::parse(payload).ok()?.0.application_name()
 }
 
@@ -122,12 +131,7 @@ pub(super) fn decode_small<T>(
 }
 
 /// Reports a module record, whose member is already its hash.
-pub(in crate::corpus) fn report_record(
-    output: Output<'_>,
-    place: &Place,
-    packing: Packing,
-    stored: &[u8],
-) {
+pub(super) fn report_record(output: Output<'_>, origin: &Origin, packing: Packing, stored: &[u8]) {
     let result = Scratch::with(|Scratch { inflater, words }| {
         let (document, area) = Document::parse(inflater.unpack(packing, stored)?)?;
         let entries = &document.shader_modules;
@@ -138,19 +142,19 @@ pub(in crate::corpus) fn report_record(
         for (key, entry) in entries {
             // With one member for several modules, a resumed sweep could not tell which it has.
             match entries.len() {
-                1 => report_entry(output, place, entry, area, words),
-                _ => report_keyed(output, place, key, entry, area, words),
+                1 => report_entry(output, origin, entry, area, words),
+                _ => report_keyed(output, origin, key, entry, area, words),
             }
         }
         Ok(())
     });
     if let Err(problem) = result {
-        output.skip(place, problem);
+        output.skip(origin, problem);
     }
 }
 
 /// Reports a file of a directory database, or a single-file export. False for other JSON.
-pub(in crate::corpus) fn report_file(output: Output<'_>, place: &Place, bytes: &[u8]) -> bool {
+pub(super) fn report_file(output: Output<'_>, origin: &Origin, bytes: &[u8]) -> bool {
     const OTHER_KEYS: [&str; 9] = [
         "applicationInfo",
         "samplers",
@@ -167,7 +171,7 @@ pub(in crate::corpus) fn report_file(output: Output<'_>, place: &Place, bytes: &
     if !has("shaderModules") {
         let is_record = json.starts_with(b"{\"version\":") && OTHER_KEYS.into_iter().any(has);
         if is_record {
-            output.skip(place, super::no_shaders());
+            output.skip(origin, no_shaders());
         }
         return is_record;
     }
@@ -176,17 +180,17 @@ pub(in crate::corpus) fn report_file(output: Output<'_>, place: &Place, bytes: &
         .and_then(|(document, area)| check_overlap(&document, area).map(|()| (document, area)))
     {
         Ok((document, _)) if document.shader_modules.is_empty() => {
-            output.skip(place, super::no_shaders())
+            output.skip(origin, no_shaders())
         }
         Ok((document, area)) => {
-            let place = document
+            let origin = document
                 .application_name()
-                .map_or_else(|| place.clone(), |game| place.of_game(game));
+                .map_or_else(|| origin.clone(), |game| origin.of_game(game));
             document.shader_modules.par_iter().for_each_init(Vec::new, |words, (key, entry)| {
-                report_keyed(output, &place, key, entry, area, words);
+                report_keyed(output, &origin, key, entry, area, words);
             });
         }
-        Err(problem) => output.skip(place, problem),
+        Err(problem) => output.skip(origin, problem),
     }
     true
 }
@@ -202,7 +206,7 @@ fn check_overlap(document: &Document, area: &[u8]) -> Result<(), Problem> {
 
 fn report_keyed(
     output: Output<'_>,
-    outer: &Place,
+    outer: &Origin,
     key: &str,
     entry: &Entry,
     area: &[u8],
@@ -211,22 +215,22 @@ fn report_keyed(
     if parse_hash(key.as_bytes()).is_none() {
         return output.skip(outer, Reason::Damaged.because("a module's key is not 16 hex digits"));
     }
-    let place = outer.member(key);
-    if output.wants(&place) {
-        report_entry(output, &place, entry, area, words);
+    let origin = outer.member(key);
+    if output.wants(&origin) {
+        report_entry(output, &origin, entry, area, words);
     }
 }
 
 fn report_entry(
     output: Output<'_>,
-    place: &Place,
+    origin: &Origin,
     entry: &Entry,
     area: &[u8],
     words: &mut Vec<u32>,
 ) {
     match decode(entry, area, words) {
-        Ok(()) => binary::report_words(output, place, words),
-        Err(problem) => output.skip(place, problem),
+        Ok(()) => binary::report_words(output, origin, words),
+        Err(problem) => output.skip(origin, problem),
     }
 }
 

@@ -8,13 +8,13 @@ pub(super) const SEPARATOR: char = '!';
 
 /// A whole file, or a member at any depth.
 #[derive(Clone, Debug)]
-pub(super) struct Place {
+pub(super) struct Origin {
     pub(super) member: Option<String>,
     pub(super) game: Arc<str>,
     naming: Naming,
 }
 
-/// How the game changes if this place turns out to be an archive.
+/// How the game changes if this turns out to be an archive.
 #[derive(Clone, Debug)]
 enum Naming {
     /// The swept path itself, whose folders and archives are games.
@@ -24,7 +24,7 @@ enum Naming {
     Settled,
 }
 
-impl Place {
+impl Origin {
     /// The swept file or folder.
     pub(super) fn swept(name: &str) -> Self {
         Self { member: None, game: name.into(), naming: Naming::Swept }
@@ -44,7 +44,7 @@ impl Place {
         }
     }
 
-    /// This place, now known to hold an archive or a capture.
+    /// This origin, now known to hold an archive or a capture.
     pub(super) fn archive(&self) -> Self {
         match &self.naming {
             Naming::Swept => Self { game: stem(&self.game).into(), ..self.clone() },

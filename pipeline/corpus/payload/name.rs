@@ -31,7 +31,7 @@ pub(in crate::corpus) struct RecordName {
 
 impl RecordName {
     /// 24 hex digits of tag, then 16 of hash.
-    pub(super) fn of_digits(digits: &[u8]) -> Option<Self> {
+    pub(in crate::corpus) fn of_digits(digits: &[u8]) -> Option<Self> {
         let (tag, hash) = digits.strip_prefix(&[b'0'; 16])?.split_at_checked(8)?;
         Some(Self { tag: Tag::new(hex(tag)? as u32), hash: parse_hash(hash)? })
     }
