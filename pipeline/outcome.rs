@@ -114,6 +114,8 @@ pub enum Category {
     BadConstructExit,
     /// Switch cases fall through in a way that SPIR-V forbids.
     BadFallthrough,
+    /// Under maximal reconvergence, paths meet at a block that no construct declares.
+    BadReconvergence,
 
     /// Any other kind, such as one made from an external tool's message. See [`Category::named`].
     #[strum(disabled)]

@@ -8,7 +8,7 @@ use super::constructs::{self, Constructs, Duty};
 use super::dominators::Dominators;
 use super::order;
 use super::rules::dominance::Dominance;
-use super::rules::{phis, structure};
+use super::rules::{phis, reconvergence, structure};
 use super::shape::Shape;
 use crate::index::{Lists, Table};
 use crate::spirv::{
@@ -41,7 +41,7 @@ impl<'a> Function<'a> {
     pub fn analyse(module: &'a Module<'a>, body: &'a Body) -> Result<Self, Invalid> {
         let blocks = body.blocks.as_ref().map_err(Invalid::clone)?;
         if module.version() >= (1, 6) {
-            structure::check_distinct_targets(blocks)?;
+            structure::check_distinct_targets(blocks, "SPIR-V 1.6")?;
         }
         structure::check_merges(blocks)?;
         phis::check(module, blocks)?;
@@ -64,6 +64,10 @@ impl<'a> Function<'a> {
             Err(invalid) if module.is_shader() => return Err(invalid),
             Err(_) => (Shape::derived(&blocks.successors, dominance.into_real()), None),
         };
+        if module.reconverges_maximally(body.id()) {
+            structure::check_distinct_targets(blocks, "maximal reconvergence")?;
+            reconvergence::check(blocks)?;
+        }
         let leaking_headers = OnceLock::new();
         Ok(Self { module, body, blocks, uses, reachable, constructs, shape, leaking_headers })
     }

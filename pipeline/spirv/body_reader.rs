@@ -282,14 +282,14 @@ impl<'a> Reader<'_, 'a> {
         self.misplaced(instruction, problem)
     }
 
-    /// Whether the next instruction but for lines is outside the block. If an unknown instruction
-    /// is last, it is a terminator newer than the grammar.
+    /// Whether the next instruction but for debug information is outside the block. If an unknown
+    /// instruction is last, it is a terminator newer than the grammar.
     fn block_ends_at(&self, mut next: Offset) -> bool {
         while let Some(instruction) = Instruction::read(self.words, next) {
-            match instruction.layout().role {
-                Role::Line => next = instruction.end(),
-                role => return matches!(role, Role::Label | Role::FunctionEnd),
+            if !self.definitions.is_debug(instruction) {
+                return matches!(instruction.layout().role, Role::Label | Role::FunctionEnd);
             }
+            next = instruction.end();
         }
         false
     }

@@ -131,7 +131,7 @@ impl<'a> Definitions<'a> {
         if id.0 == 0 || id.0 >= self.bound {
             return Err(format!("{id} is defined, but ids lie between 0 and {}", self.bound));
         }
-        if self.instruction(id).is_some_and(|earlier| earlier.op().is_some()) {
+        if self.instruction(id).is_some_and(|earlier| earlier.layout().role != Role::Unknown) {
             return Err(format!("{id} is defined twice"));
         }
         // What an unknown instruction seemed to define gives way to a later definition.

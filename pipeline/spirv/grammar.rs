@@ -3,8 +3,12 @@
 use std::sync::LazyLock;
 
 use rspirv::dr::Operand;
-use rspirv::grammar::{self, INSTRUCTION_TABLE, OperandKind, OperandQuantifier, reflect};
+use rspirv::grammar::{
+    self, INSTRUCTION_TABLE, InstructionTable, OperandKind, OperandQuantifier, reflect,
+};
 use rspirv::spirv::{self, Op};
+
+use super::newer::{self, Entry};
 
 /// What an instruction means to the block that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,16 +58,32 @@ impl Layouts {
     }
 }
 
-static ENTRIES: LazyLock<Vec<Option<&grammar::Instruction>>> = LazyLock::new(|| {
-    let highest = INSTRUCTION_TABLE.iter().map(|entry| entry.opcode as usize).max();
-    let mut entries = vec![None; highest.unwrap_or(0) + 1];
-    for entry in INSTRUCTION_TABLE.iter() {
-        entries[entry.opcode as usize].get_or_insert(entry);
+/// The instructions of one of rspirv's tables.
+pub(super) fn entries_of<O: Into<u32> + Copy + Eq>(
+    table: &InstructionTable<O>,
+) -> impl Iterator<Item = Entry> {
+    table.iter().map(|it| Entry {
+        name: it.opname,
+        opcode: it.opcode.into(),
+        operands: it.operands,
+    })
+}
+
+/// Every core instruction. Where an opcode comes twice, the first holds.
+pub(super) fn entries() -> impl Iterator<Item = Entry> {
+    newer::CORE.iter().copied().chain(entries_of(&INSTRUCTION_TABLE))
+}
+
+static ENTRIES: LazyLock<Vec<Option<Entry>>> = LazyLock::new(|| {
+    let highest = entries().map(|entry| entry.opcode as usize).max();
+    let mut by_opcode = vec![None; highest.unwrap_or(0) + 1];
+    for entry in entries() {
+        by_opcode[entry.opcode as usize].get_or_insert(entry);
     }
-    entries
+    by_opcode
 });
 
-pub(super) fn entry(opcode: u16) -> Option<&'static grammar::Instruction<'static>> {
+pub(super) fn entry(opcode: u16) -> Option<Entry> {
     *ENTRIES.get(usize::from(opcode))?
 }
 
@@ -77,7 +97,7 @@ pub(super) fn is_id(kind: OperandKind) -> bool {
     matches!(kind, OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics)
 }
 
-fn layout(entry: &grammar::Instruction) -> Layout {
+fn layout(entry: Entry) -> Layout {
     let all = entry.operands;
     let result = all.iter().position(|operand| operand.kind == OperandKind::IdResult);
     let result = result.map_or(0, |index| index + 1);
@@ -95,7 +115,14 @@ fn layout(entry: &grammar::Instruction) -> Layout {
     }
 }
 
-fn role(op: Op) -> Role {
+fn role(opcode: u32) -> Role {
+    let Some(op) = Op::from_u32(opcode) else {
+        return match opcode {
+            newer::ABORT => Role::Terminator,
+            newer::CONSTANT_DATA | newer::SPEC_CONSTANT_DATA => Role::Declaration,
+            _ => Role::Operation,
+        };
+    };
     match op {
         Op::ExtInst | Op::ExtInstWithForwardRefsKHR => Role::Extended,
         Op::Variable | Op::UntypedVariableKHR => Role::Variable,
@@ -110,9 +137,11 @@ fn role(op: Op) -> Role {
         | Op::ExtInstImport
         | Op::MemoryModel
         | Op::EntryPoint
+        | Op::ExecutionMode
+        | Op::GraphEndARM
         | Op::Name
         | Op::Decorate => Role::Setting,
-        Op::Extension | Op::ExecutionMode | Op::ExecutionModeId => Role::Declaration,
+        Op::Extension | Op::ExecutionModeId => Role::Declaration,
         _ if reflect::is_block_terminator(op) => Role::Terminator,
         _ if op.is_type() || op.is_constant() || op.is_annotation() || op.is_debug() => {
             Role::Declaration

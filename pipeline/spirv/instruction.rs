@@ -73,7 +73,7 @@ impl<'a> Instruction<'a> {
         self.opcode() == op as u16
     }
 
-    /// The opcode, if the grammar has it.
+    /// The opcode, if rspirv has a name for it.
     pub(crate) fn op(self) -> Option<Op> {
         Op::from_u32(self.opcode().into())
     }
@@ -101,7 +101,7 @@ impl<'a> Instruction<'a> {
     /// Such as `OpLoad`, or `opcode 9000` where the grammar has no name.
     pub(crate) fn name(self) -> String {
         match grammar::entry(self.opcode()) {
-            Some(entry) => format!("Op{}", entry.opname),
+            Some(entry) => format!("Op{}", entry.name),
             None => format!("opcode {}", self.opcode()),
         }
     }

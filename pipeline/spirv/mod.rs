@@ -13,6 +13,7 @@ mod instruction;
 mod invalid;
 mod labels;
 mod module;
+mod newer;
 mod operands;
 pub(crate) mod text;
 

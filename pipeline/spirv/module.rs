@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use rspirv::spirv::{Capability, Decoration, MAGIC_NUMBER, Op};
+use rspirv::spirv::{Capability, Decoration, ExecutionMode, MAGIC_NUMBER, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
@@ -28,6 +28,7 @@ pub struct Module<'a> {
     /// The instruction that names each function, and the word where the name starts.
     names: FxHashMap<Id, (Instruction<'a>, usize)>,
     is_shader: bool,
+    reconverging: FxHashSet<Id>,
     relaxed: OnceLock<FxHashSet<Id>>,
 }
 
@@ -77,6 +78,11 @@ impl<'a> Module<'a> {
     /// Whether the module has the `Shader` capability, and so must be structured.
     pub(crate) fn is_shader(&self) -> bool {
         self.is_shader
+    }
+
+    /// Whether an entry point that asks for maximal reconvergence is this function, or calls it.
+    pub(crate) fn reconverges_maximally(&self, function: Id) -> bool {
+        self.reconverging.contains(&function)
     }
 
     pub(crate) fn instructions(&self) -> Instructions<'a> {
@@ -179,7 +185,10 @@ struct Globals<'a> {
     /// `OpName` and linkage decorations.
     names: Vec<Instruction<'a>>,
     is_shader: bool,
+    /// The entry points that ask for maximal reconvergence.
+    reconverging: Vec<Id>,
     is_library: bool,
+    has_graph: bool,
     has_memory_model: bool,
     /// Whether an id may be defined by an instruction that the grammar lacks.
     has_unknown_opcode: bool,
@@ -202,6 +211,12 @@ impl<'a> Globals<'a> {
             self.entry_points.push(instruction);
         } else if instruction.is(Op::MemoryModel) {
             self.has_memory_model = true;
+        } else if instruction.is(Op::ExecutionMode)
+            && words[2] == ExecutionMode::MaximallyReconvergesKHR as u32
+        {
+            self.reconverging.push(instruction.id(1));
+        } else if instruction.is(Op::GraphEndARM) {
+            self.has_graph = true;
         }
     }
 }
@@ -341,12 +356,14 @@ impl<'a> Reader<'a> {
             }
         }
         let names = self.function_names();
+        let reconverging = self.with_callees(self.globals.reconverging.clone());
         let Self { definitions, bodies, globals, .. } = self;
         Ok(Module {
             definitions,
             bodies,
             names,
             is_shader: globals.is_shader,
+            reconverging,
             relaxed: OnceLock::new(),
         })
     }
@@ -362,12 +379,30 @@ impl<'a> Reader<'a> {
             Some(id) => Err(malformed(format!("the function of entry point {id} is missing"))),
             None if globals.entry_points.is_empty()
                 && !globals.is_library
+                && !globals.has_graph
                 && self.bodies.is_empty() =>
             {
                 Err(malformed("the module has no entry point and no function"))
             }
             None => Ok(()),
         }
+    }
+
+    /// These functions and all that they call, at any depth.
+    fn with_callees(&self, mut waiting: Vec<Id>) -> FxHashSet<Id> {
+        let mut reached = FxHashSet::default();
+        while let Some(function) = waiting.pop() {
+            let Some(start) = self.definitions.get(function).filter(|_| reached.insert(function))
+            else {
+                continue;
+            };
+            if let Ok(index) = self.bodies.binary_search_by_key(&start.at, |body| body.span.start) {
+                let span = &self.bodies[index].span;
+                let code = Instructions::new(self.definitions.words(), span.start, span.end);
+                waiting.extend(code.filter(|it| it.is(Op::FunctionCall)).map(|call| call.id(3)));
+            }
+        }
+        reached
     }
 
     fn is_function(&self, id: Id) -> bool {

@@ -137,7 +137,7 @@ impl<'a, F: FnMut(Operand<'a>)> Decoder<'_, 'a, F> {
         if u32::from(self.instruction.opcode()) == opcode {
             return None;
         }
-        self.take(Meaning::Operation(entry.opname), 1)?;
+        self.take(Meaning::Operation(entry.name), 1)?;
         self.operands(entry.operands.get(2..)?)
     }
 

@@ -24,7 +24,7 @@ pub(crate) fn module(module: &Module) -> String {
 
 /// One instruction. Its strings are quoted for an assembler, but may hold any character.
 pub(crate) fn instruction(module: &Module, instruction: Instruction) -> String {
-    let mut text = match (module.result_word(instruction), instruction.op()) {
+    let mut text = match (module.result_word(instruction), grammar::entry(instruction.opcode())) {
         (Some(1), Some(_)) => format!("{} = {}", instruction.id(1), instruction.name()),
         (Some(_), Some(_)) => {
             format!("{} = {} {}", instruction.id(2), instruction.name(), instruction.id(1))

@@ -1,5 +1,6 @@
 //! Input that breaks SPIR-V's rules is `invalid`, by the rule that it breaks.
 
+use crate::support::{Scratch, repo};
 use crate::{kernel, module, shader, swept, swept_cases};
 
 #[test]
@@ -131,4 +132,76 @@ fn siblings_of_an_invalid_function_still_run() {
         swept(text, "scoped", "status, category, blocks"),
         ["ok||1", "invalid|missing-terminator|2", "invalid|undefined-id|1", "ok||1"]
     );
+}
+
+#[test]
+fn the_rules_of_extensions_hold() {
+    assert_eq!(
+        swept_cases("rules", "scoped", "status, category"),
+        [
+            "abort_in_mid_block|invalid|malformed-function",
+            "abort_then_no_scope|ok|",
+            "maximal_reconvergence_join|invalid|bad-reconvergence",
+        ]
+    );
+}
+
+#[test]
+fn a_graph_needs_no_function_but_must_be_whole() {
+    let text = std::fs::read_to_string(repo("tests/cases/rules/graph_only.spvasm")).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("dump/whole", &text);
+    scratch.write("dump/cut", text.replace("OpGraphEndARM", ""));
+    scratch.ok(&["sweep", "dump"]);
+    assert_eq!(
+        scratch
+            .rows("SELECT path, category FROM sources LEFT JOIN results USING (module) ORDER BY 1"),
+        ["dump/cut|malformed-module", "dump/whole|"]
+    );
+}
+
+#[test]
+fn the_message_of_an_abort_is_a_use() {
+    is_invalid("%a = OpLabel; OpAbortKHR %uint %nowhere", "undefined-id");
+}
+
+const RECONVERGES: &str = "OpExecutionMode %main MaximallyReconvergesKHR";
+
+#[test]
+fn maximal_reconvergence_binds_the_entry_point_and_its_callees_alone() {
+    let joining = |name: &str| {
+        "OpFunctionEnd; %@ = OpFunction %void None %fn
+         %@h = OpLabel; OpSelectionMerge %@m None; OpBranchConditional %c %@a %@j
+         %@a = OpLabel; OpBranch %@j; %@j = OpLabel; OpBranch %@m; %@m = OpLabel; OpReturn"
+            .replace('@', name)
+    };
+    let blocks = format!(
+        "%a = OpLabel; %x = OpFunctionCall %void %middle; OpReturn; OpFunctionEnd
+         %middle = OpFunction %void None %fn; %b = OpLabel; %y = OpFunctionCall %void %leaf; OpReturn
+         {}; {}",
+        joining("leaf"),
+        joining("uncalled")
+    );
+    let verdicts = |mode| {
+        swept(module("OpCapability Shader", mode, &blocks), "scoped", "coalesce(category, status)")
+    };
+    assert_eq!(verdicts(RECONVERGES), ["ok", "ok", "bad-reconvergence", "ok"]);
+    assert_eq!(verdicts(""), ["ok"; 4]);
+}
+
+#[test]
+fn maximal_reconvergence_allows_declared_joins_and_no_equal_targets() {
+    let verdict = |blocks| {
+        let text = module("OpCapability Shader", RECONVERGES, blocks);
+        swept(text, "scoped", "coalesce(category, status)")
+    };
+    let declared = "%a = OpLabel; OpBranch %loop
+        %loop = OpLabel; OpLoopMerge %out %next None; OpBranchConditional %c %switch %next
+        %switch = OpLabel; OpSelectionMerge %m None; OpSwitch %one %m 0 %first 1 %second
+        %first = OpLabel; OpBranch %second; %second = OpLabel; OpBranch %m
+        %m = OpLabel; OpBranch %next
+        %next = OpLabel; OpBranchConditional %c %loop %out; %out = OpLabel; OpReturn";
+    assert_eq!(verdict(declared), ["ok"]);
+    let equal = "%a = OpLabel; OpBranchConditional %c %b %b; %b = OpLabel; OpReturn";
+    assert_eq!(verdict(equal), ["bad-branch-target"]);
 }

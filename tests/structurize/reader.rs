@@ -66,6 +66,9 @@ fn an_unknown_word_never_makes_a_function_invalid() {
 fn an_unknown_instruction_that_ends_a_block_is_its_terminator() {
     let text = shader("%a = OpLabel; OpNop; !0x0002fff2 %one");
     assert_eq!(swept(text, "scoped", "status"), ["ok"]);
+    let notes = r#"OpCapability Shader; %notes = OpExtInstImport "NonSemantic.Notes""#;
+    let noted = "%a = OpLabel; OpNop; !0x0002fff2 %one; %n = OpExtInst %void %notes 1";
+    assert_eq!(swept(module(notes, "", noted), "scoped", "status"), ["ok"]);
 }
 
 #[test]

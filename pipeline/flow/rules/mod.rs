@@ -6,6 +6,7 @@
 pub(super) mod dominance;
 mod fallthrough;
 pub(super) mod phis;
+pub(super) mod reconvergence;
 pub(super) mod structure;
 
 /// Returns `Invalid` with a category and a formatted detail.

@@ -27,8 +27,8 @@ pub(in crate::flow) fn check_merges(blocks: &Blocks) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// From SPIR-V 1.6 on, the two targets of a conditional differ.
-pub(in crate::flow) fn check_distinct_targets(blocks: &Blocks) -> Result<(), Invalid> {
+/// The two targets of a conditional differ. `rule` names what demands it.
+pub(in crate::flow) fn check_distinct_targets(blocks: &Blocks, rule: &str) -> Result<(), Invalid> {
     for block in blocks.data.keys() {
         if let [first, second] = blocks.successors[block]
             && first == second
@@ -36,7 +36,7 @@ pub(in crate::flow) fn check_distinct_targets(blocks: &Blocks) -> Result<(), Inv
             let [block, target] = [block, first].map(|it| blocks.data[it].label);
             reject!(
                 BadBranchTarget,
-                "both targets of block {block} are {target}, which SPIR-V 1.6 forbids"
+                "both targets of block {block} are {target}, which {rule} forbids"
             );
         }
     }

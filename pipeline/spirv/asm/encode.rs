@@ -7,9 +7,10 @@ use rspirv::spirv::{MAGIC_NUMBER, Op};
 
 use super::ids::Ids;
 use super::lexer::{Lexer, Token};
-use super::names::{self, ExtendedSet};
+use super::names;
 use super::number::{self, Numeric};
 use super::{Error, version};
+use crate::spirv::newer::IDS;
 
 pub(super) fn module(text: &str) -> Result<Vec<u32>, Error> {
     let mut encoder = Encoder {
@@ -48,7 +49,8 @@ struct Encoder<'a> {
     untyped: bool,
     numeric_types: HashMap<u32, Numeric>,
     numeric_values: HashMap<u32, Numeric>,
-    sets: HashMap<u32, ExtendedSet>,
+    /// The name of each imported set.
+    sets: HashMap<u32, String>,
     has_equal_targets: bool,
 }
 
@@ -60,22 +62,22 @@ impl<'a> Encoder<'a> {
             return self.raw_instruction(first);
         }
         let (result, name) = self.result_and_name(first)?;
-        let opcode = names::opcode(name.text).ok_or_else(|| match name.is_opcode() {
+        let entry = names::opcode(name.text).ok_or_else(|| match name.is_opcode() {
             true => self.error(name, format!("unknown opcode {}", name.shown())),
             false => self.mismatch(name, "an instruction"),
         })?;
-        let has_kind = |kind| opcode.operands.iter().any(|operand| operand.kind == kind);
+        let has_kind = |kind| entry.operands.iter().any(|operand| operand.kind == kind);
         if has_kind(OperandKind::IdResult) != result.is_some() {
             let problem = if result.is_some() { "has no result" } else { "needs a `%result =`" };
             return Err(self.error(first, format!("{} {problem}", name.text)));
         }
-        self.words.push(opcode.value);
-        self.expect(opcode.operands);
+        self.words.push(entry.opcode);
+        self.expect(entry.operands);
         self.operands(name, result)?;
         let count = u16::try_from(self.words.len() - self.start)
             .map_err(|_| self.error(name, format!("{} is longer than 65535 words", name.text)))?;
         self.words[self.start] |= u32::from(count) << 16;
-        self.remember(opcode.value, has_kind(OperandKind::IdResultType));
+        self.remember(entry.opcode, has_kind(OperandKind::IdResultType));
         Ok(())
     }
 
@@ -232,10 +234,8 @@ impl<'a> Encoder<'a> {
         let mut last = [0; 4];
         last[..rest.len()].copy_from_slice(rest);
         self.words.extend(whole.iter().chain([&last]).map(|&bytes| u32::from_le_bytes(bytes)));
-        if self.words[self.start] == Op::ExtInstImport as u32
-            && let Some(set) = names::extended_set(&string)
-        {
-            self.sets.insert(self.words[self.start + 1], set);
+        if self.words[self.start] == Op::ExtInstImport as u32 {
+            self.sets.insert(self.words[self.start + 1], string);
         }
         Ok(())
     }
@@ -249,25 +249,27 @@ impl<'a> Encoder<'a> {
             return Ok(());
         }
         let set = self.words.last().and_then(|set| self.sets.get(set));
-        let opcode = set.and_then(|set| names::extended_opcode(set, token.text));
-        let opcode = opcode.ok_or_else(|| {
+        let entry = set.and_then(|set| names::extended_opcode(set, token.text));
+        let entry = entry.ok_or_else(|| {
             self.error(token, format!("unknown extended instruction {}", token.shown()))
         })?;
-        self.words.push(opcode.value);
-        self.expect(opcode.operands);
+        // A later revision of a non-semantic set may add ids to any instruction.
+        if set.is_some_and(|set| set.starts_with("NonSemantic.")) {
+            self.expected.push(IDS);
+        }
+        self.words.push(entry.opcode);
+        self.expect(entry.operands);
         Ok(())
     }
 
     /// The operation of an `OpSpecConstantOp`, which shares its type and result.
     fn constant_opcode(&mut self, token: Token<'a>) -> Result<(), Error> {
-        let opcode = names::bare_opcode(token.text)
-            .filter(|opcode| {
-                opcode.operands.get(1).is_some_and(|o| o.kind == OperandKind::IdResult)
-            })
+        let entry = names::bare_opcode(token.text)
+            .filter(|entry| entry.operands.get(1).is_some_and(|o| o.kind == OperandKind::IdResult))
             .ok_or_else(|| self.mismatch(token, "an operation such as `IAdd`"))?;
-        self.words.push(opcode.value);
+        self.words.push(entry.opcode);
         self.expected.clear();
-        self.expect(&opcode.operands[2..]);
+        self.expect(&entry.operands[2..]);
         Ok(())
     }
 

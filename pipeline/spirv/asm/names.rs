@@ -3,52 +3,44 @@
 use std::sync::LazyLock;
 
 use rspirv::dr::Operand;
-use rspirv::grammar::{
-    self, ExtInstOp, INSTRUCTION_TABLE, InstructionTable, LogicalOperand, OperandKind,
-};
+use rspirv::grammar::{OperandKind, ext_inst_table};
 use rspirv::spirv;
 use rustc_hash::FxHashMap;
 
-use super::supplement;
+use super::supplement::{self, Enumerant};
+use crate::spirv::grammar;
+use crate::spirv::newer::{self, Entry};
 
-/// An opcode or an enumerant: its number, and the operands that follow it.
-pub(super) struct Named<Operands> {
-    pub(super) value: u32,
-    pub(super) operands: Operands,
-}
-
-pub(super) type Opcode = Named<&'static [LogicalOperand]>;
-pub(super) type Enumerant = Named<Vec<LogicalOperand>>;
-pub(super) type ExtendedSet = &'static InstructionTable<ExtInstOp>;
-
-static OPCODES: LazyLock<FxHashMap<&str, &grammar::Instruction<'_>>> =
-    LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|entry| (entry.opname, entry)).collect());
+static OPCODES: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
+    let mut by_name = FxHashMap::default();
+    for entry in grammar::entries() {
+        by_name.entry(entry.name).or_insert(entry);
+    }
+    by_name
+});
 
 /// Looks up a name such as `OpLoad`.
-pub(super) fn opcode(name: &str) -> Option<Opcode> {
+pub(super) fn opcode(name: &str) -> Option<Entry> {
     bare_opcode(name.strip_prefix("Op")?)
 }
 
 /// Looks up a name such as `IAdd`, as `OpSpecConstantOp` spells it.
-pub(super) fn bare_opcode(name: &str) -> Option<Opcode> {
-    let entry = OPCODES.get(name).or_else(|| OPCODES.get(&*supplement::renamed_opcode(name)?));
-    entry
-        .map(|entry| Named { value: entry.opcode as u32, operands: entry.operands })
-        .or_else(|| supplement::opcode(name))
+pub(super) fn bare_opcode(name: &str) -> Option<Entry> {
+    OPCODES.get(name).or_else(|| OPCODES.get(&*supplement::renamed_opcode(name)?)).copied()
 }
 
-pub(super) fn extended_set(name: &str) -> Option<ExtendedSet> {
-    // These two carry a revision in their names, and each revision only adds instructions.
-    grammar::ext_inst_table(match name.rsplit_once('.') {
-        Some((reflection @ "NonSemantic.ClspvReflection", _)) => reflection,
-        Some(("NonSemantic.Shader.DebugInfo", _)) => "NonSemantic.Shader.DebugInfo.100",
-        _ => name,
-    })
-}
-
-pub(super) fn extended_opcode(set: ExtendedSet, name: &str) -> Option<Opcode> {
-    let entry = set.iter().find(|entry| entry.opname == name)?;
-    Some(Named { value: entry.opcode.into(), operands: entry.operands })
+/// Looks up an instruction of the extended set that is imported as `set`.
+pub(super) fn extended_opcode(set: &str, name: &str) -> Option<Entry> {
+    // Some sets carry a revision in their names, and each revision only adds instructions.
+    let family = set.rsplit_once('.').map_or(set, |(family, _)| family);
+    let table = ext_inst_table(match family {
+        "NonSemantic.ClspvReflection" | "NonSemantic.VkspReflection" => family,
+        "NonSemantic.Shader.DebugInfo" => "NonSemantic.Shader.DebugInfo.100",
+        _ => set,
+    });
+    let newer = newer::EXTENDED.iter().filter(|&&(known, _)| known == family);
+    let newer = newer.flat_map(|(_, entries)| entries.iter().copied());
+    table.into_iter().flat_map(grammar::entries_of).chain(newer).find(|entry| entry.name == name)
 }
 
 /// Looks up one name of an enumeration, or of a mask.
@@ -90,7 +82,7 @@ fn value_in_grammar(kind: OperandKind, name: &str) -> Option<Enumerant> {
         LoadCacheControl StoreCacheControl NamedMaximumNumberOfRegisters FPEncoding
         CooperativeVectorMatrixLayout ComponentType
     );
-    Some(Named { value, operands: operand.additional_operands() })
+    Some(Enumerant { value, operands: operand.additional_operands() })
 }
 
 fn bit_in_grammar(kind: OperandKind, name: &str) -> Option<Enumerant> {
@@ -115,7 +107,7 @@ fn bit_in_grammar(kind: OperandKind, name: &str) -> Option<Enumerant> {
         CooperativeMatrixOperands CooperativeMatrixReduce TensorAddressingOperands
         MatrixMultiplyAccumulateOperands TensorOperands
     );
-    Some(Named { value, operands: operand.additional_operands() })
+    Some(Enumerant { value, operands: operand.additional_operands() })
 }
 
 /// Whether rspirv's `DONT_UNROLL` is the constant for `DontUnroll`.

@@ -1,10 +1,21 @@
 //! Literal numbers, encoded as their type demands.
 
+use rspirv::grammar::OperandKind;
+
+use super::names;
+
 /// The type of a literal.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Numeric {
-    Integer { width: u32, signed: bool },
+    Integer {
+        width: u32,
+        signed: bool,
+    },
     Float(Float),
+    /// Eight bits of exponent, and no sign.
+    PowerOfTwo,
+    /// A signed byte that counts 64ths.
+    FixedPoint,
 }
 
 /// A binary floating-point layout: a sign bit, then these fields.
@@ -29,15 +40,22 @@ impl Numeric {
 
     /// From the operands of `OpTypeFloat` after its result.
     pub(super) fn float(operands: &[u32]) -> Option<Self> {
-        use rspirv::spirv::FPEncoding::{self, BFloat16KHR, Float8E4M3EXT, Float8E5M2EXT};
-        let encoding = operands.get(1).map(|&encoding| FPEncoding::from_u32(encoding));
-        Some(Self::Float(match (operands.first()?, encoding) {
+        let is = |name| {
+            let encoding = names::enumerant(OperandKind::FPEncoding, name);
+            operands.get(1).copied() == encoding.map(|encoding| encoding.value)
+        };
+        Some(Self::Float(match (operands.first()?, operands.get(1)) {
             (64, None) => Float::DOUBLE,
             (32, None) => Float::SINGLE,
             (16, None) => Float::new(5, 10),
-            (16, Some(Some(BFloat16KHR))) => Float::new(8, 7),
-            (8, Some(Some(Float8E4M3EXT))) => Float::E4M3,
-            (8, Some(Some(Float8E5M2EXT))) => Float::new(5, 2),
+            (16, _) if is("BFloat16KHR") => Float::new(8, 7),
+            (8, _) if is("Float8E4M3EXT") => Float::E4M3,
+            (8, _) if is("Float8E5M2EXT") => Float::new(5, 2),
+            (8, _) if is("Float8UnsignedE8M0EXT") => return Some(Self::PowerOfTwo),
+            (8, _) if is("MXInt8EXT") => return Some(Self::FixedPoint),
+            (6, _) if is("Float6E2M3EXT") => Float::new(2, 3),
+            (6, _) if is("Float6E3M2EXT") => Float::new(3, 2),
+            (4, _) if is("Float4E2M1EXT") => Float::new(2, 1),
             _ => return None,
         }))
     }
@@ -47,6 +65,14 @@ impl Numeric {
         let (bits, width) = match self {
             Self::Integer { width, signed } => (integer(text, width, signed)?, width),
             Self::Float(float) => (float.parse(text)?, float.width()),
+            Self::PowerOfTwo => {
+                let bits = Float::DOUBLE.parse(text).filter(|bits| bits << 12 == 0)?;
+                (u8::try_from((bits >> 52).checked_sub(1023 - 127)?).ok()?.into(), 8)
+            }
+            Self::FixedPoint => {
+                let steps = f64::from_bits(Float::DOUBLE.parse(text)?) * 64.0;
+                (f64::from(steps as i8) == steps).then_some((u64::from(steps as i8 as u8), 8))?
+            }
         };
         words.push(bits as u32);
         if width > 32 {
@@ -60,6 +86,8 @@ impl Numeric {
             Self::Integer { width, signed: true } => format!("a signed {width}-bit integer"),
             Self::Integer { width, signed: false } => format!("an unsigned {width}-bit integer"),
             Self::Float(float) => format!("a finite or hexadecimal {}-bit float", float.width()),
+            Self::PowerOfTwo => "a power of two from 0x1p-127 to 0x1p+128".into(),
+            Self::FixedPoint => "a multiple of 1/64 from -2 to under 2".into(),
         }
     }
 }
@@ -141,7 +169,8 @@ impl Float {
         let significand = fraction | u64::from(exponent != 0) << 52;
         let bits = self.pack(significand, exponent.max(1) as i64 - 1075)?;
         let first_special = self.top_exponent() | if self == Self::E4M3 { 7 } else { 0 };
-        (bits < first_special).then_some(bits)
+        // The formats of under eight bits have neither infinity nor NaN.
+        (bits < first_special || self.width() < 8).then_some(bits)
     }
 
     /// `1.8p+3`. One past the largest exponent spells infinity, or a NaN with that fraction.

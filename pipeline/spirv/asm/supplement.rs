@@ -1,15 +1,15 @@
-//! Names that rspirv's grammar lacks: former names, newer ones, and the debug sets' enumerants.
+//! Names that rspirv's grammar lacks: other spellings, newer enumerants, and the debug sets' own.
 
 use std::borrow::Cow;
 
-use rspirv::grammar::{
-    LogicalOperand, OperandKind, OperandQuantifier, debuginfo, opencl_debuginfo_100,
-};
+use rspirv::grammar::{LogicalOperand, OperandKind, debuginfo, opencl_debuginfo_100};
 
-use super::names::{Enumerant, Named, Opcode};
+use crate::spirv::newer::{ID, LITERAL};
 
-const fn one(kind: OperandKind) -> LogicalOperand {
-    LogicalOperand { kind, quantifier: OperandQuantifier::One }
+/// A value of an enumeration or a bit of a mask, and the operands that follow it.
+pub(super) struct Enumerant {
+    pub(super) value: u32,
+    pub(super) operands: Vec<LogicalOperand>,
 }
 
 /// The grammar's name for an opcode that was promoted or changed vendor.
@@ -18,6 +18,8 @@ pub(super) fn renamed_opcode(name: &str) -> Option<Cow<'_, str>> {
         "SDotKHR" | "UDotKHR" | "SUDotKHR" | "SDotAccSatKHR" | "UDotAccSatKHR"
         | "SUDotAccSatKHR" => name.strip_suffix("KHR")?,
         "DecorateStringGOOGLE" | "MemberDecorateStringGOOGLE" => name.strip_suffix("GOOGLE")?,
+        "ControlBarrierArriveEXT" => "ControlBarrierArriveINTEL",
+        "ControlBarrierWaitEXT" => "ControlBarrierWaitINTEL",
         "CooperativeMatrixConvertUseEXT" => "CooperativeMatrixConvertNV",
         "CooperativeMatrixPerElementOpEXT" => "CooperativeMatrixPerElementOpNV",
         "CooperativeMatrixReduceEXT" => "CooperativeMatrixReduceNV",
@@ -31,74 +33,62 @@ pub(super) fn renamed_opcode(name: &str) -> Option<Cow<'_, str>> {
     }))
 }
 
-const ID: LogicalOperand = one(OperandKind::IdRef);
-
-/// A result type, a result and three ids.
-static TERNARY: [LogicalOperand; 5] =
-    [one(OperandKind::IdResultType), one(OperandKind::IdResult), ID, ID, ID];
-
-pub(super) fn opcode(name: &str) -> Option<Opcode> {
-    let with_result = |ids: usize| &TERNARY[..2 + ids];
-    let (value, operands) = match name {
-        "BitcastExtractEXT" => (4195, with_result(2)),
-        "BFloat16MulAddQCOM" => (4505, with_result(3)),
-        "AbortKHR" => (5121, &TERNARY[3..]),
-        "PoisonKHR" => (5158, with_result(0)),
-        "FreezeKHR" => (5159, with_result(1)),
-        "CooperativeMatrixGetCoordinateEXT" => (5363, with_result(2)),
-        "FDot2MixAcc32VALVE" => (6916, with_result(3)),
-        "FDot2MixAcc16VALVE" => (6917, with_result(3)),
-        "FDot4MixAcc32VALVE" => (6918, with_result(3)),
-        _ => return None,
-    };
-    Some(Named { value, operands })
-}
-
-const CAPABILITIES: &[(&str, u32)] = &[
-    ("Float6EXT", 4228),
-    ("Float4EXT", 4229),
-    ("Float8UnsignedE8M0EXT", 4230),
-    ("MXInt8EXT", 4231),
-    ("BitcastExtractEXT", 4232),
-    ("BFloat16MulAddQCOM", 4504),
-    ("AbortKHR", 5120),
-    ("PoisonFreezeKHR", 5156),
-    ("CooperativeMatrixConversionsEXT", 5429),
-    ("CooperativeMatrixReductionsEXT", 5430),
-    ("CooperativeMatrixPerElementOperationsEXT", 5432),
-    ("CooperativeMatrixGetCoordinateEXT", 5438),
-    ("CooperativeMatrixDecodeVectorNV", 5447),
-    ("DotProductFloat16AccFloat32VALVE", 6912),
-    ("DotProductFloat16AccFloat16VALVE", 6913),
-    ("DotProductBFloat16AccVALVE", 6914),
-    ("DotProductFloat8AccFloat32VALVE", 6915),
-];
-
-const FLOAT_ENCODINGS: &[(&str, u32)] = &[
-    ("Float6E2M3EXT", 4223),
-    ("Float6E3M2EXT", 4224),
-    ("Float4E2M1EXT", 4225),
-    ("Float8UnsignedE8M0EXT", 4226),
-    ("MXInt8EXT", 4227),
-];
-
 pub(super) fn enumerant(kind: OperandKind, name: &str) -> Option<Enumerant> {
-    let plain = |table: &[(&str, u32)]| {
-        let &(_, value) = table.iter().find(|&&(known, _)| known == name)?;
-        Some(Named { value, operands: Vec::new() })
-    };
-    match kind {
-        OperandKind::Capability => plain(CAPABILITIES),
-        OperandKind::FPEncoding => plain(FLOAT_ENCODINGS),
-        OperandKind::FPFastMathMode => plain(&[("AllowContractFastINTEL", 0x1_0000)]),
-        OperandKind::TensorAddressingOperands if name == "DecodeVectorFunc" => {
-            Some(Named { value: 4, operands: vec![ID] })
-        }
+    use OperandKind::*;
+    let (value, operands) = match (kind, name) {
+        (Capability, "Float6EXT") => (4228, vec![]),
+        (Capability, "Float4EXT") => (4229, vec![]),
+        (Capability, "Float8UnsignedE8M0EXT") => (4230, vec![]),
+        (Capability, "MXInt8EXT") => (4231, vec![]),
+        (Capability, "BitcastExtractEXT") => (4232, vec![]),
+        (Capability, "BFloat16MulAddQCOM") => (4504, vec![]),
+        (Capability, "SubgroupSizeQCOM") => (4506, vec![]),
+        (Capability, "MultipleWaitQueuesQCOM") => (4539, vec![]),
+        (Capability, "ImageGatherLinearQCOM") => (4543, vec![]),
+        (Capability, "ImageGatherExtendedModesQCOM") => (4544, vec![]),
+        (Capability, "AbortKHR") => (5120, vec![]),
+        (Capability, "ConstantDataKHR") => (5146, vec![]),
+        (Capability, "PoisonFreezeKHR") => (5156, vec![]),
+        (Capability, "WeakLinkageAMD") => (5181, vec![]),
+        (Capability, "RayTracingOpacityMicromapKHR") => (5381, vec![]),
+        (Capability, "CooperativeMatrixConversionsEXT") => (5429, vec![]),
+        (Capability, "CooperativeMatrixReductionsEXT") => (5430, vec![]),
+        (Capability, "CooperativeMatrixPerElementOperationsEXT") => (5432, vec![]),
+        (Capability, "CooperativeMatrixGetCoordinateEXT") => (5438, vec![]),
+        (Capability, "CooperativeMatrixDecodeVectorNV") => (5447, vec![]),
+        (Capability, "RayTracingOpacityMicromapExecutionModeKHR") => (6032, vec![]),
+        (Capability, "SplitBarrierEXT") => (6141, vec![]),
+        (Capability, "PredicatedIOINTEL") => (6257, vec![]),
+        (Capability, "RoundedDivideSqrtINTEL") => (6265, vec![]),
+        (Capability, "DotProductFloat16AccFloat32VALVE") => (6912, vec![]),
+        (Capability, "DotProductFloat16AccFloat16VALVE") => (6913, vec![]),
+        (Capability, "DotProductBFloat16AccVALVE") => (6914, vec![]),
+        (Capability, "DotProductFloat8AccFloat32VALVE") => (6915, vec![]),
+        (Capability, "IntrinsicSAMSUNG") => (7041, vec![]),
+        (Decoration, "UTFEncodedKHR") => (5145, vec![]),
+        (Decoration, "CooperativeMatrixTransposeEXT") => (5440, vec![]),
+        (Decoration, "IntrinsicSAMSUNG") => (7040, vec![LITERAL]),
+        (ExecutionMode, "SubgroupSizeHalfQCOM") => (4507, vec![]),
+        (ExecutionMode, "SubgroupSizeFullQCOM") => (4508, vec![]),
+        (ExecutionMode, "ArithmeticPoisonKHR") => (5157, vec![]),
+        (ExecutionMode, "OpacityMicromapIdKHR") => (6031, vec![ID]),
+        (FPEncoding, "Float6E2M3EXT") => (4223, vec![]),
+        (FPEncoding, "Float6E3M2EXT") => (4224, vec![]),
+        (FPEncoding, "Float4E2M1EXT") => (4225, vec![]),
+        (FPEncoding, "Float8UnsignedE8M0EXT") => (4226, vec![]),
+        (FPEncoding, "MXInt8EXT") => (4227, vec![]),
+        (FPFastMathMode, "AllowContractFastINTEL") => (0x1_0000, vec![]),
+        (LinkageType, "WeakAMD") => (3, vec![]),
+        (LoopControl, "MultipleWaitQueuesQCOM") => (0x1000_0000, vec![LITERAL]),
+        (SourceLanguage, "Pred") => (14, vec![]),
+        (SourceLanguage, "ApilaJai") => (15, vec![]),
+        (TensorAddressingOperands, "DecodeVectorFunc") => (4, vec![ID]),
         _ => {
             let (value, literals) = debug_enumerant(debug_kind(kind)?, name)?;
-            Some(Named { value, operands: vec![one(OperandKind::LiteralInteger); literals] })
+            (value, vec![LITERAL; literals])
         }
-    }
+    };
+    Some(Enumerant { value, operands })
 }
 
 pub(super) fn is_mask(kind: OperandKind) -> bool {

@@ -82,6 +82,24 @@ fn raw_words_spell_what_the_grammar_lacks() {
 }
 
 #[test]
+fn only_a_non_semantic_instruction_takes_further_ids() {
+    let call = |set: &str, call: &str| {
+        assemble(&format!("%1 = OpExtInstImport \"{set}\" %2 = OpExtInst %3 %1 {call} %4 %5"))
+    };
+    let words = call("NonSemantic.Shader.DebugInfo.102", "DebugNoScope").unwrap();
+    assert!(words.ends_with(&[7 << 16 | 12, 3, 2, 1, 24, 4, 5]));
+    assert_eq!(call("GLSL.std.450", "Sin").unwrap_err().message, "OpExtInst has too many operands");
+}
+
+#[test]
+fn the_names_that_rspirv_lacks_have_the_words_of_spirv_as() {
+    let words = body(include_str!("../../../tests/formats/assembly/newer_names.spvasm"));
+    let digest = blake3::hash(&Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes())));
+    // The ignored test below holds the same file against `spirv-as` itself.
+    assert_eq!(&digest.to_hex()[..16], "78dfb4e6ce867840");
+}
+
+#[test]
 fn blanks_around_the_equals_sign_are_optional() {
     assert_eq!(
         body("%a=OpTypeVoid;comment\n%b\u{a0}=\tOpTypeBool"),
