@@ -39,6 +39,7 @@ pub(super) struct Resolved {
     file: PathBuf,
     /// Whether it was found through the store.
     is_stored: bool,
+    is_member: bool,
 }
 
 impl Resolved {
@@ -107,7 +108,8 @@ pub(super) fn stored(prefix: &str, globals: &Globals) -> anyhow::Result<Resolved
     };
     let (words, source) = dump::reread(&store, digest, None)?;
     let place = place(&source.path, source.member.as_deref());
-    Ok(Resolved { words, digest, place, file: source.absolute, is_stored: true })
+    let is_member = source.member.is_some();
+    Ok(Resolved { words, digest, place, file: source.absolute, is_stored: true, is_member })
 }
 
 /// Each distinct module of these files, folders and stored digests, in the order of their places.
@@ -200,8 +202,11 @@ impl Sink for Picker<'_> {
         if digest.to_string().starts_with(self.prefix) {
             let place = place(&self.path.to_string_lossy(), found.member);
             let mut picked = self.picked();
-            // The first place by name stands for all copies, in whatever order they are met.
-            if picked.modules.get(&digest).is_none_or(|known| place < known.place) {
+            // One place stands for all copies, in whatever order they are met: the first by name,
+            // but a whole file ahead of a member, such as a listing in the issue beside it.
+            let is_member = found.member.is_some();
+            let known = picked.modules.get(&digest);
+            if known.is_none_or(|known| (is_member, &place) < (known.is_member, &known.place)) {
                 picked.modules.insert(
                     digest,
                     Resolved {
@@ -210,6 +215,7 @@ impl Sink for Picker<'_> {
                         place,
                         file: self.path.into(),
                         is_stored: false,
+                        is_member,
                     },
                 );
             }

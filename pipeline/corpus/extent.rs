@@ -45,6 +45,18 @@ pub(super) enum Ending {
     TooLarge,
 }
 
+/// The length of the module that the bytes start with, debug instructions after its last function
+/// included. `None` if it breaks off, or if damage hides more functions.
+pub(super) fn whole_length(bytes: &[u8]) -> Option<usize> {
+    let Extent { length, walked, ending } = walk(bytes);
+    let mut rest = bytes.get(walked..)?.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+    (ending == Ending::Clean && length > 0 && !rest.any(is_end)).then_some(walked)
+}
+
+fn is_end(word: u32) -> bool {
+    [Op::FunctionEnd, Op::GraphEndARM].into_iter().any(|end| word == 1 << 16 | end as u32)
+}
+
 /// Measures the module that the bytes start with.
 pub(super) fn walk(bytes: &[u8]) -> Extent {
     let mut extent = Extent { length: 0, walked: 4 * HEADER_WORDS, ending: Ending::Clean };
@@ -54,6 +66,7 @@ pub(super) fn walk(bytes: &[u8]) -> Extent {
         let may_follow_function = matches!(
             (opcode, count),
             (Some(Op::Function), 5)
+                | (Some(Op::GraphEntryPointARM | Op::GraphARM), 3..)
                 | (Some(Op::Line), 4)
                 | (Some(Op::NoLine), 1)
                 | (Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR), 5..)
@@ -61,14 +74,14 @@ pub(super) fn walk(bytes: &[u8]) -> Extent {
         if count == 0 || word == MAGIC_NUMBER || between_functions && !may_follow_function {
             break;
         }
-        if opcode == Some(Op::Function) {
+        if matches!(opcode, Some(Op::Function | Op::GraphARM)) {
             extent.ending = Ending::InsideFunction;
         }
         if extent.walked + 4 * count > bytes.len() {
             break;
         }
         extent.walked += 4 * count;
-        if (opcode, count) == (Some(Op::FunctionEnd), 1) {
+        if is_end(word) {
             (extent.length, extent.ending) = (extent.walked, Ending::Clean);
         }
     }

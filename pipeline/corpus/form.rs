@@ -55,6 +55,12 @@ impl Form {
             _ => match OTHERS.iter().find(|(signature, ..)| head.starts_with(signature)) {
                 Some(&(_, reason, detail)) => other(reason, detail),
                 None if text::is_text(head) || payload::is_payload(head) => Self::Text,
+                None if head.starts_with(b"GFXR") => {
+                    other(Reason::GfxreconstructCapture, "a GFXReconstruct capture")
+                }
+                None if head.starts_with(b"RDOC") => {
+                    other(Reason::RenderdocCapture, "a RenderDoc capture")
+                }
                 None if head.starts_with(b"MZ") => other(Reason::Executable, "a Windows program"),
                 None => other(Reason::OtherBinary, "of no known form"),
             },

@@ -14,6 +14,9 @@ pub(super) const PIECE: usize = 256 * MIB;
 /// Containers inside containers. A `.tar.gz` counts as two.
 pub(super) const NESTING: usize = 8;
 
+/// How often one game enters a folder by links that lie in linked folders. Only those multiply.
+pub(super) const LINKED_VISITS: u32 = 8;
+
 /// A file may unpack to this many bytes, plus `UNPACKED_RATIO` times its size.
 const UNPACKED_BASE: u64 = 4 << 30;
 const UNPACKED_RATIO: u64 = 2000;

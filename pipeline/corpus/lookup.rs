@@ -39,26 +39,41 @@ pub(crate) fn find(
     };
     let innermost = member.and_then(|member| member.rsplit(SEPARATOR).next());
     let options = Options { carve: innermost.is_some_and(|name| name.starts_with('@')) };
-    let sink = Search { member, words: OnceLock::new(), obstacle: OnceLock::new() };
-    // The search stops the read as soon as it has the module.
-    let _ = read(&input, &options, &sink);
-    match (sink.words.into_inner(), sink.obstacle.into_inner()) {
+    let search = |sought| {
+        let sink = Search { sought, words: OnceLock::new(), obstacle: OnceLock::new() };
+        // The search stops the read as soon as it has the module.
+        let _ = read(&input, &options, &sink);
+        (sink.words.into_inner(), sink.obstacle.into_inner())
+    };
+    match search(Sought::Member(member)) {
         (Some(words), _) if Digest::of(&words) == digest => Ok(words),
+        // An edit above a listing moves it to another line.
+        _ if let (Some(words), _) = search(Sought::Anywhere(digest)) => Ok(words),
         (Some(words), _) => Err(FindError::Changed(name, Digest::of(&words))),
         (None, Some(obstacle)) => Err(FindError::Unreadable(name, obstacle)),
         (None, None) => Err(FindError::Gone(name)),
     }
 }
 
+#[derive(Clone, Copy)]
+enum Sought<'a> {
+    Member(Option<&'a str>),
+    Anywhere(Digest),
+}
+
 struct Search<'a> {
-    member: Option<&'a str>,
+    sought: Sought<'a>,
     words: OnceLock<Vec<u32>>,
     obstacle: OnceLock<String>,
 }
 
 impl Sink for Search<'_> {
     fn module(&self, found: Found<'_>) {
-        if found.member == self.member {
+        let is_sought = match self.sought {
+            Sought::Member(member) => found.member == member,
+            Sought::Anywhere(digest) => Digest::of(found.words) == digest,
+        };
+        if is_sought {
             self.words.get_or_init(|| found.words.into());
         }
     }
@@ -70,7 +85,8 @@ impl Sink for Search<'_> {
     }
 
     fn wants(&self, member: &str) -> bool {
-        let rest = self.member.and_then(|sought| sought.strip_prefix(member));
+        let Sought::Member(sought) = self.sought else { return true };
+        let rest = sought.and_then(|sought| sought.strip_prefix(member));
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATOR))
     }
 

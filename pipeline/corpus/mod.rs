@@ -21,10 +21,8 @@ mod compression;
 mod extent;
 mod payload;
 
-mod hex;
-mod walk;
-
 mod text;
+mod walk;
 
 mod batch;
 

@@ -44,6 +44,7 @@ impl From<io::Error> for Problem {
 pub(crate) enum Reason {
     Unreadable,
     LinkCycle,
+    LinkLimit,
     SpecialFile,
     Empty,
     Damaged,
@@ -57,6 +58,8 @@ pub(crate) enum Reason {
     #[strum(serialize = "direct3d")]
     Direct3d,
     SmolV,
+    GfxreconstructCapture,
+    RenderdocCapture,
     GitLfsPointer,
     FossilizeMetadata,
     FossilizeSideFile,
@@ -83,6 +86,7 @@ impl Reason {
         let (one, many) = match self {
             Self::Unreadable => ("unreadable path", "unreadable paths"),
             Self::LinkCycle => ("link cycle", "link cycles"),
+            Self::LinkLimit => ("link past the limit", "links past the limit"),
             Self::SpecialFile => ("link or special file", "links or special files"),
             Self::Empty => ("empty file", "empty files"),
             Self::Damaged => ("damaged part", "damaged parts"),
@@ -95,6 +99,8 @@ impl Reason {
             Self::UnsupportedContainer => ("unsupported container", "unsupported containers"),
             Self::Direct3d => ("Direct3D bytecode", "Direct3D bytecode"),
             Self::SmolV => ("SMOL-V module", "SMOL-V modules"),
+            Self::GfxreconstructCapture => ("GFXReconstruct capture", "GFXReconstruct captures"),
+            Self::RenderdocCapture => ("RenderDoc capture", "RenderDoc captures"),
             Self::GitLfsPointer => ("Git LFS pointer", "Git LFS pointers"),
             Self::FossilizeMetadata => {
                 ("Fossilize file without shaders", "Fossilize files without shaders")
@@ -117,6 +123,13 @@ impl Reason {
         Some(match self {
             Self::SmolV => {
                 "SMOL-V is not decoded: capture the running game with Fossilize and sweep that"
+            }
+            Self::GfxreconstructCapture => {
+                "`gfxrecon-extract --dir DIR FILE` writes a GFXReconstruct capture's shaders to DIR"
+            }
+            Self::RenderdocCapture => {
+                "`renderdoccmd convert -f FILE -o out.zip.xml -c zip.xml` writes a RenderDoc \
+                 capture's shaders to out.zip"
             }
             Self::GitLfsPointer => "`git lfs pull` fetches the files behind Git LFS pointers",
             Self::Executable | Self::OtherBinary => {

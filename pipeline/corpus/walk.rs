@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::limits::LINKED_VISITS;
 use super::origin::Origin;
 use super::payload::{self, RecordName, Tag};
 use super::skip::{Reason, Skipped};
@@ -54,31 +55,74 @@ impl Stamp {
 
 /// Lists a file, or the files below a folder, lazily and sorted by name. Follows links.
 pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<Input, Skipped>> + Send + use<> {
-    let mut walker = Walker {
+    // Siblings share their folder's bytes, so whole paths sort as names do, without parsing.
+    let entries = WalkDir::new(root)
+        .follow_links(true)
+        .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    Walker {
+        entries: entries.into_iter(),
         root: root.to_owned(),
         swept: Origin::swept(&name_of(root)),
         applications: HashMap::new(),
-    };
-    // Siblings share their folder's bytes, so whole paths sort as names do, without parsing.
-    WalkDir::new(root)
-        .follow_links(true)
-        .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
-        .into_iter()
-        .filter_map(move |entry| match entry {
-            Ok(entry) if entry.file_type().is_dir() => None,
-            Ok(entry) => Some(walker.input(entry)),
-            Err(error) => Some(Err(walker.failure(&error))),
-        })
+        outermost_link: None,
+        visits: HashMap::new(),
+    }
 }
 
 struct Walker {
+    entries: walkdir::IntoIter,
     root: PathBuf,
     swept: Origin,
     /// The application of each folder that is a Fossilize database.
     applications: HashMap<PathBuf, Arc<str>>,
+    /// The depth of the first link on the way to the current folder.
+    outermost_link: Option<usize>,
+    /// How often further links have led the current game to each device and inode.
+    visits: HashMap<(u64, u64), u32>,
+}
+
+impl Iterator for Walker {
+    type Item = Result<Input, Skipped>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.entries.next()? {
+                Ok(folder) if folder.file_type().is_dir() && self.may_enter(&folder) => {}
+                Ok(link) if link.file_type().is_dir() => {
+                    self.entries.skip_current_dir();
+                    let detail = format!(
+                        "links inside linked folders have led this game here {LINKED_VISITS} times"
+                    );
+                    let (path, reason) = (link.into_path(), Reason::LinkLimit);
+                    return Some(Err(Skipped { path, member: None, reason, detail }));
+                }
+                Ok(entry) => return Some(self.input(entry)),
+                Err(error) => return Some(Err(self.failure(&error))),
+            }
+        }
+    }
 }
 
 impl Walker {
+    fn may_enter(&mut self, folder: &DirEntry) -> bool {
+        let depth = folder.depth();
+        if depth == 1 {
+            self.visits.clear();
+        }
+        self.outermost_link = self.outermost_link.filter(|&link| link < depth);
+        if depth == 0
+            || !folder.path_is_symlink()
+            || *self.outermost_link.get_or_insert(depth) == depth
+        {
+            return true;
+        }
+        // The walk reports a folder that it cannot read.
+        let Ok(target) = fs::metadata(folder.path()) else { return true };
+        let visits = self.visits.entry((target.dev(), target.ino())).or_default();
+        *visits += 1;
+        *visits <= LINKED_VISITS
+    }
+
     fn input(&mut self, entry: DirEntry) -> Result<Input, Skipped> {
         let skip =
             |reason, detail| Skipped { path: entry.path().into(), member: None, reason, detail };

@@ -11,6 +11,12 @@ pub(super) struct Entry {
     pub(super) operands: &'static [LogicalOperand],
 }
 
+impl Entry {
+    pub(super) fn has(self, kind: OperandKind) -> bool {
+        self.operands.iter().any(|operand| operand.kind == kind)
+    }
+}
+
 const fn entry(name: &'static str, opcode: u32, operands: &'static [LogicalOperand]) -> Entry {
     Entry { name, opcode, operands }
 }
@@ -51,6 +57,8 @@ pub(super) const CORE: &[Entry] = &[
     entry("FreezeKHR", 5159, &[TYPE, RESULT, ID]),
     entry("HitObjectRecordFromQueryEXT", 5304, &[ID, ID, ID, ID, optional(OperandKind::IdRef)]),
     entry("CooperativeMatrixGetCoordinateEXT", 5363, &[TYPE, RESULT, ID, ID]),
+    entry("ReadPipeBlockingALTERA", 5946, &[ID, ID, ID, ID]),
+    entry("WritePipeBlockingALTERA", 5947, &[ID, ID, ID, ID]),
     entry("CompositeConstructContinuedINTEL", 6096, &[IDS]),
     entry("PredicatedLoadINTEL", 6258, &[TYPE, RESULT, ID, ID, ID, ACCESS]),
     entry("PredicatedStoreINTEL", 6259, &[ID, ID, ID, ACCESS]),

@@ -52,3 +52,52 @@ fn every_sample_file_is_in_sources_or_skipped() {
     let paths = "SELECT path FROM sources UNION SELECT path FROM skipped";
     assert_eq!(swept.scratch.rows(paths).len(), files);
 }
+
+#[test]
+fn links_that_multiply_end_at_a_limit_and_leave_each_game_its_copies() {
+    let scratch = Scratch::new();
+    scratch.write("dump/24/a.spv", module(LOOP));
+    for level in 0..24 {
+        std::fs::create_dir(scratch.path(format!("dump/{level}"))).unwrap();
+        for link in ["left", "right"] {
+            symlink(format!("../{}", level + 1), scratch.path(format!("dump/{level}/{link}")))
+                .unwrap();
+        }
+    }
+    let swept = Swept::of(scratch, &["dump"]);
+    let copies = |game| swept.sources(&format!("sum(game = '{game}')")).concat();
+    assert_eq!([24, 23, 22, 21, 20, 0].map(copies), ["1", "2", "4", "8", "8", "8"]);
+    assert_eq!(swept.sources("count(DISTINCT game)"), ["25"]);
+    assert_eq!(swept.skipped("DISTINCT reason"), ["link-limit"]);
+}
+
+#[test]
+fn any_number_of_links_may_lead_straight_to_one_folder() {
+    let scratch = Scratch::new();
+    scratch.write("shared/a.spv", module(LOOP));
+    std::fs::create_dir_all(scratch.path("dump/game")).unwrap();
+    for link in 0..20 {
+        symlink("../../shared", scratch.path(format!("dump/game/{link}"))).unwrap();
+    }
+    assert_eq!(Swept::of(scratch, &["dump"]).sources("count(*)"), ["20"]);
+}
+
+#[test]
+fn captures_of_other_tools_are_named_with_the_way_to_their_shaders() {
+    let swept = Swept::files(
+        &[
+            ("a.gfxr", b"GFXR\0\0\0\0\0\0\0\0\x01\0\0\0"),
+            ("b.rdc", b"RDOC\0\0\0\0\x02\x01\0\0"),
+            ("c.txt", b"GFXReconstruct notes"),
+        ],
+        &[],
+    );
+    assert_eq!(
+        swept.skipped("reason"),
+        ["gfxreconstruct-capture", "other-text", "renderdoc-capture"]
+    );
+    for command in ["gfxrecon-extract", "renderdoccmd convert"] {
+        assert!(swept.printed.contains(command), "{}", swept.printed);
+    }
+    assert!(!swept.printed.contains("--carve"), "{}", swept.printed);
+}

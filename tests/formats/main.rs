@@ -8,6 +8,8 @@ mod archives;
 mod carving;
 mod dumps;
 mod fossilize;
+mod hex;
 mod limits;
+mod listings;
 mod loose;
 mod text;

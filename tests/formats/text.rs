@@ -32,8 +32,8 @@ fn text_gives_the_same_modules_however_it_was_saved() {
     assert!(assembly.contains("café"));
     let others = ["loose/glslang-vn.h", "loose/glslang-x.txt", "loose/xxd-bytes.inc"].map(text);
     let export = text("foz/legacy-base64.json");
-    for (text, modules) in others.into_iter().chain([assembly]).map(|t| (t, 1)).chain([(export, 3)])
-    {
+    let several = [(export, 3), (text("text/script.amber"), 2), (text("text/xxd.txt"), 1)];
+    for (text, modules) in others.into_iter().chain([assembly]).map(|t| (t, 1)).chain(several) {
         let forms: Vec<_> =
             (0..).zip(as_saved(&text)).map(|(n, bytes)| (format!("{n}"), bytes)).collect();
         let files: Vec<_> = forms.iter().map(|(name, bytes)| (&name[..], &bytes[..])).collect();
@@ -52,52 +52,28 @@ fn colours_are_not_part_of_assembly() {
     assert_eq!(swept.sources("count(DISTINCT module), count(*)"), ["1|2"]);
 }
 
-fn words(shader: &str, spell: fn(u32) -> String) -> String {
-    module(shader).as_chunks().0.iter().map(|&word| spell(u32::from_le_bytes(word))).collect()
-}
-
-fn bytes(shader: &str, spell: fn(u8) -> String) -> String {
-    module(shader).into_iter().map(spell).collect()
-}
-
 #[test]
-fn numbers_may_be_spelled_as_any_language_does() {
-    for text in [
-        format!("{{{}}}", words(LOOP, |word| format!("{word:#010x},"))),
-        format!("const A: [u32; 376] = [{}];", words(LOOP, |word| format!("{word:#x}_u32, "))),
-        format!("a = [  # code\n{}]", words(LOOP, |word| format!("{word},\n"))),
-        format!("/* 0x07230203, 0x10000 */ {}", words(LOOP, |word| format!("0X{word:X}U, // .\n"))),
-        format!("char a[] = {{{}}};", bytes(LOOP, |byte| format!("{},", byte as i8))),
-        words(LOOP, |word| format!("{word:08x}\n")),
-        bytes(LOOP, |byte| format!("{byte:02x}")),
-    ] {
-        assert_eq!(
-            Swept::file(text.as_bytes()).sources("module, member"),
-            ["loop.comp|"],
-            "{text}"
-        );
-    }
-}
-
-#[test]
-fn each_array_of_a_header_is_a_member() {
-    let array = |name: &str, shader| {
-        format!(
-            "const uint8_t {name}[SIZE] = {{{}}};\n",
-            bytes(shader, |byte| format!("{byte:#x},"))
-        )
-    };
-    let bad = "uint32_t bad[] = {0x07230203, 0x00010000,\n 0x0g};\n";
-    let swept =
-        Swept::file([&array("first", LOOP), bad, bad, &array("last", FLAT)].concat().as_bytes());
-    assert_eq!(swept.sources("member, module"), ["first|loop.comp", "last|flat.vert"]);
+fn each_sample_text_gives_its_modules() {
+    let swept = Swept::of(crate::support::Scratch::new(), &[&sample_path("text")]);
+    let places = swept.sources("path, member");
     assert_eq!(
-        swept.skipped("member, reason, detail"),
+        Vec::from_iter(places.iter().filter_map(|place| place.rsplit('/').next())),
         [
-            "bad#2|hex-text-error|line 5, column 2: expected a 32-bit number, found `0x0g`",
-            "bad|hex-text-error|line 3, column 2: expected a 32-bit number, found `0x0g`",
+            "array-and-listing.cpp|a",
+            "array-and-listing.cpp|line 41",
+            "bytes-around-module.h|",
+            "glslang-gV.spvasm|",
+            "mangled-name.spvasm|",
+            "renamed-capability.spvasm|",
+            "script.amber|line 8",
+            "script.amber|line 85",
+            "two-listings.spvasm|line 6",
+            "two-listings.spvasm|line 81",
+            "xxd.txt|",
         ]
     );
+    assert_eq!(swept.skipped("path, detail"), [""; 0]);
+    assert_eq!(swept.scratch.rows("SELECT DISTINCT status FROM results"), ["ok"]);
 }
 
 #[test]

@@ -10,9 +10,10 @@ use super::lexer::{Lexer, Token};
 use super::names;
 use super::number::{self, Numeric};
 use super::{Error, version};
+use crate::spirv::grammar;
 use crate::spirv::newer::IDS;
 
-pub(super) fn module(text: &str) -> Result<Vec<u32>, Error> {
+pub(super) fn module(text: &str, version: Option<u32>) -> Result<Vec<u32>, Error> {
     let mut encoder = Encoder {
         text,
         lexer: Lexer::new(text),
@@ -31,7 +32,7 @@ pub(super) fn module(text: &str) -> Result<Vec<u32>, Error> {
     }
     // A text that names no version is not blamed for what only the newest forbids.
     let default = version::word(if encoder.has_equal_targets { 5 } else { 6 });
-    encoder.words[1] = version::declared(text).unwrap_or(default);
+    encoder.words[1] = version.unwrap_or(default);
     encoder.words[3] = encoder.ids.bound();
     Ok(encoder.words)
 }
@@ -66,18 +67,21 @@ impl<'a> Encoder<'a> {
             true => self.error(name, format!("unknown opcode {}", name.shown())),
             false => self.mismatch(name, "an instruction"),
         })?;
-        let has_kind = |kind| entry.operands.iter().any(|operand| operand.kind == kind);
-        if has_kind(OperandKind::IdResult) != result.is_some() {
+        // Older disassemblers print a result for a few instructions that have none.
+        let forms = grammar::entries().filter(|form| form.opcode == entry.opcode);
+        let mut forms = std::iter::once(entry).chain(forms);
+        let Some(entry) = forms.find(|form| form.has(OperandKind::IdResult) == result.is_some())
+        else {
             let problem = if result.is_some() { "has no result" } else { "needs a `%result =`" };
             return Err(self.error(first, format!("{} {problem}", name.text)));
-        }
+        };
         self.words.push(entry.opcode);
         self.expect(entry.operands);
         self.operands(name, result)?;
         let count = u16::try_from(self.words.len() - self.start)
             .map_err(|_| self.error(name, format!("{} is longer than 65535 words", name.text)))?;
         self.words[self.start] |= u32::from(count) << 16;
-        self.remember(entry.opcode, has_kind(OperandKind::IdResultType));
+        self.remember(entry.opcode, entry.has(OperandKind::IdResultType));
         Ok(())
     }
 

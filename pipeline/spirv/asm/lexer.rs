@@ -74,7 +74,7 @@ impl<'a> Lexer<'a> {
 }
 
 /// Text copied from a web page or joined from several files has invisible characters in it.
-fn is_blank(c: char) -> bool {
+pub(crate) fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 
@@ -88,7 +88,8 @@ fn skip_blanks_and_comments(mut text: &str) -> &str {
     }
 }
 
-fn string_length(text: &str) -> Option<usize> {
+/// Of the string that the text starts with, its quotes included.
+pub(crate) fn string_length(text: &str) -> Option<usize> {
     let mut bytes = text.bytes().enumerate().skip(1);
     loop {
         match bytes.next()? {

@@ -92,11 +92,19 @@ fn only_a_non_semantic_instruction_takes_further_ids() {
 }
 
 #[test]
+fn an_instruction_that_lost_its_result_is_read_in_both_forms() {
+    assert_eq!(
+        body("%2 = OpReadPipeBlockingINTEL %1 %3 %4"),
+        body("OpReadPipeBlockingALTERA %1 %2 %3 %4")
+    );
+}
+
+#[test]
 fn the_names_that_rspirv_lacks_have_the_words_of_spirv_as() {
     let words = body(include_str!("../../../tests/formats/assembly/newer_names.spvasm"));
     let digest = blake3::hash(&Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes())));
     // The ignored test below holds the same file against `spirv-as` itself.
-    assert_eq!(&digest.to_hex()[..16], "78dfb4e6ce867840");
+    assert_eq!(&digest.to_hex()[..16], "c758cddd74d62b6f");
 }
 
 #[test]
@@ -169,7 +177,7 @@ fn every_word_but_version_and_generator_equals_spirv_as() {
     for entry in walkdir::WalkDir::new(std::env::var_os("SPVSWEEP_ASSEMBLY").unwrap_or_else(own)) {
         let path = entry.unwrap().into_path();
         let text = std::fs::read_to_string(&path).unwrap_or_default();
-        if !starts_as_assembly(&text) {
+        if !starts_as_assembly(&text) || text.matches("OpMemoryModel").count() > 1 {
             continue;
         }
         let name = path.display();

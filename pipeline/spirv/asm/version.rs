@@ -5,10 +5,15 @@ pub(super) const fn word(minor: u32) -> u32 {
 }
 
 /// The version word from `; Version: 1.3`, else from a `--target-env`, above the first instruction.
-pub(super) fn declared(text: &str) -> Option<u32> {
+/// Else from the `TARGET_ENV` of the heading.
+pub(super) fn declared(heading: &str, text: &str) -> Option<u32> {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let mut comments = lines.map_while(|line| line.strip_prefix(';'));
-    let minor = comments.clone().find_map(header).or_else(|| comments.find_map(target_env))?;
+    let minor = comments
+        .clone()
+        .find_map(header)
+        .or_else(|| comments.find_map(|comment| target_env(comment, "--target-env")))
+        .or_else(|| target_env(heading, "TARGET_ENV"))?;
     Some(word(minor.into()))
 }
 
@@ -16,8 +21,8 @@ fn header(comment: &str) -> Option<u8> {
     comment.trim().strip_prefix("Version:")?.trim().strip_prefix("1.")?.parse().ok()
 }
 
-fn target_env(comment: &str) -> Option<u8> {
-    let (_, rest) = comment.split_once("--target-env")?;
+fn target_env(line: &str, keyword: &str) -> Option<u8> {
+    let (_, rest) = line.split_once(keyword)?;
     let name = rest.split([' ', '\t', '=']).find(|word| !word.is_empty())?;
     if let Some((_, minor)) = name.split_once("spv1.") {
         return minor.parse().ok();

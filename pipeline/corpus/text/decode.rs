@@ -1,72 +1,22 @@
-//! Modules in text, in whatever encoding an editor or a shell saved it.
+//! Text in whatever encoding an editor or a shell saved it.
 
 use std::borrow::Cow;
 
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::limits::MIB;
-use super::origin::Origin;
-use super::output::Output;
-use super::skip::{Problem, Reason};
-use super::stream::Stream;
-use super::{hex, payload};
-use crate::spirv::asm;
-
-/// A longer text, such as a log, is read only if this much of it shows signs of a module.
-pub(super) const ALWAYS_READ: usize = 8 * MIB;
-
-pub(super) fn is_text(head: &[u8]) -> bool {
+pub(in crate::corpus) fn is_text(head: &[u8]) -> bool {
     let is_binary = |c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1b';
     let text = decode(head);
+    // The strings of assembly hold any character but zero: MSVC starts a mangled name with 1.
+    let first_string = text.find("Op").and_then(|op| Some(op + text[op..].find('"')?));
+    let (plain, rest) = text.split_at(first_string.unwrap_or(text.len()));
     // Decoding drops trailing zeros, but text ends in one terminator at most.
-    !text.contains(is_binary) && head.iter().rev().take(4).any(|&byte| byte != 0)
-}
-
-pub(super) fn is_worth_reading(stream: &mut Stream<'_>) -> bool {
-    let start = stream.peek(ALWAYS_READ);
-    start.len() < ALWAYS_READ || {
-        let start = decode(start);
-        asm::starts_as_assembly(&start) || payload::is_export(&start) || hex::has_module(&start)
-    }
-}
-
-pub(super) fn no_module() -> Problem {
-    Reason::OtherText.because("neither assembly, hex words nor Fossilize JSON")
-}
-
-pub(super) fn report(output: Output<'_>, origin: &Origin, bytes: &[u8]) {
-    // A Fossilize payload can end in a binary area, which decoding would spoil.
-    if payload::is_payload(bytes) && payload::report_file(output, origin, bytes) {
-        return;
-    }
-    let text = decode(bytes);
-    let was_recoded = text.len() != bytes.len();
-    if was_recoded
-        && payload::is_payload(text.as_bytes())
-        && payload::report_file(output, origin, text.as_bytes())
-    {
-        return;
-    }
-    let starts_as_assembly = asm::starts_as_assembly(&text);
-    if !starts_as_assembly && hex::report(output, origin, &text) {
-        return;
-    }
-    // Assembly under a stray line deserves the error that points at that line.
-    if !starts_as_assembly && !text.lines().any(opens_a_module) {
-        return output.skip(origin, no_module());
-    }
-    match asm::assemble(&text) {
-        Ok(words) => output.module(origin, &words),
-        Err(error) => output.skip(origin, Reason::AssemblyError.because(error.to_string())),
-    }
-}
-
-fn opens_a_module(line: &str) -> bool {
-    matches!(line.split_whitespace().next(), Some("OpCapability" | "OpMemoryModel"))
+    let ends_as_text = head.iter().rev().take(4).any(|&byte| byte != 0);
+    !plain.contains(is_binary) && !rest.contains('\0') && ends_as_text
 }
 
 /// The text with `\n` for every line ending, and without byte-order mark or DOS end-of-file mark.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     fn trim(text: &str) -> &str {
         text.trim_start_matches('\u{feff}').trim_end_matches(['\x1a', '\0'])
     }
