@@ -88,6 +88,13 @@ fn bytes_around_and_between_modules_do_no_harm() {
 }
 
 #[test]
+fn a_header_alone_is_no_module() {
+    let swept = Swept::file(b"let header = [0x07230203, 0x00010000, 0, 1, 0];");
+    assert_eq!(swept.sources("module"), [""; 0]);
+    assert_eq!(swept.skipped("reason"), ["truncated"]);
+}
+
+#[test]
 fn damage_between_functions_leaves_no_shorter_module() {
     let function = ", 0x50036, 2, 900, 0, 3, 0x200f8, 901, 0x100fd, 0x10038}";
     let list = |damage: &str| {

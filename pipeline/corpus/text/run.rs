@@ -80,6 +80,9 @@ impl<'a> Run<'a> {
                     Err(problem.clone())
                 }
                 (Some(whole), _) => Ok(stretch[..whole].to_vec()),
+                (None, Ending::Closed) if stretch.len() < SIGNATURE => {
+                    Err(Reason::Truncated.because("the hex holds no more than a module's header"))
+                }
                 (None, Ending::Closed) => Ok(stretch.to_vec()),
                 (None, Ending::Open(problem) | Ending::Broken(problem)) => Err(problem.clone()),
             };
