@@ -56,7 +56,9 @@ impl Batch {
         let mentioned = |slot| self.commands().any(|command| command.mentions(slot));
         Some(if self.write_back.is_some() != preset.write_back.is_some() {
             "`batch` needs a `write_back` exactly if the preset has one"
-        } else if !self.run.command.mentions(Slot::In) {
+        } else if !preset.forms().all(|form| self.run.command.mentions(form.slot()))
+            || preset.forms().count() > 1
+        {
             "the command of `batch.run` has no {in}, which stands for the joined modules"
         } else if self.write_back.as_ref().is_some_and(|it| !it.command.mentions(Slot::Mid)) {
             "the command of `batch.write_back` has no {mid}, which stands for the joined parts"
@@ -112,9 +114,13 @@ impl Runner {
         let Some(batch) = self.preset.batch.as_ref().filter(|_| cases.len() > 1) else {
             return Ok(vec![None; cases.len()]);
         };
-        let modules: Vec<Vec<u8>> = cases.iter().map(|case| case.bytes()).collect();
+        let form = self.form();
+        let Ok(members) = cases.iter().map(|case| form.of(case)).collect::<Result<Vec<_>, _>>()
+        else {
+            return Ok(vec![None; cases.len()]);
+        };
         let first =
-            shares(&batch.run, Slot::In, &Vec::from_iter(modules.iter().map(Vec::as_slice)))?;
+            shares(&batch.run, form.slot(), &Vec::from_iter(members.iter().map(Vec::as_slice)))?;
         let parts = first.iter().filter_map(|share| match share {
             Share::Done(part) => Some(part.as_slice()),
             Share::Refused(_) | Share::Unclear => None,
@@ -123,7 +129,7 @@ impl Runner {
             batch.write_back.as_ref().map(|it| shares(it, Slot::Mid, &Vec::from_iter(parts)));
         let mut second = second.transpose()?.map(Vec::into_iter);
 
-        let success = || silent(ExitStatus::default());
+        let success = || Finished::silent(ExitStatus::default());
         let evidence = |share| {
             let mut evidence = Evidence { is_batched: true, ..Evidence::of_run(success()) };
             match (share, &mut second) {
@@ -135,8 +141,8 @@ impl Runner {
                     evidence.write_back = Some(success());
                     evidence.product = Product::Module(module);
                 }
-                (Share::Done(module), None) if self.preset.writes_spirv() => {
-                    evidence.product = Product::Module(module);
+                (Share::Done(part), None) if self.preset.has_product() => {
+                    evidence.product = form.product(part);
                 }
                 (Share::Done(_), None) => {}
             }
@@ -181,7 +187,11 @@ impl Runner {
             return Ok(Ok(Vec::new()));
         }
         let scratch = self.scratch("")?;
-        let file = if slot == Slot::In { &scratch.files.input } else { &scratch.files.middle };
+        let file = if slot == Slot::Mid {
+            &scratch.files.middle
+        } else {
+            scratch.files.input(self.form())
+        };
         fs::write(file, members.join(step.join.as_bytes())).map_err(Error::scratch)?;
         let output = self.spawn(&step.command, &scratch, limits, KEPT_BYTES)?;
 
@@ -207,18 +217,16 @@ impl Runner {
             let said = messages.as_ref().map_or("", |messages| messages[at]);
             match (part.is_empty(), said.trim().is_empty()) {
                 (false, true) => Share::Done(part.to_vec()),
+                // Drivers warn freely, and buffers leave no doubt whose they are.
+                (false, false) if slot == Slot::Job => Share::Done(part.to_vec()),
                 (true, false) if !exit.success() => {
-                    Share::Refused(Finished { stderr: said.to_owned(), ..silent(exit) })
+                    Share::Refused(Finished { stderr: said.to_owned(), ..Finished::silent(exit) })
                 }
                 _ => Share::Unclear,
             }
         };
         Ok(Ok(parts.into_iter().enumerate().map(share).collect()))
     }
-}
-
-fn silent(exit: ExitStatus) -> Finished {
-    Finished { end: End::Exited(exit), stdout: String::new(), stderr: String::new() }
 }
 
 fn split<'a>(bytes: &'a [u8], separator: &[u8]) -> Vec<&'a [u8]> {

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rspirv::spirv::{ExecutionModel, Op};
+use strum::VariantArray;
 use tempfile::TempDir;
 
-use super::Error;
+use super::{Error, Form};
 use crate::check::{File, Product};
 use crate::spirv::Module;
 
@@ -16,7 +17,8 @@ const MIDDLE: &str = "mid";
 
 /// The values of the placeholders that differ from one run to the next.
 pub(super) struct Files {
-    pub(super) input: PathBuf,
+    /// One for each form.
+    inputs: [PathBuf; Form::VARIANTS.len()],
     pub(super) middle: PathBuf,
     pub(super) output: PathBuf,
     pub(super) stage: &'static str,
@@ -25,7 +27,7 @@ pub(super) struct Files {
 impl Files {
     pub(super) fn inside(folder: &Path, stage: &'static str) -> Self {
         let [input, middle, output] = ["in.spv", MIDDLE, "out.spv"].map(|name| folder.join(name));
-        Self { input, middle, output, stage }
+        Self { inputs: in_each_form(&input), middle, output, stage }
     }
 
     /// Those of a module that is saved as `input`. One named `in.spv` has the names of a sweep.
@@ -34,8 +36,19 @@ impl Files {
             return Self::inside(input.parent().unwrap_or(input), stage);
         }
         let [middle, output] = [MIDDLE, "out.spv"].map(|extension| input.with_extension(extension));
-        Self { input: input.to_owned(), middle, output, stage }
+        Self { inputs: in_each_form(input), middle, output, stage }
     }
+
+    pub(super) fn input(&self, form: Form) -> &Path {
+        &self.inputs[form as usize]
+    }
+}
+
+fn in_each_form(binary: &Path) -> [PathBuf; Form::VARIANTS.len()] {
+    std::array::from_fn(|at| match Form::VARIANTS[at] {
+        Form::Spirv => binary.to_owned(),
+        other => binary.with_extension(other.extension()),
+    })
 }
 
 /// The folder of one attempt, removed when this is dropped.
@@ -64,9 +77,9 @@ impl Scratch {
         Some(File { bytes: read(&self.folder.path().join(&name)).ok()?, name })
     }
 
-    pub(super) fn product(&self) -> Product {
+    pub(super) fn product(&self, form: Form) -> Product {
         read(&self.files.output)
-            .map_or_else(|why| Product::Missing(why.to_string()), Product::Module)
+            .map_or_else(|why| Product::Missing(why.to_string()), |it| form.product(it))
     }
 
     /// A tool that had no room for its output is not to blame for how it ended.

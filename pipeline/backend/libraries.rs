@@ -45,10 +45,11 @@ impl Libraries {
         Self(paths)
     }
 
-    /// Pins each file but those in `known`.
+    /// Pins each file but those in `known`, and this program.
     pub(super) fn pin(self, known: &[Pinned]) -> (Vec<Pinned>, Fingerprints) {
         let real = |path: &Path| path.canonicalize().ok();
         let mut seen: BTreeSet<_> = known.iter().map(|file| real(&file.path)).collect();
+        seen.insert(super::this_program().ok().as_deref().and_then(real));
         let (mut pinned, mut lines) = (Vec::new(), BTreeSet::new());
         for path in self.0.into_iter().filter(|path| seen.insert(real(path))) {
             let mut digest = blake3::Hasher::new();

@@ -7,6 +7,7 @@ mod batch;
 #[cfg(test)]
 mod dialects;
 mod files;
+mod form;
 mod launcher;
 mod libraries;
 mod preset;
@@ -14,6 +15,7 @@ mod process;
 mod program;
 mod runner;
 mod template;
+pub(crate) mod vulkan;
 mod workspace;
 
 use std::io;
@@ -21,6 +23,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub(crate) use files::stage;
+pub(crate) use form::Form;
 pub(crate) use launcher::{launch_if_asked, this_program};
 pub(crate) use libraries::{Fingerprints, Libraries};
 pub(crate) use preset::{OwnPresets, PresetName, Presets, TestTemplate};

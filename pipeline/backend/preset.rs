@@ -7,10 +7,12 @@ use std::str::FromStr;
 
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::batch::Batch;
-use super::program::locate;
+use super::program::{locate, under_home};
 use super::template::{Slot, Template};
+use super::{Form, this_program, vulkan};
 use crate::check::{Dialect, FigureSource, Pattern, Rule};
 use crate::structurize::Version;
 
@@ -26,6 +28,7 @@ pub(crate) struct Listing {
     pub(crate) summary: String,
     /// Where the default program is, if it is installed.
     pub(crate) program: Option<PathBuf>,
+    pub(crate) form: Form,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -83,6 +86,7 @@ impl Presets {
             name: name.clone(),
             summary: preset.summary.clone(),
             program: locate(&preset.program_names(&preset.run)).ok(),
+            form: preset.form(),
         };
         self.0.iter().map(listing).collect()
     }
@@ -99,6 +103,16 @@ impl Presets {
         };
         match program {
             Some("") => return Err("the program after the colon is missing".into()),
+            Some(manifest) if preset.form() == Form::Job && !preset.run.mentions(Slot::Program) => {
+                let path = under_home(manifest);
+                if !path.is_file() {
+                    return Err(format!(
+                        "there is no file `{manifest}`, for a driver's ICD manifest"
+                    ));
+                }
+                let setting = |name: &str| (name.to_owned(), path.to_string_lossy().into_owned());
+                preset.env.extend(vulkan::MANIFEST_VARIABLES.map(setting));
+            }
             Some(_) if !preset.run.mentions(Slot::Program) => {
                 return Err("the preset's `run` has no {program} to replace".into());
             }
@@ -144,23 +158,37 @@ impl Preset {
         match command.program() {
             word if word == Slot::Program.text() => self.program.clone(),
             word if word == Slot::Helper.text() => self.helper.clone(),
+            word if word == Slot::This.text() => {
+                Vec::from_iter(this_program().map(|it| it.to_string_lossy().into_owned()))
+            }
             word => vec![word.to_owned()],
         }
     }
 
-    pub(super) fn writes_spirv(&self) -> bool {
+    /// Each that it asks for, the plainest first.
+    pub(super) fn forms(&self) -> impl Iterator<Item = Form> {
+        let is_wanted = |form: &Form| self.commands().any(|it| it.mentions(form.slot()));
+        Form::VARIANTS.iter().copied().filter(is_wanted)
+    }
+
+    /// The one that it works on.
+    pub(super) fn form(&self) -> Form {
+        self.forms().last().unwrap_or(Form::Spirv)
+    }
+
+    pub(super) fn has_product(&self) -> bool {
         self.write_back.as_ref().unwrap_or(&self.run).mentions(Slot::Out)
     }
 
     fn check(&self) -> Result<(), String> {
         let mentioned = |slot| self.commands().any(|command| command.mentions(slot));
-        let problem = if !self.run.mentions(Slot::In) {
+        let problem = if !self.run.mentions(self.form().slot()) {
             "the command has no {in}, which stands for the module to read"
         } else if mentioned(Slot::Program) && self.program.is_empty() {
             "{program} is used, and no `program` is set"
         } else if mentioned(Slot::Helper) && self.helper.is_empty() {
             "{helper} is used, and no `helper` is set"
-        } else if self.write_back.is_some() && !self.writes_spirv() {
+        } else if self.write_back.is_some() && !self.has_product() {
             "`write_back` has no {out}, which stands for the SPIR-V to write"
         } else if self.figures.is_some() && !self.run.mentions(Slot::Mid) {
             "`figures` are counted in {mid}, which `run` does not write"

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 use std::sync::OnceLock;
 
 use super::files::{self, Files, Scratch};
@@ -11,8 +12,10 @@ use super::process::{self, Output};
 use super::program::{self, Pinned};
 use super::template::{Slot, Template};
 use super::workspace::Workspace;
-use super::{Error, Fingerprints, Libraries, Limits, Presets, TestTemplate, launcher};
-use crate::check::{Case, Dialect, Evidence, Finished};
+use super::{
+    Error, Fingerprints, Form, Libraries, Limits, Presets, TestTemplate, launcher, vulkan,
+};
+use crate::check::{Case, Dialect, Evidence, Finished, Product};
 use crate::{interrupt, signature};
 
 /// How much is kept from each end of each output stream.
@@ -42,7 +45,8 @@ impl Runner {
         let helper = locate(Slot::Helper, &preset.helper)?;
 
         let mut files = vec![program.clone(), helper.clone()];
-        for command in preset.commands() {
+        // Another build of this program is the same tool, as long as it has the same check.
+        for command in preset.commands().filter(|command| !command.mentions(Slot::This)) {
             files.push(program::locate(&preset.program_names(command)).map_err(unusable)?);
             files.extend(
                 command.arguments().iter().map(PathBuf::from).filter(|it| program::is_code(it)),
@@ -86,7 +90,22 @@ impl Runner {
     }
 
     pub(crate) fn writes_spirv(&self) -> bool {
-        self.preset.writes_spirv()
+        self.preset.has_product() && self.form() != Form::Job
+    }
+
+    pub(crate) fn form(&self) -> Form {
+        self.preset.form()
+    }
+
+    /// For the preset `name`, which takes jobs: the spec of each driver, with its device.
+    pub(crate) fn devices(name: &str, presets: &Presets) -> Vec<(String, String)> {
+        let own =
+            vulkan::installed_manifests().into_iter().map(|it| format!("{name}:{}", it.display()));
+        let device = |spec: String| {
+            let version = Self::new(&spec, presets, Limits::default()).and_then(|it| it.version());
+            Some((spec, version.ok()?.ok()?))
+        };
+        [name.to_owned()].into_iter().chain(own).filter_map(device).collect()
     }
 
     /// How many modules the preset gives to one process, if it has batches.
@@ -95,13 +114,17 @@ impl Runner {
     }
 
     /// The line of the tool's answer to the preset's `version` that holds a number, or its first.
-    pub(crate) fn version(&self) -> Result<Option<String>, Error> {
-        let Some(command) = &self.preset.version else { return Ok(None) };
+    /// Else its last line, if the command failed.
+    pub(crate) fn version(&self) -> Result<Result<String, Option<String>>, Error> {
+        let Some(command) = &self.preset.version else { return Ok(Err(None)) };
         let finished = self.step(command, &self.scratch("")?)?;
         let lines = finished.stdout.lines().chain(finished.stderr.lines()).map(signature::one_line);
         let lines: Vec<String> = lines.filter(|line| !line.is_empty()).collect();
         let numbered = lines.iter().find(|line| line.contains(|c: char| c.is_ascii_digit()));
-        Ok(numbered.or(lines.first()).filter(|_| finished.succeeded()).cloned())
+        Ok(match finished.succeeded() {
+            true => numbered.or(lines.first()).cloned().ok_or(None),
+            false => Err(lines.last().cloned()),
+        })
     }
 
     /// Gives the case processes of its own.
@@ -124,14 +147,24 @@ impl Runner {
     }
 
     fn both_commands(&self, case: &Case, scratch: &Scratch) -> Result<Evidence, Error> {
-        fs::write(&scratch.files.input, case.bytes()).map_err(Error::scratch)?;
+        for form in self.preset.forms() {
+            match form.of(case) {
+                Ok(bytes) => fs::write(scratch.files.input(form), bytes).map_err(Error::scratch)?,
+                Err(reason) => {
+                    let nothing = Evidence::of_run(Finished::silent(ExitStatus::default()));
+                    return Ok(Evidence { product: Product::NotGiven(reason), ..nothing });
+                }
+            }
+        }
         let mut evidence = Evidence::of_run(self.step(&self.preset.run, scratch)?);
         if evidence.run.succeeded() {
             evidence.middle = scratch.middle();
             let write_back = self.preset.write_back.as_ref().map(|it| self.step(it, scratch));
             evidence.write_back = write_back.transpose()?;
-            if self.writes_spirv() && evidence.write_back.as_ref().is_none_or(Finished::succeeded) {
-                evidence.product = scratch.product();
+            if self.preset.has_product()
+                && evidence.write_back.as_ref().is_none_or(Finished::succeeded)
+            {
+                evidence.product = scratch.product(self.form());
             }
         }
         scratch.check_room()?;
@@ -154,15 +187,21 @@ impl Runner {
         let is_found = |name: &String| !name.contains('/') && Path::new(&words[0]).ends_with(name);
         if let Some(name) = names.into_iter().find(is_found) {
             words[0] = name;
+        } else if command.program() == Slot::This.text() {
+            words[0] = "spvsweep".to_owned();
         }
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
     }
 
     fn words(&self, command: &Template, files: &Files) -> Vec<OsString> {
+        let this = launcher::this_program().unwrap_or_default();
         let mut words = command.fill(|slot| match slot {
+            Slot::This => this.as_os_str(),
             Slot::Program => self.program.as_os_str(),
             Slot::Helper => self.helper.as_os_str(),
-            Slot::In => files.input.as_os_str(),
+            Slot::In => files.input(Form::Spirv).as_os_str(),
+            Slot::LlvmIr => files.input(Form::LlvmIr).as_os_str(),
+            Slot::Job => files.input(Form::Job).as_os_str(),
             Slot::Mid => files.middle.as_os_str(),
             Slot::Out => files.output.as_os_str(),
             Slot::Stage => OsStr::new(files.stage),

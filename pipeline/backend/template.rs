@@ -13,9 +13,18 @@ pub(super) enum Slot {
     Program,
     #[strum(serialize = "{helper}")]
     Helper,
+    /// This very program.
+    #[strum(serialize = "{spvsweep}")]
+    This,
     /// The module to read.
     #[strum(serialize = "{in}")]
     In,
+    /// The same as LLVM IR.
+    #[strum(serialize = "{llvm_ir}")]
+    LlvmIr,
+    /// The same with inputs, for a driver. `{out}` then stands for the buffers.
+    #[strum(serialize = "{job}")]
+    Job,
     /// The tool's own form of it, from which `write_back` makes SPIR-V.
     #[strum(serialize = "{mid}")]
     Mid,

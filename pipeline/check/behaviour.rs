@@ -27,6 +27,28 @@ pub(crate) struct Difference {
     pub(super) what: String,
 }
 
+impl Behaviour {
+    /// Of what has given the original's result on each of its inputs.
+    pub(super) fn same_on(inputs: &Inputs) -> Self {
+        match inputs.is_cut_short {
+            true => Self::Unchecked(
+                "the search for inputs ran out of budget before it had tried every edge".into(),
+            ),
+            false => Self::Same,
+        }
+    }
+}
+
+impl Difference {
+    pub(super) fn in_buffer(sample: &Sample, buffer: impl Iterator<Item = u32>) -> Option<Self> {
+        let (at, (expected, actual)) =
+            sample.output().zip(buffer).enumerate().find(|(_, (a, b))| a != b)?;
+        let what =
+            format!("the output leaves {actual} in word {at} where the original leaves {expected}");
+        Some(Self { input: sample.input.clone(), what })
+    }
+}
+
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = if f.alternate() { self.input.len() } else { SHOWN_WORDS };
@@ -50,13 +72,13 @@ pub(super) fn compare(inputs: &Inputs, output: &[u32]) -> Behaviour {
             let run = machine.run(&sample.input, junk, fuel(sample.blocks, &program), &mut ());
             if let Ending::Unsupported(opcode) = run.ending {
                 obstacle = Some(opcode);
-            } else if let Some(mut what) =
+            } else if let Some(mut found) =
                 difference(sample, (run.ending, run.blocks), machine.buffer())
             {
-                what.extend(
+                found.what.extend(
                     run.has_read_junk.then(|| format!(", if undefined values are {junk:#x}")),
                 );
-                return Behaviour::Different(Difference { input: sample.input.clone(), what });
+                return Behaviour::Different(found);
             }
             if !run.has_read_junk {
                 break;
@@ -68,10 +90,7 @@ pub(super) fn compare(inputs: &Inputs, output: &[u32]) -> Behaviour {
             "the output runs {}, which the check cannot follow",
             name(opcode)
         )),
-        None if inputs.is_cut_short => Behaviour::Unchecked(
-            "the search for inputs ran out of budget before it had tried every edge".into(),
-        ),
-        None => Behaviour::Same,
+        None => Behaviour::same_on(inputs),
     }
 }
 
@@ -91,7 +110,7 @@ fn difference(
     sample: &Sample,
     end: (Ending, u64),
     buffer: impl Iterator<Item = u32>,
-) -> Option<String> {
+) -> Option<Difference> {
     let ends = |(ending, blocks)| match ending {
         Ending::Returned => format!("returns after {blocks} blocks"),
         Ending::Stopped(opcode) => format!("ends in {} after {blocks} blocks", name(opcode)),
@@ -101,9 +120,8 @@ fn difference(
     };
     if sample.ending != end.0 {
         let expected = ends((sample.ending, sample.blocks));
-        return Some(format!("the output {} where the original {expected}", ends(end)));
+        let what = format!("the output {} where the original {expected}", ends(end));
+        return Some(Difference { input: sample.input.clone(), what });
     }
-    let (at, (expected, actual)) =
-        sample.output().zip(buffer).enumerate().find(|(_, (a, b))| a != b)?;
-    Some(format!("the output leaves {actual} in word {at} where the original leaves {expected}"))
+    Difference::in_buffer(sample, buffer)
 }

@@ -22,7 +22,8 @@ impl Evidence {
     }
 
     pub(crate) fn steps(&self) -> impl Iterator<Item = (&'static str, &Finished)> {
-        [("run", &self.run)].into_iter().chain(self.write_back.iter().map(|it| ("write_back", it)))
+        let run = (!matches!(self.product, Product::NotGiven(_))).then_some(("run", &self.run));
+        run.into_iter().chain(self.write_back.iter().map(|it| ("write_back", it)))
     }
 }
 
@@ -35,6 +36,10 @@ pub(crate) struct Finished {
 }
 
 impl Finished {
+    pub(crate) fn silent(exit: ExitStatus) -> Self {
+        Self { end: End::Exited(exit), stdout: String::new(), stderr: String::new() }
+    }
+
     pub(crate) fn succeeded(&self) -> bool {
         matches!(self.end, End::Exited(status) if status.success())
     }
@@ -65,4 +70,8 @@ pub(crate) enum Product {
     /// With the reason that `{out}` could not be read.
     Missing(String),
     Module(Vec<u8>),
+    /// What a driver made of a job's inputs, as JSON.
+    Buffers(Vec<u8>),
+    /// The tool was not started, since the case has no form that it takes. With the reason.
+    NotGiven(String),
 }

@@ -6,7 +6,7 @@ use super::behaviour::{Behaviour, Difference};
 use super::case::Case;
 use super::evidence::{Evidence, Finished, Product};
 use super::message::{self, Dialect, FigureSource};
-use super::{figures, mlir, typing};
+use super::{figures, job, mlir, typing};
 use crate::figure::Figure;
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
@@ -37,8 +37,18 @@ pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dia
         (Some(step), _) if !step.succeeded() => failed_way_back(&module, step, dialect).into(),
         (_, Product::Nothing) => Outcome::accepted("the tool is not asked for SPIR-V").into(),
         (_, Product::Missing(reason)) => {
-            let detail = format!("it left no module at {{out}}: {reason}");
-            Outcome::not_passed(Status::Wrong, Category::named("no-output"), detail).into()
+            no_output(&format!("it left no module at {{out}}: {reason}"))
+        }
+        (_, Product::NotGiven(reason)) => {
+            Outcome::not_passed(Status::Unsupported, Category::named("untranslatable"), reason)
+                .into()
+        }
+        (_, Product::Buffers(json)) => {
+            let buffers = serde_json::from_slice::<Vec<Vec<u32>>>(json).ok();
+            match buffers.and_then(|buffers| job::compare_buffers(case, &buffers)) {
+                Some(behaviour) => of_behaviour(behaviour, Some(case)),
+                None => no_output("it left no buffer for each input"),
+            }
         }
         (_, Product::Module(bytes)) => match valid_output(&module, bytes) {
             Ok(output) => compare(case, &module, output),
@@ -50,6 +60,10 @@ pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dia
             mlir::block_splits(&input.module(), &String::from_utf8_lossy(&middle.bytes));
     }
     judgement
+}
+
+fn no_output(detail: &str) -> Judgement {
+    Outcome::not_passed(Status::Wrong, Category::named("no-output"), detail).into()
 }
 
 fn failed_way_back(input: &Module, step: &Finished, dialect: Dialect) -> Outcome {
@@ -103,6 +117,13 @@ fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
         // A real shader's result also depends on its other invocations and resources.
         false => Behaviour::Unchecked("a whole module's output is validated, and not run".into()),
     };
+    let mut judgement = of_behaviour(behaviour, is_skeleton.then_some(case));
+    judgement.outcome.figures = figures::count(input, &output.module());
+    Judgement { output: Some(output), ..judgement }
+}
+
+/// `ran` is the case, if it was to be run.
+fn of_behaviour(behaviour: Behaviour, ran: Option<&Case>) -> Judgement {
     let (outcome, difference) = match behaviour {
         Behaviour::Same => (Outcome::ok(), None),
         Behaviour::Unchecked(reason) => (Outcome::accepted(reason), None),
@@ -112,9 +133,8 @@ fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
             (outcome.with_signature("the output behaves differently"), Some(difference))
         }
     };
-    let coverage = is_skeleton.then(|| case.inputs().map_or(0.0, |inputs| inputs.coverage));
-    let outcome = Outcome { coverage, figures: figures::count(input, &output.module()), ..outcome };
-    Judgement { outcome, output: Some(output), difference }
+    let coverage = ran.map(|case| case.inputs().map_or(0.0, |inputs| inputs.coverage));
+    Judgement { outcome: Outcome { coverage, ..outcome }, output: None, difference }
 }
 
 fn words_of(bytes: &[u8]) -> Option<Vec<u32>> {

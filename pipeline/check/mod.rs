@@ -5,6 +5,7 @@ mod case;
 mod crash;
 mod evidence;
 mod figures;
+mod job;
 mod judge;
 mod machine;
 mod message;
@@ -20,6 +21,9 @@ mod typing;
 pub(crate) use behaviour::Behaviour;
 pub(crate) use case::Case;
 pub(crate) use evidence::{End, Evidence, File, Finished, Product};
+pub(crate) use job::Job;
+#[cfg(test)]
+pub(crate) use job::compare_buffers;
 pub(crate) use judge::{Judgement, judge};
 pub(crate) use message::{Dialect, FigureSource, Pattern, Rule};
 #[cfg(test)]

@@ -65,6 +65,8 @@ fn each_kind_of_difference_is_found() {
     assert!(against("OpReturn").contains("in word 0"));
     assert!(against("%u = OpLoad %uint %local; OpStore %hash %u; OpReturn").contains("in word 0"));
     assert!(against("OpKill").starts_with("the output ends in OpKill"));
+    let demoted = doubles_or("OpDemoteToHelperInvocation; OpStore %hash %x; OpReturn");
+    assert_eq!(verdict(&doubles_or("OpKill"), &demoted), "same");
     assert!(against("OpUnreachable").starts_with("the output reaches OpUnreachable"));
     assert!(against(SPINS).starts_with("the output still runs"));
 }
@@ -81,7 +83,7 @@ fn what_is_not_understood_is_never_a_difference() {
     for rest in [
         "%f = OpConvertUToF %float %x; OpReturn",
         "OpStore %hash %special; OpReturn",
-        "OpDemoteToHelperInvocation; OpReturn",
+        "OpEmitVertex; OpReturn",
     ] {
         let output = format!("OpBranch %b; %b = OpLabel; {rest}");
         assert_eq!(verdict(DOUBLES, &output), "unchecked", "{rest}");

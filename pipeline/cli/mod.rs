@@ -4,6 +4,7 @@ mod baseline;
 mod check;
 mod compare;
 mod config;
+mod drive;
 mod examples;
 mod export;
 mod extract;
@@ -95,6 +96,8 @@ enum Command {
     Merge(merge::Args),
     Completions(manual::Completions),
     Man(manual::Man),
+    #[command(hide = true)]
+    Drive(drive::Args),
 }
 
 /// How a command ended. An error ends it as `Error`.
@@ -155,6 +158,7 @@ fn run(Cli { mut globals, command }: Cli) -> anyhow::Result<Exit> {
         Command::Check(args) => check::run(args, &globals),
         Command::Generate(args) => generate::run(args, &globals),
         Command::Export(args) => export::run(args, &globals),
+        Command::Drive(args) => drive::run(args, &globals),
         Command::Structurizers(args) => structurizers::run(args, &globals),
         Command::Runs(args) => runs::run(args, &globals),
         Command::Compare(args) => compare::run(args, &globals),

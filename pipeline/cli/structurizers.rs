@@ -1,7 +1,7 @@
 //! `spvsweep structurizers`.
 
 use super::{Exit, Globals};
-use crate::backend::Presets;
+use crate::backend::{Form, Presets, Runner};
 use crate::report::table::{Cell, Format, Table};
 use crate::structurize::{Structurizer, Version};
 
@@ -22,7 +22,24 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let kind = if *version == Version::default() { "built-in, default" } else { "built-in" };
         table.push([version.name().into(), kind.into(), Cell::Null, version.summary().into()]);
     }
-    for preset in Presets::load(&globals.settings.presets).list() {
+    let presets = Presets::load(&globals.settings.presets);
+    for preset in presets.list() {
+        if preset.form == Form::Job {
+            let devices = Runner::devices(&preset.name, &presets);
+            let kind = if devices.is_empty() { "preset, not found" } else { "preset" };
+            let default =
+                devices.iter().find(|(spec, _)| *spec == preset.name).map(|it| it.1.clone());
+            table.push([
+                Cell::text(&preset.name),
+                kind.into(),
+                default.into(),
+                preset.summary.into(),
+            ]);
+            for (spec, device) in devices.into_iter().filter(|(spec, _)| *spec != preset.name) {
+                table.push([spec.into(), "device".into(), Cell::Null, device.into()]);
+            }
+            continue;
+        }
         let kind = if preset.program.is_some() { "preset" } else { "preset, not found" };
         let program = preset.program.map(|path| path.display().to_string());
         table.push([preset.name.into(), kind.into(), program.into(), preset.summary.into()]);

@@ -4,11 +4,14 @@
 //! of every test, to run long or to look at one failure.
 
 mod corruption;
+mod llvm_ir;
 mod mutants;
 mod round_trip;
 mod validator;
 
+use std::io::Write;
 use std::ops::Range;
+use std::process::{Command, Stdio};
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -86,6 +89,21 @@ fn arbitrary_graph(random: &mut Rng) -> Graph {
         Node { header, exit, ..Node::default() }
     };
     (0..len).map(node).collect()
+}
+
+/// What the command prints for this input, or its complaint.
+fn piped(command: &[&str], input: &[u8]) -> Result<String, String> {
+    let mut child = Command::new(command[0])
+        .args(&command[1..])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap_or_else(|error| panic!("cannot run {}: {error}", command[0]));
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
 }
 
 fn listing(words: &[u32]) -> String {

@@ -1,12 +1,9 @@
 //! Our rules and our output, held against `spirv-val`.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use fastrand::Rng;
 use rspirv::spirv::Capability;
 
-use super::{arbitrary_module, for_seeds, listing, structured_module, with_capability};
+use super::{arbitrary_module, for_seeds, listing, piped, structured_module, with_capability};
 use crate::emit::{self, Options};
 use crate::flow::Function;
 use crate::generate::{self, Taste};
@@ -15,16 +12,7 @@ use crate::spirv::{Block, Module};
 use crate::structurize::{Version, judge};
 
 fn spirv_val(words: &[u32]) -> Result<(), String> {
-    let mut command = Command::new("spirv-val");
-    command.args(["--target-env", "vulkan1.2", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().expect("spirv-val is on the PATH");
-    child.stdin.take().unwrap().write_all(bytemuck::cast_slice(words)).unwrap();
-    let output = child.wait_with_output().unwrap();
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(String::from_utf8_lossy(&output.stderr).into_owned())
-    }
+    piped(&["spirv-val", "--target-env", "vulkan1.2", "-"], bytemuck::cast_slice(words)).map(drop)
 }
 
 /// Now and then, puts a use or a phi's input out of place.

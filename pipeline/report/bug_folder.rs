@@ -13,6 +13,7 @@ use crate::store::Bug;
 use crate::structurize::Version;
 
 const REPRO: &str = "repro.spvasm";
+const REPRO_IR: &str = "repro.ll";
 const ISSUE: &str = "issue.md";
 const MAX_SLUG_WORDS: usize = 8;
 /// Of what the tool printed. A stack's end, or a dump of its IR, tells little more.
@@ -48,9 +49,11 @@ pub(crate) fn write(root: &Path, bug: &Bug, account: &Account) -> io::Result<Pat
     fs::write(folder.join(REPRO), account.assembly(std::slice::from_ref(&title)))?;
     fs::write(folder.join(ISSUE), issue(bug, account))?;
 
-    let module = account.reproducer.case.module();
+    let (module, llvm_ir) = (account.reproducer.case.module(), account.llvm_ir());
+    llvm_ir.iter().try_for_each(|text| fs::write(folder.join(REPRO_IR), text))?;
     if let Some(test) = account.named.subject.test_template() {
         let text = test.template.replace("{target_env}", &account.target_env());
+        let text = text.replace("{llvm_ir}", llvm_ir.as_deref().unwrap_or_default());
         let text = text.replace("{assembly}", &account.assembly(&[])).replace("{title}", &title);
         let extension = test.extension.replace("{stage}", backend::stage(&module));
         fs::write(folder.join(format!("test.{extension}")), text)?;
@@ -76,8 +79,10 @@ fn slug(title: &str) -> String {
 
 fn issue(bug: &Bug, account: &Account) -> String {
     let (outcome, spec) = (&account.reproducer.outcome, account.named.spec);
+    let (file, module) =
+        account.llvm_ir().map_or((REPRO, account.assembly(&[])), |it| (REPRO_IR, it));
     let commands = account
-        .commands(Path::new(REPRO))
+        .commands(Path::new(file))
         .into_iter()
         .map(|it| reproducer::from_anywhere(&it, "repro."));
     let said = account
@@ -107,7 +112,8 @@ fn issue(bug: &Bug, account: &Account) -> String {
         commands = fenced("sh", &Vec::from_iter(commands).join("\n")),
         got = fenced("text", &format!("{}: {}", outcome.heading(), account.detail())),
         said = said.unwrap_or_default(),
-        assembly = fenced("text", account.assembly(&[]).trim_end()),
+        assembly = fenced("text", module.trim_end()),
+        file = file,
     )
 }
 

@@ -3,6 +3,7 @@
 use std::path::{self, Path};
 
 use super::escape;
+use crate::backend::Form;
 use crate::flow::Function;
 use crate::outcome::{Category, Status};
 use crate::spirv::text;
@@ -65,6 +66,12 @@ impl<'a> Account<'a> {
         lines.map(|line| escape::terminal(&line).into_owned()).collect()
     }
 
+    /// The module as the tool was given it, if that is LLVM IR.
+    pub(crate) fn llvm_ir(&self) -> Option<String> {
+        let form = Some(self.named.subject.form()).filter(|&form| form == Form::LlvmIr)?;
+        String::from_utf8(form.of(&self.reproducer.case).ok()?).ok()
+    }
+
     /// The module as text, under these comments.
     pub(crate) fn assembly(&self, comments: &[String]) -> String {
         let comments: String = comments.iter().map(|line| format!("; {line}\n")).collect();
@@ -73,11 +80,17 @@ impl<'a> Account<'a> {
 
     /// Of which the last shows the fault.
     pub(super) fn commands(&self, file: &Path) -> Vec<String> {
-        let Named { subject, spec, config } = self.named;
-        let Reproducer { case, outcome, .. } = self.reproducer;
-        let Some(tool) = subject.identity() else { return subject.command_lines(case, file) };
+        let (subject, Reproducer { case, outcome, .. }) = (self.named.subject, self.reproducer);
+        if subject.identity().is_none() {
+            return subject.command_lines(case, file);
+        }
         let (name, mut input, mut commands) = (file.to_string_lossy(), file.to_owned(), Vec::new());
-        if is_assembly(file) {
+        let mut checked = file.to_owned();
+        if subject.form() == Form::LlvmIr && is_llvm_ir(file) {
+            checked.set_extension("spvasm");
+        } else if subject.form() != Form::Spirv {
+            return vec![self.check_command(file)];
+        } else if is_assembly(file) {
             input.set_extension("spv");
             let flags = ["--preserve-numeric-ids", "--target-env", &self.target_env()];
             commands.push(shell(
@@ -95,14 +108,24 @@ impl<'a> Account<'a> {
         } else if matches!(outcome.status, Status::Wrong | Status::Flaky)
             && outcome.category().is_none_or(|it| it.as_str() != "write-back-refused")
         {
-            let (config, options) = (config.map(Path::to_string_lossy), tool.unusual_options());
-            let mut words = vec!["spvsweep", "check", &name, "-s", spec];
-            words.extend(config.iter().flat_map(|config| ["--config", config]));
-            words.extend(options.iter().map(String::as_str));
-            commands.push(shell(&words));
+            commands.push(self.check_command(&checked));
         }
         commands
     }
+
+    fn check_command(&self, file: &Path) -> String {
+        let Named { subject, spec, config } = self.named;
+        let options = subject.identity().map(|tool| tool.unusual_options()).unwrap_or_default();
+        let (name, config) = (file.to_string_lossy(), config.map(Path::to_string_lossy));
+        let mut words = vec!["spvsweep", "check", &name, "-s", spec];
+        words.extend(config.iter().flat_map(|config| ["--config", config]));
+        words.extend(options.iter().map(String::as_str));
+        shell(&words)
+    }
+}
+
+fn is_llvm_ir(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == Form::LlvmIr.extension())
 }
 
 pub(crate) fn is_assembly(file: &Path) -> bool {

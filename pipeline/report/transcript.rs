@@ -5,6 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::specimen::Specimen;
+use crate::backend::Form;
 use crate::check::{Case, End, Product};
 use crate::structurize::Version;
 use crate::subject::{Subject, Trip};
@@ -32,6 +33,9 @@ pub(super) fn text(subject: &dyn Subject, trips: &[Trip]) -> String {
         }
         match &judgement.output {
             Some(output) => writeln!(text, "The SPIR-V that it wrote:\n\n{}", trees(output)),
+            None if subject.form() == Form::Job => {
+                writeln!(text, "It was given:\n\n{}", trees(input))
+            }
             None => writeln!(text, "No valid SPIR-V came back. It was given:\n\n{}", trees(input)),
         }
         .ok();
@@ -61,6 +65,9 @@ pub(crate) fn keep(subject: &dyn Subject, trips: &[Trip], folder: &Path) -> io::
         fs::create_dir_all(&folder)?;
         let write = |name: &str, bytes: &[u8]| fs::write(folder.join(name), bytes);
         write(INPUT, &input.bytes())?;
+        if let Ok(given) = subject.form().of(input) {
+            write(&format!("in.{}", subject.form().extension()), &given)?;
+        }
         let commands = subject.command_lines(input, &folder.join(INPUT));
         write("commands.sh", (commands.join("\n") + "\n").as_bytes())?;
         for (name, step) in evidence.steps() {
@@ -68,7 +75,7 @@ pub(crate) fn keep(subject: &dyn Subject, trips: &[Trip], folder: &Path) -> io::
             write(&format!("{name}.stderr"), step.stderr.as_bytes())?;
         }
         evidence.middle.iter().try_for_each(|middle| write(&middle.name, &middle.bytes))?;
-        if let Product::Module(bytes) = &evidence.product {
+        if let Product::Module(bytes) | Product::Buffers(bytes) = &evidence.product {
             write("out.spv", bytes)?;
         }
     }

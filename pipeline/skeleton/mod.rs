@@ -12,6 +12,7 @@ mod extract;
 mod facts;
 mod feature;
 mod kind;
+mod llvm;
 mod loads;
 mod marks;
 mod mend;
@@ -26,10 +27,11 @@ mod writer;
 pub(crate) use edit::Edit;
 pub(crate) use feature::{Feature, Features};
 pub(crate) use kind::{Kind, Value, Width};
+pub(crate) use llvm::llvm_ir;
 pub(crate) use marks::replaced_terminators;
 pub(crate) use motif::{Motif, Motifs};
 pub(crate) use shape::{Exit, Header, Literals, Node, Operand, Phi, Skeleton, Stop};
-pub(crate) use writer::{FIRST_THRESHOLD, is_skeleton};
+pub(crate) use writer::{FIRST_THRESHOLD, RESOURCES, is_skeleton};
 
 #[cfg(test)]
 mod tests;

@@ -18,7 +18,7 @@ const HASH_WORD: u32 = 0;
 const FIRST_CELL: u32 = 1;
 pub(crate) const FIRST_THRESHOLD: u32 = 9;
 /// The length of an array of images or samplers.
-pub(super) const RESOURCES: u32 = 4;
+pub(crate) const RESOURCES: u32 = 4;
 
 /// An odd factor that carries every bit of a word into the upper half. Each skeleton declares it.
 const SCRAMBLE: u32 = 0x5b5e_e9d7;

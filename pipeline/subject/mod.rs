@@ -15,7 +15,7 @@ pub(crate) use in_process::InProcess;
 pub(crate) use order::Order;
 
 pub(crate) use crate::backend::Error;
-use crate::backend::TestTemplate;
+use crate::backend::{Form, TestTemplate};
 use crate::check::{Case, Evidence, Judgement};
 use crate::flow::Function;
 use crate::outcome::Outcome;
@@ -55,6 +55,11 @@ pub(crate) trait Subject: Send + Sync {
 
     /// Shell commands that show what it does with `case`, saved as the binary `file`.
     fn command_lines(&self, case: &Case, file: &Path) -> Vec<String>;
+
+    /// What those commands read, beside `file`.
+    fn form(&self) -> Form {
+        Form::Spirv
+    }
 
     /// The form that its own test suite takes.
     fn test_template(&self) -> Option<&TestTemplate> {

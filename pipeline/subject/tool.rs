@@ -4,7 +4,7 @@ use std::path::Path;
 use std::thread;
 
 use super::{Error, Examination, Identity, Options, Order, Reception, Subject, Trip, probe};
-use crate::backend::{Presets, Runner, TestTemplate};
+use crate::backend::{Form, Presets, Runner, TestTemplate};
 use crate::check::{self, Case, End, Evidence};
 use crate::figure::Figure;
 use crate::flow::Function;
@@ -26,9 +26,18 @@ impl Tool {
     /// Finds the tool that `spec` names, and tries it.
     pub(super) fn open(spec: &str, presets: &Presets, options: Options) -> Result<Self, Error> {
         let runner = Runner::new(spec, presets, options.limits)?;
-        if options.trips > 1 && !runner.writes_spirv() {
-            let reason = "--trips feeds a tool its own output, and this one has no {out}".into();
-            return Err(Error::Unusable { spec: spec.to_owned(), reason });
+        let unusable =
+            |reason: &str| Error::Unusable { spec: spec.to_owned(), reason: reason.into() };
+        if options.trips > 1 && runner.form() != Form::Spirv {
+            return Err(unusable(
+                "--trips feeds a tool its own output, and this one takes no SPIR-V",
+            ));
+        } else if options.trips > 1 && !runner.writes_spirv() {
+            return Err(unusable("--trips feeds a tool its own output, and this one has no {out}"));
+        } else if runner.form() == Form::Job
+            && let Err(Some(complaint)) = runner.version()?
+        {
+            return Err(unusable(complaint.trim_start_matches("error: ")));
         }
         let (plain, libraries) = probe::one_block(spec, &runner)?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
@@ -38,7 +47,11 @@ impl Tool {
             let tried = runner.version().and_then(|version| {
                 let batch_size =
                     if size > 1 && probe::batches_work(&runner, &plain)? { size } else { 1 };
-                Ok((version, batch_size, probe::refused_features(&runner, &plain, batch_size)?))
+                Ok((
+                    version.ok(),
+                    batch_size,
+                    probe::refused_features(&runner, &plain, batch_size)?,
+                ))
             });
             (libraries.join().ok(), tried)
         });
@@ -161,6 +174,10 @@ impl Subject for Tool {
         let attempts: Result<Vec<_>, _> =
             cases.chunks(self.batch_size).map(|batch| self.travel(batch)).collect();
         Ok(attempts?.iter().flatten().map(Attempt::outcome).collect())
+    }
+
+    fn form(&self) -> Form {
+        self.runner.form()
     }
 
     fn test_template(&self) -> Option<&TestTemplate> {

@@ -122,7 +122,7 @@ impl Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::check) enum Ending {
     Returned,
-    /// By this terminator. `OpTerminateInvocation` counts as `OpKill`.
+    /// By this terminator. `OpTerminateInvocation` and a demotion count as `OpKill`.
     Stopped(u16),
     Unreachable,
     OutOfFuel,

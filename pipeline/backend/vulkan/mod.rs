@@ -1,0 +1,35 @@
+//! Compiles skeletons on a Vulkan driver, and runs them.
+//!
+//! Drivers crash and hang, so this is a program of its own, `spvsweep drive`. A sweep supervises it
+//! and gives it batches, as it does any tool.
+
+mod device;
+mod images;
+mod manifests;
+mod pipeline;
+mod run;
+mod scope;
+
+use ash::vk;
+
+pub(crate) use device::Gpu;
+pub(super) use manifests::{MANIFEST_VARIABLES, installed_manifests};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error(
+        "Vulkan's loader is missing: install libvulkan1, and a driver such as mesa-vulkan-drivers"
+    )]
+    NoLoader,
+    #[error("no driver offers a Vulkan 1.1 device: install one, such as mesa-vulkan-drivers")]
+    NoDevice,
+    #[error("the device lacks {0}")]
+    Lacks(&'static str),
+    #[error("the job is damaged: {0}")]
+    Job(String),
+    #[error("the driver refuses the module with {0:?}")]
+    Refused(vk::Result),
+    /// After this, the device is not to be trusted with another job.
+    #[error("the driver breaks down with {0:?}")]
+    Broken(#[from] vk::Result),
+}

@@ -1,0 +1,46 @@
+//! A skeleton for a driver to run, and the check of the buffers that it leaves.
+
+use serde::{Deserialize, Serialize};
+
+use super::behaviour::{Behaviour, Difference};
+use super::case::Case;
+use super::machine::Arithmetic;
+use crate::skeleton::RESOURCES;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub(crate) module: Vec<u32>,
+    /// The buffer before each run, all of one length. The skeleton ends on each.
+    pub(crate) inputs: Vec<Vec<u32>>,
+    /// The bits of the float that each image gives through each sampler.
+    pub(crate) texels: [[u32; RESOURCES as usize]; RESOURCES as usize],
+}
+
+impl Job {
+    pub(crate) fn of(case: &Case) -> Self {
+        let samples = case.inputs().map_or(&[][..], |inputs| &inputs.samples);
+        let texel = |image: usize, sampler: usize| {
+            Arithmetic::Sample.apply(image as u64, sampler as u64, 32).unwrap_or_default() as u32
+        };
+        Self {
+            module: case.words().to_vec(),
+            inputs: samples.iter().map(|sample| sample.input.clone()).collect(),
+            texels: std::array::from_fn(|image| std::array::from_fn(|it| texel(image, it))),
+        }
+    }
+}
+
+/// `buffers` are those after the runs of the case's job. `None` if they are not of its sizes.
+pub(crate) fn compare_buffers(case: &Case, buffers: &[Vec<u32>]) -> Option<Behaviour> {
+    let inputs = match case.inputs() {
+        Ok(inputs) => inputs,
+        Err(reason) => return Some(Behaviour::Unchecked(format!("the skeleton {reason}"))),
+    };
+    let sizes = inputs.samples.iter().map(|sample| sample.input.len());
+    sizes.eq(buffers.iter().map(Vec::len)).then(|| {
+        let mut runs = inputs.samples.iter().zip(buffers);
+        let difference =
+            runs.find_map(|(sample, it)| Difference::in_buffer(sample, it.iter().copied()));
+        difference.map_or_else(|| Behaviour::same_on(inputs), Behaviour::Different)
+    })
+}
