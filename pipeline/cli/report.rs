@@ -1,20 +1,23 @@
 //! `spvsweep report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{Context, bail, ensure};
 
 use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
 use crate::compare::gate::Judge;
 use crate::compare::{Sequence, Side, StoredRun, compare};
 use crate::report::output;
-use crate::report::page::{self, Listing};
+use crate::report::page::{self, Base, Options, Sample};
 use crate::store::Store;
+use crate::subject::Subject;
+use crate::{check, interrupt};
 
 /// Write one self-contained HTML page about a pair of runs, or about one
 ///
-/// It exits 0 whatever its verdict: `gate` is the command for scripts.
+/// It exits 0 whatever its verdict: `gate` is the command for scripts. To draw what came back from
+/// an external tool, it runs that tool again on a few skeletons.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A run's id or label, or with CANDIDATE also a baseline file [default: the latest run]
@@ -26,18 +29,33 @@ pub(super) struct Args {
     /// Where to write the page
     #[arg(short, long, value_name = "FILE", default_value = "spvsweep.html")]
     output: PathBuf,
+    /// Leave out all shader code, for sharing: pictures, and messages that may quote it
+    #[arg(long)]
+    no_code: bool,
+    /// Run no external tool, as for a store whose commands you do not trust
+    #[arg(long)]
+    no_tools: bool,
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let names = args.base.iter().chain(&args.candidate);
     args.pairing.inputs(names, globals).refuse_as_output(&args.output)?;
+    let config = globals.config_file();
+    let reopen = |run: &StoredRun| match args.no_tools {
+        true => Err("the page was written with --no-tools".to_owned()),
+        false => reopen(run, globals).map_err(|error| format!("{error:#}")),
+    };
+    let options = Options { with_code: !args.no_code, config: config.as_deref(), reopen: &reopen };
     let page = match (args.base, args.candidate) {
-        (Some(base), Some(candidate)) => pair(&Runs { base, candidate }, &args.pairing, globals)?,
+        (Some(base), Some(candidate)) => {
+            pair(&Runs { base, candidate }, &args.pairing, options, globals)?
+        }
         (run, _) => {
             ensure!(args.pairing.base_db.is_none(), "--base-db needs a base and a candidate");
-            single(run, globals)?
+            single(run, options, globals)?
         }
     };
+    ensure!(!interrupt::requested(), "interrupted, so no page was written");
     save(&args.output, |out| out.write_all(page.as_bytes()))?;
     if args.output.is_file() {
         output::note(format_args!("wrote {}", args.output.display()));
@@ -45,26 +63,50 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn pair(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<String> {
+fn pair(
+    runs: &Runs,
+    pairing: &Pairing,
+    options: Options,
+    globals: &Globals,
+) -> anyhow::Result<String> {
     let policy = &globals.settings.policy;
     let mut sides = Sides::open(runs, pairing, globals)?;
     sides.require_two_runs()?;
-    let (mut judge, mut listing) = (Judge::new(policy), Listing::default());
+    let (mut judge, mut sample) = (Judge::new(policy), Sample::default());
     let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
         judge.see(pair);
-        listing.see_pair(pair);
+        sample.see_pair(pair);
         anyhow::Ok(())
     })?;
     let candidate = sides.candidate.stored().expect("only the base can be a baseline");
     let verdict = judge.verdict(&comparison);
-    Ok(page::pair((sides.base.stored(), candidate), &comparison, &verdict, &listing)?)
+    let base = sides.base.stored().map_or(Base::Baseline(Path::new(&runs.base)), Base::Run);
+    Ok(page::pair((base, candidate), &comparison, &verdict, sample, options)?)
 }
 
-fn single(name: Option<String>, globals: &Globals) -> anyhow::Result<String> {
+fn single(name: Option<String>, options: Options, globals: &Globals) -> anyhow::Result<String> {
     let store = Store::open_read_only(&globals.db)?;
     let run = store.run_or_latest(name.as_deref())?;
     let side = Side::Run(StoredRun { store, run }.into());
-    let mut listing = Listing::default();
-    let totals = side.survey(|entry| listing.see_entry(entry))?;
-    Ok(page::single(side.stored().expect("made from a run above"), &totals, &listing)?)
+    let mut sample = Sample::default();
+    let totals = side.survey(|entry| sample.see_entry(entry))?;
+    Ok(page::single(side.stored().expect("made from a run above"), &totals, sample, options)?)
+}
+
+/// The external tool of a run, if it is still what it was.
+fn reopen(
+    StoredRun { store, run }: &StoredRun,
+    globals: &Globals,
+) -> anyhow::Result<Box<dyn Subject>> {
+    let swept = store.tool(run.id)?.filter(|swept| swept.check == check::VERSION);
+    let (options, swept) = swept
+        .and_then(|swept| Some((swept.options()?, swept)))
+        .context("the run was judged by another release's check")?;
+    interrupt::catch_signals()?;
+    output::note(format_args!("running `{}` again, to draw what comes back", run.structurizer));
+    let tool = globals.catalog().open(&run.structurizer, options)?;
+    if let Some(change) = tool.identity().and_then(|now| swept.change(now)) {
+        bail!("the tool is no longer the one that was swept: {change}");
+    }
+    Ok(tool)
 }

@@ -9,6 +9,7 @@ mod columns;
 mod intern;
 mod merge;
 mod modules;
+mod notes;
 mod open;
 mod outlines;
 mod record;

@@ -12,7 +12,6 @@ mod matching;
 mod outputs;
 mod policy;
 mod query;
-mod report;
 mod show;
 mod skeletons;
 #[path = "../support/mod.rs"]

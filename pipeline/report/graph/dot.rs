@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Captioned, Graph, Mark, Node, ROOT};
+use super::{Captioned, DrawnBlock, Graph, Mark, ROOT};
 use crate::report::escape;
 
 pub(crate) fn write(out: &mut dyn Write, functions: &[Captioned]) -> io::Result<()> {
@@ -26,15 +26,15 @@ fn label<'a>(lines: impl IntoIterator<Item = &'a String>) -> String {
 
 #[derive(Clone, Copy)]
 enum Step {
-    Node(usize),
+    Block(usize),
     Open(usize),
     Close,
 }
 
 fn write_graph(out: &mut dyn Write, function: usize, graph: &Graph) -> io::Result<()> {
     let mut contents = vec![Vec::new(); graph.clusters.len()];
-    for (at, node) in graph.nodes.iter().enumerate() {
-        contents[node.cluster].push(Step::Node(at));
+    for (at, block) in graph.blocks.iter().enumerate() {
+        contents[block.cluster].push(Step::Block(at));
     }
     for (at, cluster) in graph.clusters.iter().enumerate().skip(1) {
         contents[cluster.parent].push(Step::Open(at));
@@ -42,8 +42,8 @@ fn write_graph(out: &mut dyn Write, function: usize, graph: &Graph) -> io::Resul
     let mut pending: Vec<Step> = contents[ROOT].iter().rev().copied().collect();
     while let Some(step) = pending.pop() {
         match step {
-            Step::Node(at) => {
-                writeln!(out, "f{function}b{at} [{}];", attributes(&graph.nodes[at]))?
+            Step::Block(at) => {
+                writeln!(out, "f{function}b{at} [{}];", attributes(&graph.blocks[at]))?
             }
             Step::Open(at) => {
                 let colour = if graph.clusters[at].is_loop() { "#2f6fde" } else { "#1f9d7a" };
@@ -58,8 +58,8 @@ fn write_graph(out: &mut dyn Write, function: usize, graph: &Graph) -> io::Resul
             Step::Close => writeln!(out, "}}")?,
         }
     }
-    for (from, node) in graph.nodes.iter().enumerate() {
-        for edge in &node.edges {
+    for (from, block) in graph.blocks.iter().enumerate() {
+        for edge in &block.edges {
             let style = if edge.otherwise { " [style=dashed]" } else { "" };
             writeln!(out, "f{function}b{from} -> f{function}b{}{style};", edge.to)?;
         }
@@ -67,13 +67,13 @@ fn write_graph(out: &mut dyn Write, function: usize, graph: &Graph) -> io::Resul
     Ok(())
 }
 
-fn attributes(node: &Node) -> String {
-    let lines = [&node.title].into_iter().chain(node.notes.iter().map(|(_, note)| note));
-    let fill = match node.notes.last() {
+fn attributes(block: &DrawnBlock) -> String {
+    let lines = [&block.title].into_iter().chain(block.notes.iter().map(|(_, note)| note));
+    let fill = match block.notes.last() {
         Some((Mark::Definition, _)) => r##", fillcolor="#fff1c9""##,
         Some((Mark::Use, _)) => r##", fillcolor="#ffdedb""##,
         None => "",
     };
-    let style = if node.reachable { "" } else { r#", style="filled,dotted""# };
+    let style = if block.reachable { "" } else { r#", style="filled,dotted""# };
     format!("label=\"{}\"{fill}{style}", label(lines))
 }

@@ -5,7 +5,6 @@
 //! skip rows. Edges move sideways only between rows, so none crosses a block.
 
 use std::collections::BTreeMap;
-use std::iter;
 use std::ops::Range;
 
 use super::{Graph, ROOT};
@@ -26,13 +25,13 @@ pub(super) struct Rectangle {
 }
 
 pub(super) struct Layout {
-    pub(super) nodes: Vec<Rectangle>,
+    pub(super) blocks: Vec<Rectangle>,
     /// The first is the whole drawing.
     pub(super) clusters: Vec<Rectangle>,
     pub(super) row_of: Vec<usize>,
     /// The vertical extent of each row.
     pub(super) rows: Vec<Range<i32>>,
-    /// Where each edge that is not between neighbouring rows runs, by its two nodes.
+    /// Where each edge that is not between neighbouring rows runs, by its two blocks.
     pub(super) lanes: BTreeMap<(usize, usize), i32>,
 }
 
@@ -40,7 +39,7 @@ pub(super) struct Layout {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     BackLane { to: usize },
-    Node(usize),
+    Block(usize),
     Cluster(usize),
     Lane { to: usize },
 }
@@ -53,18 +52,18 @@ struct Item {
     x: i32,
 }
 
-/// `sizes` holds each node's width and height.
+/// `sizes` holds each block's width and height.
 pub(super) fn arrange(graph: &Graph, sizes: &[(i32, i32)]) -> Layout {
     let row_of = assign_rows(graph);
     let mut items: Vec<Vec<Item>> = graph.clusters.iter().map(|_| Vec::new()).collect();
-    for (at, node) in graph.nodes.iter().enumerate() {
+    for (at, block) in graph.blocks.iter().enumerate() {
         let rows = row_of[at]..row_of[at] + 1;
-        items[node.cluster].push(Item { part: Part::Node(at), rows, width: sizes[at].0, x: 0 });
+        items[block.cluster].push(Item { part: Part::Block(at), rows, width: sizes[at].0, x: 0 });
     }
     let lane_of = add_lanes(graph, &row_of, &mut items);
 
     let mut inner_first: Vec<usize> = (0..graph.clusters.len()).collect();
-    inner_first.sort_by_cached_key(|&cluster| std::cmp::Reverse(ancestors(graph, cluster).count()));
+    inner_first.sort_by_cached_key(|&cluster| std::cmp::Reverse(graph.around(cluster).count()));
     let mut boxes = vec![Packed::default(); graph.clusters.len()];
     for &cluster in &inner_first {
         let packed = pack(&mut items[cluster], &boxes);
@@ -82,15 +81,15 @@ pub(super) fn arrange(graph: &Graph, sizes: &[(i32, i32)]) -> Layout {
 
     let rows = stack_rows(&row_of, sizes, &boxes);
     let mut clusters: Vec<Rectangle> = boxes.iter().map(|packed| packed.rectangle(&rows)).collect();
-    let mut nodes = vec![Rectangle::default(); sizes.len()];
+    let mut blocks = vec![Rectangle::default(); sizes.len()];
     let mut lane_x = BTreeMap::new();
     for &cluster in inner_first.iter().rev() {
         for item in &items[cluster] {
             let x = clusters[cluster].x + item.x;
             match item.part {
-                Part::Node(at) => {
+                Part::Block(at) => {
                     let (width, height) = sizes[at];
-                    nodes[at] = Rectangle { x, y: rows[row_of[at]].start, width, height };
+                    blocks[at] = Rectangle { x, y: rows[row_of[at]].start, width, height };
                 }
                 Part::Cluster(inner) => clusters[inner].x = x,
                 lane => drop(lane_x.insert((cluster, lane), x)),
@@ -99,29 +98,21 @@ pub(super) fn arrange(graph: &Graph, sizes: &[(i32, i32)]) -> Layout {
     }
     clusters[ROOT].height += std::mem::take(&mut clusters[ROOT].y);
     let lanes = lane_of.into_iter().map(|(edge, lane)| (edge, lane_x[&lane])).collect();
-    Layout { nodes, clusters, row_of, rows, lanes }
+    Layout { blocks, clusters, row_of, rows, lanes }
 }
 
-/// The cluster and those around it, up to the root.
-fn ancestors(graph: &Graph, cluster: usize) -> impl Iterator<Item = usize> {
-    iter::successors(Some(cluster), |&inner| (inner != ROOT).then(|| graph.clusters[inner].parent))
-}
-
-/// The longest path to each node that takes no back edge.
+/// The longest path to each block that takes no back edge.
 fn assign_rows(graph: &Graph) -> Vec<usize> {
     let below = |at: usize| {
-        let node = &graph.nodes[at];
-        let merge = graph.clusters[node.cluster].merge;
-        let ahead =
-            merge.into_iter().flat_map(|merge| [Some(merge.block()), merge.continue_target()]);
-        let ahead = ahead.flatten().map(|block| block.position());
+        let block = &graph.blocks[at];
+        let cluster = &graph.clusters[block.cluster];
         // Only a construct's first block leads to the continue target; the rest may lie after it.
-        let is_header = graph.clusters[node.cluster].header == at;
-        node.edges.iter().map(|edge| edge.to).chain(ahead.take(if is_header { 2 } else { 1 }))
+        let continue_target = cluster.continue_target.filter(|_| cluster.header == at);
+        block.edges.iter().map(|edge| edge.to).chain(cluster.merge).chain(continue_target)
     };
-    let mut seen = vec![false; graph.nodes.len()];
+    let mut seen = vec![false; graph.blocks.len()];
     let mut postorder = Vec::new();
-    for root in 0..graph.nodes.len() {
+    for root in 0..graph.blocks.len() {
         let mut path = Vec::from_iter((!seen[root]).then(|| (root, below(root))));
         seen[root] = true;
         while let Some((at, rest)) = path.last_mut() {
@@ -134,8 +125,8 @@ fn assign_rows(graph: &Graph) -> Vec<usize> {
             }
         }
     }
-    let mut placed = vec![false; graph.nodes.len()];
-    let mut rows = vec![0; graph.nodes.len()];
+    let mut placed = vec![false; graph.blocks.len()];
+    let mut rows = vec![0; graph.blocks.len()];
     for &at in postorder.iter().rev() {
         placed[at] = true;
         for next in below(at).filter(|&next| !placed[next]) {
@@ -145,7 +136,7 @@ fn assign_rows(graph: &Graph) -> Vec<usize> {
     rows
 }
 
-/// Gives each long edge a lane, which edges to one node share. Returns each one's cluster and lane.
+/// Gives each long edge a lane, which edges to one block share. Returns each one's cluster and lane.
 fn add_lanes(
     graph: &Graph,
     row_of: &[usize],
@@ -153,8 +144,9 @@ fn add_lanes(
 ) -> Vec<((usize, usize), (usize, Part))> {
     let mut spans: BTreeMap<(usize, Part), Range<usize>> = BTreeMap::new();
     let mut lane_of = Vec::new();
-    for (from, node) in graph.nodes.iter().enumerate() {
-        for to in node.edges.iter().map(|edge| edge.to).filter(|&to| row_of[to] != row_of[from] + 1)
+    for (from, block) in graph.blocks.iter().enumerate() {
+        for to in
+            block.edges.iter().map(|edge| edge.to).filter(|&to| row_of[to] != row_of[from] + 1)
         {
             let (part, rows) = if row_of[to] > row_of[from] {
                 (Part::Lane { to }, row_of[from] + 1..row_of[to])
@@ -175,13 +167,12 @@ fn add_lanes(
 
 /// The construct that the edge leaves by its merge block, or else the innermost around both ends.
 fn lane_cluster(graph: &Graph, from: usize, to: usize) -> usize {
-    let mut around_target: Vec<usize> = ancestors(graph, graph.nodes[to].cluster).collect();
+    let mut around_target: Vec<usize> = graph.around(graph.blocks[to].cluster).collect();
     around_target.sort_unstable();
     let fits = |cluster: &usize| {
-        graph.clusters[*cluster].merge.is_some_and(|merge| merge.block().position() == to)
-            || around_target.binary_search(cluster).is_ok()
+        graph.clusters[*cluster].merge == Some(to) || around_target.binary_search(cluster).is_ok()
     };
-    ancestors(graph, graph.nodes[from].cluster).find(fits).unwrap_or(ROOT)
+    graph.around(graph.blocks[from].cluster).find(fits).unwrap_or(ROOT)
 }
 
 #[derive(Clone, Default)]
@@ -205,7 +196,7 @@ impl Packed {
 fn pack(items: &mut [Item], boxes: &[Packed]) -> Packed {
     items.sort_by_key(|item| match item.part {
         Part::BackLane { .. } => (0, usize::MAX - item.rows.len()),
-        Part::Node(_) | Part::Cluster(_) => (1, item.rows.start),
+        Part::Block(_) | Part::Cluster(_) => (1, item.rows.start),
         Part::Lane { .. } => (2, item.rows.len()),
     });
     let start = items.iter().map(|item| item.rows.start).min().unwrap_or(0);

@@ -1,8 +1,11 @@
 //! Drawings of a function's control-flow graph.
 
 pub(crate) mod dot;
+mod fold;
 mod layout;
 pub(crate) mod svg;
+
+use std::iter;
 
 use rspirv::spirv::Op;
 
@@ -14,17 +17,20 @@ const MAX_NOTE_CHARS: usize = 44;
 /// The cluster that stands for the whole function.
 const ROOT: usize = 0;
 
-/// What to draw. Nodes are the blocks, in the module's order.
+/// What to draw. The blocks are in the module's order.
 pub(crate) struct Graph {
-    nodes: Vec<Node>,
+    blocks: Vec<DrawnBlock>,
     clusters: Vec<Cluster>,
 }
 
-struct Node {
+#[derive(Clone)]
+struct DrawnBlock {
     /// The block's label and its parts in the control flow.
     title: String,
     notes: Vec<(Mark, String)>,
     reachable: bool,
+    /// Whether it stands for several blocks.
+    is_folded: bool,
     /// The innermost one around it.
     cluster: usize,
     edges: Vec<Edge>,
@@ -44,15 +50,17 @@ enum Mark {
 }
 
 /// A declared selection or loop, or the [`ROOT`].
+#[derive(Default)]
 struct Cluster {
     parent: usize,
     header: usize,
-    merge: Option<Merge>,
+    merge: Option<usize>,
+    continue_target: Option<usize>,
 }
 
 impl Cluster {
     fn is_loop(&self) -> bool {
-        matches!(self.merge, Some(Merge::Loop { .. }))
+        self.continue_target.is_some()
     }
 }
 
@@ -70,7 +78,7 @@ impl Graph {
         function: Option<&Function>,
         marks: &Marks,
     ) -> Self {
-        let node = |block: Block| {
+        let drawn = |block: Block| {
             let data = &blocks.data[block];
             let otherwise = match data.terminator {
                 Terminator::Conditional => Some(1),
@@ -82,11 +90,19 @@ impl Graph {
                 edges.map(|(at, to)| Edge { to: to.position(), otherwise: otherwise == Some(at) });
             let reachable = function.is_none_or(|function| function.is_reachable(block));
             let title = data.label.to_string();
-            Node { title, notes: Vec::new(), reachable, cluster: ROOT, edges: edges.collect() }
+            DrawnBlock {
+                title,
+                notes: Vec::new(),
+                reachable,
+                is_folded: false,
+                cluster: ROOT,
+                edges: edges.collect(),
+            }
         };
-        let nodes = blocks.data.keys().map(node).collect();
-        let mut graph =
-            Self { nodes, clusters: vec![Cluster { parent: ROOT, header: 0, merge: None }] };
+        let mut graph = Self {
+            blocks: blocks.data.keys().map(drawn).collect(),
+            clusters: vec![Cluster::default()],
+        };
         graph.name_parts(module, blocks);
         if let Some(function) = function {
             graph.add_constructs(function);
@@ -97,12 +113,23 @@ impl Graph {
     }
 
     pub(crate) fn block_count(&self) -> usize {
-        self.nodes.len()
+        self.blocks.len()
+    }
+
+    pub(super) fn is_marked(&self) -> bool {
+        self.blocks.iter().any(|block| !block.notes.is_empty())
+    }
+
+    /// The cluster and those around it, up to the root.
+    fn around(&self, cluster: usize) -> impl Iterator<Item = usize> {
+        iter::successors(Some(cluster), |&inner| {
+            (inner != ROOT).then(|| self.clusters[inner].parent)
+        })
     }
 
     fn name_parts(&mut self, module: &Module, blocks: &Blocks) {
         let mut name =
-            |block: Block, part: &str| self.nodes[block.position()].title.extend([" ", part]);
+            |block: Block, part: &str| self.blocks[block.position()].title.extend([" ", part]);
         for merge in blocks.data.keys().filter_map(|block| blocks.data[block].merge) {
             name(merge.block(), "merge");
             merge.continue_target().into_iter().for_each(|target| name(target, "continue"));
@@ -120,18 +147,23 @@ impl Graph {
     }
 
     fn add_constructs(&mut self, function: &Function) {
-        let mut headed = vec![None; self.nodes.len()];
+        let mut headed = vec![None; self.blocks.len()];
         for block in function.blocks().filter(|&block| function.is_structurally_reachable(block)) {
-            if let merge @ Some(_) = function.merge(block) {
+            if let Some(merge) = function.merge(block) {
                 headed[block.position()] = Some(self.clusters.len());
-                self.clusters.push(Cluster { parent: ROOT, header: block.position(), merge });
+                self.clusters.push(Cluster {
+                    parent: ROOT,
+                    header: block.position(),
+                    merge: Some(merge.block().position()),
+                    continue_target: merge.continue_target().map(|target| target.position()),
+                });
             }
         }
         for block in function.blocks() {
             let around =
                 function.enclosing_header(block).and_then(|header| headed[header.position()]);
             let (own, around) = (headed[block.position()], around.unwrap_or(ROOT));
-            self.nodes[block.position()].cluster = own.unwrap_or(around);
+            self.blocks[block.position()].cluster = own.unwrap_or(around);
             if let Some(own) = own {
                 self.clusters[own].parent = around;
             }
@@ -152,6 +184,6 @@ impl Graph {
         if let Some((end, _)) = note.char_indices().nth(MAX_NOTE_CHARS) {
             note.replace_range(end.., "…");
         }
-        self.nodes[block.position()].notes.push((mark, note));
+        self.blocks[block.position()].notes.push((mark, note));
     }
 }

@@ -1,11 +1,12 @@
 //! Graphs as SVG, laid out without Graphviz.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{self, Layout, Rectangle};
-use super::{Captioned, Edge, Graph, Mark, Node, ROOT};
+use super::{Captioned, DrawnBlock, Edge, Graph, Mark, ROOT};
 use crate::report::document::shorten;
 use crate::report::escape;
 
@@ -17,6 +18,10 @@ const LINE_HEIGHT: i32 = 16;
 const MAX_CAPTION_CHARS: usize = 160;
 /// How far a back edge runs outside the rows of its two blocks.
 const HOOK: i32 = 7;
+/// The rows that a page shows above the first mark, and below the last.
+const CONTEXT_ROWS: usize = 2;
+/// The rows that it shows if there is no mark, or if they are all.
+const FIRST_ROWS: usize = 10;
 
 /// A file with each function under its caption.
 pub(crate) fn write(out: &mut dyn Write, functions: &[Captioned]) -> io::Result<()> {
@@ -29,7 +34,8 @@ pub(crate) fn write(out: &mut dyn Write, functions: &[Captioned]) -> io::Result<
             body += &text(12, height, &line);
         }
         if let Some(graph) = graph {
-            let (elements, size) = draw(graph);
+            let (elements, layout) = draw(graph);
+            let size = layout.clusters[ROOT];
             body += &format!("<g transform=\"translate(0 {height})\">\n{elements}</g>\n");
             (width, height) = (width.max(size.width), height + size.height);
         }
@@ -39,19 +45,38 @@ pub(crate) fn write(out: &mut dyn Write, functions: &[Captioned]) -> io::Result<
         out,
         "<svg xmlns=\"http://www.w3.org/2000/svg\" {}>\n<style>\n{STYLE}</style>\n\
          <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>",
-        root_attributes(width, height)
+        root_attributes("", width, 0..height)
     )
 }
 
-/// An element for an HTML page that has [`STYLE`].
+/// An element for an HTML page that has [`STYLE`]. It shows only the rows around the marks, or
+/// else the first. `data-height` is that of the whole.
 pub(in crate::report) fn inline(graph: &Graph) -> String {
-    let (elements, size) = draw(graph);
-    let attributes = root_attributes(size.width, size.height);
-    format!("<svg role=\"img\" aria-label=\"Control-flow graph\" {attributes}>\n{elements}</svg>")
+    let (elements, layout) = draw(graph);
+    let Rectangle { width, height, .. } = layout.clusters[ROOT];
+    let marked = graph.blocks.iter().zip(&layout.row_of).filter(|(it, _)| !it.notes.is_empty());
+    let marked = Vec::from_iter(marked.map(|(_, &row)| row));
+    let first = marked.iter().min().map_or(0, |row| row.saturating_sub(CONTEXT_ROWS));
+    let end = marked.iter().max().map_or(FIRST_ROWS, |row| row + 1 + CONTEXT_ROWS);
+    let (first, end) = if layout.rows.len() > FIRST_ROWS { (first, end) } else { (0, FIRST_ROWS) };
+    // Cutting a single row away would save nothing.
+    let top = if first > 1 { layout.rows[first - 1].end } else { 0 };
+    let below = Some(end).filter(|row| row + 1 < layout.rows.len());
+    let bottom = below.map_or(height, |row| layout.rows[row].start);
+    let cuts = [(top > 0, " cut-above"), (bottom < height, " cut-below")];
+    let cuts =
+        String::from_iter(cuts.into_iter().filter_map(|(is_cut, class)| is_cut.then_some(class)));
+    format!(
+        "<svg role=\"img\" aria-label=\"Control-flow graph\" data-height=\"{height}\" {}>\n{elements}</svg>",
+        root_attributes(&cuts, width, top..bottom)
+    )
 }
 
-fn root_attributes(width: i32, height: i32) -> String {
-    format!(r#"class="cfg" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#)
+fn root_attributes(classes: &str, width: i32, Range { start: top, end }: Range<i32>) -> String {
+    let height = end - top;
+    format!(
+        r#"class="cfg{classes}" width="{width}" height="{height}" viewBox="0 {top} {width} {height}""#
+    )
 }
 
 /// At 12 pixels, common monospace fonts advance by at most 7.25.
@@ -68,39 +93,40 @@ fn rectangle(class: &str, Rectangle { x, y, width, height }: Rectangle) -> Strin
         + "\n"
 }
 
-fn lines(node: &Node) -> impl Iterator<Item = &String> {
-    [&node.title].into_iter().chain(node.notes.iter().map(|(_, note)| note))
+fn lines(block: &DrawnBlock) -> impl Iterator<Item = &String> {
+    [&block.title].into_iter().chain(block.notes.iter().map(|(_, note)| note))
 }
 
-fn draw(graph: &Graph) -> (String, Rectangle) {
-    let size = |node| {
-        let width = lines(node).map(|line| text_width(line)).max().unwrap_or(0);
-        (width + 16, lines(node).count() as i32 * LINE_HEIGHT + 8)
+fn draw(graph: &Graph) -> (String, Layout) {
+    let size = |block| {
+        let width = lines(block).map(|line| text_width(line)).max().unwrap_or(0);
+        (width + 16, lines(block).count() as i32 * LINE_HEIGHT + 8)
     };
-    let layout = layout::arrange(graph, &graph.nodes.iter().map(size).collect::<Vec<_>>());
+    let layout = layout::arrange(graph, &graph.blocks.iter().map(size).collect::<Vec<_>>());
     let mut elements = String::new();
     for (cluster, &area) in graph.clusters.iter().zip(&layout.clusters).skip(1) {
         elements += &rectangle(if cluster.is_loop() { "loop" } else { "selection" }, area);
     }
-    for (from, node) in graph.nodes.iter().enumerate() {
-        elements.extend(node.edges.iter().map(|&edge| arrow(&layout, from, edge)));
+    for (from, block) in graph.blocks.iter().enumerate() {
+        elements.extend(block.edges.iter().map(|&edge| arrow(&layout, from, edge)));
     }
-    for (node, &area) in graph.nodes.iter().zip(&layout.nodes) {
+    for (block, &area) in graph.blocks.iter().zip(&layout.blocks) {
         let mut class = String::from("block");
-        class.extend(node.notes.iter().map(|(mark, _)| match mark {
+        class.extend(block.notes.iter().map(|(mark, _)| match mark {
             Mark::Definition => " definition",
             Mark::Use => " use",
         }));
-        class.extend((!node.reachable).then_some(" unreachable"));
+        class.extend((!block.reachable).then_some(" unreachable"));
+        class.extend(block.is_folded.then_some(" folded"));
         elements += &rectangle(&class, area);
         let baselines = (1..).map(|line| area.y + line * LINE_HEIGHT);
-        elements.extend(lines(node).zip(baselines).map(|(line, y)| text(area.x + 8, y, line)));
+        elements.extend(lines(block).zip(baselines).map(|(line, y)| text(area.x + 8, y, line)));
     }
-    (elements, layout.clusters[ROOT])
+    (elements, layout)
 }
 
 fn arrow(layout: &Layout, from: usize, Edge { to, otherwise }: Edge) -> String {
-    let (source, target) = (layout.nodes[from], layout.nodes[to]);
+    let (source, target) = (layout.blocks[from], layout.blocks[to]);
     let (from_row, to_row) = (layout.row_of[from], layout.row_of[to]);
     let (x, bottom) = (source.x + source.width / 2, source.y + source.height);
     let (tip_x, tip_y) = (target.x + target.width / 2, target.y);

@@ -1,181 +1,227 @@
-//! One HTML file that needs no other. Each part has a cap in bytes, and together they stay under 5 MB.
+//! One HTML file that needs no other. It follows its reader: the verdict, then what stands out by
+//! cause and by game, then one function's picture and command.
+//!
+//! Each module gathers one part, and a file in `templates/` lays it out. Each part has a cap, and
+//! together they stay under 5 MB.
 
-mod charts;
-mod exhibit;
-mod html;
+mod background;
+mod cause;
+mod commands;
+mod excerpt;
+mod figures;
+mod gallery;
+mod games;
 mod listing;
+mod overview;
+mod picture;
+mod sample;
+mod text;
 
-use strum::VariantArray;
+use std::path::Path;
 
-use self::exhibit::Exhibit;
-pub(crate) use self::listing::Listing;
+use askama::Template;
+
+use self::background::{Category, Grounds, History};
+use self::commands::Commands;
+use self::gallery::Gallery;
+use self::games::Games;
+use self::listing::Listing;
+use self::overview::{Banner, Breakdown, Tile};
+pub(crate) use self::sample::Sample;
+use self::text::Capped;
+pub(crate) use self::text::Escaper;
 use super::graph::svg;
-use super::table::{Cell, Table};
-use super::verdict;
 use crate::compare::gate::Verdict;
-use crate::compare::{Change, Comparison, Provenance, StoredRun, Totals};
-use crate::figure::Figure;
-use crate::store;
+use crate::compare::{Comparison, Example, Provenance, Role, StoredRun, Totals};
+use crate::outcome::Status;
+use crate::store::{self, Bug};
+use crate::subject::Subject;
 
-/// A run that the page is about.
-struct Subject<'a> {
-    role: &'static str,
-    about: &'a Provenance,
-    totals: &'a Totals,
-    /// `None` for a baseline, which cannot lead back to the dump.
-    stored: Option<&'a StoredRun>,
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error("cannot lay out the page: {0}")]
+    Template(#[from] askama::Error),
 }
 
-impl Subject<'_> {
-    fn heading(&self) -> String {
-        format!("{}: {}", self.role, self.about.label)
-    }
+/// Gives the external tool that a run swept, or the reason why it cannot be run again.
+pub(crate) type Reopen<'a> = &'a dyn Fn(&StoredRun) -> Result<Box<dyn Subject>, String>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options<'a> {
+    /// Whether to show instructions, control flow, and messages that may quote either.
+    pub(crate) with_code: bool,
+    /// The file that commands have to name.
+    pub(crate) config: Option<&'a Path>,
+    pub(crate) reopen: Reopen<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Base<'a> {
+    Run(&'a StoredRun),
+    Baseline(&'a Path),
 }
 
 /// The page for a pair of runs.
 pub(crate) fn pair(
-    (base, candidate): (Option<&StoredRun>, &StoredRun),
+    (base, candidate): (Base, &StoredRun),
     comparison: &Comparison,
     verdict: &Verdict,
-    listing: &Listing,
-) -> Result<String, store::Error> {
+    sample: Sample,
+    options: Options,
+) -> Result<String, Error> {
+    let pair_arguments = commands::pair(base, candidate, comparison.matching);
+    let base = if let Base::Run(run) = base { Some(run) } else { None };
     let sides = comparison.sides().into_iter().zip([base, Some(candidate)]);
-    let subjects = sides.map(|((role, about, totals), stored)| Subject {
-        role: role.into(),
-        about,
-        totals,
-        stored,
-    });
-    let subjects = Vec::from_iter(subjects);
-    let ruling = verdict.ruling();
-    let mut body = banner(ruling.into(), verdict::ruling_word(ruling), &verdict::grounds(verdict));
-    body.extend(comparison.remarks().iter().map(|remark| html::remark(remark)));
-    let counts =
-        Change::VARIANTS.iter().map(|&change| (change.into(), comparison.summary.count(change)));
-    body += &tiles(counts.chain([("unchanged", comparison.summary.unchanged)]));
-    body += &findings(candidate, &subjects)?;
-    if !listing.is_empty() {
-        let advice = "`spvsweep compare --format csv` lists every change.";
-        let names = Vec::from_iter(Figure::all().map(|it| it.to_string().replace('_', " ")));
-        let key = &format!("A pass shows its {}. A ? was not measured.", names.join(" / "));
-        let table = listing.html(&["change", "base", "candidate"], advice) + &html::remark(key);
-        body += &html::section("changes", "Changes", &table);
-    }
-    let mut grounds =
-        html::table(&verdict::checks(verdict)) + &html::table(&verdict::runs(comparison));
-    grounds.extend((!verdict.waivers.is_empty()).then(|| html::table(&verdict::waivers(verdict))));
-    grounds += &html::remark(&verdict::policy(verdict));
-    body += &html::section("grounds", "Grounds for the verdict", &grounds);
-    Ok(document(
-        &format!("{} against {}", comparison.candidate.label, comparison.base.label),
-        &body,
-    ))
+    let runs = sides.map(|(side, stored)| ShownRun::new(side, stored, options));
+    let runs = runs.collect::<Result<_, _>>()?;
+    render(
+        &Context { runs, gate: Some((comparison, verdict)), pair_arguments, options },
+        candidate,
+        sample,
+    )
 }
 
 /// The page for one run.
 pub(crate) fn single(
     run: &StoredRun,
     totals: &Totals,
-    listing: &Listing,
-) -> Result<String, store::Error> {
-    let (about, count) = (&run.provenance(), totals.all);
-    let share = format!(
-        "{} of {} functions pass",
-        html::number(count.passed),
-        html::number(count.functions)
-    );
-    let mut body = match (&about.partial, count.percent()) {
-        (Some(partial), _) => {
-            banner("no-verdict", "PARTIAL", &format!("{share}, but the run {partial}"))
+    sample: Sample,
+    options: Options,
+) -> Result<String, Error> {
+    let about = run.provenance();
+    let runs = vec![ShownRun::new((Role::Candidate, &about, totals), Some(run), options)?];
+    render(&Context { runs, gate: None, pair_arguments: None, options }, run, sample)
+}
+
+/// What the page is about.
+struct Context<'a> {
+    /// The base if there is one, and the candidate. A single run is a candidate.
+    runs: Vec<ShownRun<'a>>,
+    gate: Option<(&'a Comparison, &'a Verdict<'a>)>,
+    /// What names the two runs in a command.
+    pair_arguments: Option<String>,
+    options: Options<'a>,
+}
+
+struct ShownRun<'a> {
+    role: Role,
+    about: &'a Provenance,
+    totals: &'a Totals,
+    /// This and `commands` are `None` for a baseline, which cannot lead back to the dump.
+    stored: Option<&'a StoredRun>,
+    commands: Option<Commands>,
+    bugs: Vec<Bug>,
+}
+
+impl<'a> ShownRun<'a> {
+    fn new(
+        (role, about, totals): (Role, &'a Provenance, &'a Totals),
+        stored: Option<&'a StoredRun>,
+        options: Options,
+    ) -> Result<Self, store::Error> {
+        let commands = stored.map(|it| Commands::new(it, options.config)).transpose()?;
+        let bugs = stored.map(|it| it.store.bugs(it.run.id)).transpose()?.unwrap_or_default();
+        Ok(Self { role, about, totals, stored, commands, bugs })
+    }
+}
+
+impl Context<'_> {
+    fn is_pair(&self) -> bool {
+        self.gate.is_some()
+    }
+
+    fn run(&self, role: Role) -> &ShownRun<'_> {
+        self.runs.iter().find(|run| run.role == role).expect("only a pair's rows have a base")
+    }
+
+    fn candidate(&self) -> &ShownRun<'_> {
+        self.run(Role::Candidate)
+    }
+
+    /// A function's outcome in one run, and why.
+    fn reason(&self, role: Role, example: &Example) -> Result<String, store::Error> {
+        let Example { digest, row, .. } = example;
+        let why = match self.run(role).stored {
+            _ if !self.options.with_code => None,
+            Some(StoredRun { store, run }) if row.status == Status::Accepted => {
+                store.note(run.id, *digest, row.function)?
+            }
+            _ => row.detail.clone(),
+        };
+        Ok(why.map_or(row.outcome(), |why| format!("{}: {why}", row.outcome())))
+    }
+
+    /// The command that lists every function that the page could.
+    fn everything(&self) -> Option<String> {
+        match self.is_pair() {
+            true => {
+                Some(format!("spvsweep compare {} --format csv", self.pair_arguments.as_ref()?))
+            }
+            false => self.candidate().commands.as_ref().map(Commands::failures),
         }
-        (None, None) => banner("no-verdict", "EMPTY", "the run holds no function"),
-        (None, Some(percent)) => {
-            let class = if count.passed == count.functions { "pass" } else { "neutral" };
-            banner(class, &format!("{percent}%"), &share)
-        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "body.html")]
+struct Body {
+    is_pair: bool,
+    with_code: bool,
+    /// The base's if there is one, and the candidate's.
+    labels: Vec<String>,
+    banner: Banner,
+    tiles: Vec<Tile>,
+    breakdown: Option<Breakdown>,
+    listing: Listing,
+    games: Games,
+    gallery: Gallery,
+    categories: Capped<Category>,
+    history: History,
+    grounds: Grounds,
+}
+
+#[derive(Template)]
+#[template(path = "document.html")]
+struct Document<'a> {
+    title: &'a str,
+    styles: [&'a str; 2],
+    body: &'a str,
+    script: &'a str,
+    /// The page's policy lets nothing load, and runs only the script that bears this. It depends
+    /// on the whole body, so no text in the body can hold it.
+    nonce: blake3::Hash,
+}
+
+fn render(context: &Context, candidate: &StoredRun, mut sample: Sample) -> Result<String, Error> {
+    let kept = sample.thin_out();
+    let focus = overview::focus(context, &sample);
+    let games = Games::new(context, &sample, focus);
+    let mut listing = Listing::new(context, &sample, kept, &games)?;
+    let body = Body {
+        is_pair: context.is_pair(),
+        with_code: context.options.with_code,
+        labels: context.runs.iter().map(|run| text::name(&run.about.label)).collect(),
+        banner: Banner::new(context),
+        tiles: overview::tiles(context, &sample),
+        breakdown: Breakdown::new(context, &sample, focus, &listing, &games),
+        gallery: Gallery::new(context, &mut listing)?,
+        categories: background::categories(context),
+        history: History::new(context, candidate)?,
+        grounds: Grounds::new(context),
+        listing,
+        games,
     };
-    let failing = count.functions - count.passed;
-    let games = totals.games.len() as u64;
-    body += &tiles([
-        ("games", games),
-        ("modules", totals.modules),
-        ("functions", count.functions),
-        ("failing", failing),
-    ]);
-    body += &findings(run, &[Subject { role: "run", about, totals, stored: Some(run) }])?;
-    if !listing.is_empty() {
-        let table = listing.html(&["outcome"], "The view `results` has them all.");
-        body += &html::section("failures", "Functions that do not pass", &table);
-    }
-    let mut table = Table::new(["from", "structurizer", "tool version", "started", "inputs"]);
-    let inputs = about.inputs.join(" ");
-    table.push(
-        [&about.origin, &about.structurizer, &about.tool_version, &about.started, &inputs]
-            .map(Cell::text),
-    );
-    body += &html::section("grounds", "The run", &html::table(&table));
-    Ok(document(&about.label, &body))
-}
-
-/// The sections that one run and a pair have in common.
-fn findings(stored: &StoredRun, subjects: &[Subject]) -> Result<String, store::Error> {
-    let mut sections =
-        charts::bugs(stored)?.map(|bugs| html::section("bugs", "Bugs", &bugs)).unwrap_or_default();
-    sections += &html::section("runs", "Runs", &charts::runs(stored, subjects)?);
-    let categories =
-        charts::categories(subjects).unwrap_or_else(|| html::remark("No function fails."));
-    sections += "<div class=\"columns\">\n";
-    sections += &html::section("categories", "Failure categories", &categories);
-    sections += &html::section("games", "Pass rate by game", &charts::games(subjects));
-    sections += "</div>\n";
-    // The candidate's categories, and then those that only the base has.
-    let mut seen = std::collections::HashSet::new();
-    let mut exhibits = Vec::new();
-    for (subject, run) in
-        subjects.iter().rev().filter_map(|subject| Some((subject, subject.stored?)))
-    {
-        let groups = subject.totals.failures.sorted().into_iter().map(|(_, group)| group);
-        let groups = groups.filter(|group| {
-            let row = &group.smallest.row;
-            // A category that was triaged in one run is not shown again for the other.
-            let is_new = seen.insert(row.outcome());
-            is_new || row.bug.is_some() && std::ptr::eq(run, stored)
-        });
-        exhibits.extend(groups.map(|group| Exhibit { run, group }));
-    }
-    if !exhibits.is_empty() {
-        sections +=
-            &html::section("examples", "What each failure looks like", &exhibit::html(&exhibits));
-    }
-    Ok(sections)
-}
-
-fn banner(class: &str, word: &str, grounds: &str) -> String {
-    format!(
-        "<p id=\"verdict\" class=\"{class}\"><strong>{word}</strong> {}</p>\n",
-        html::text(grounds)
-    )
-}
-
-fn tiles(counts: impl IntoIterator<Item = (&'static str, u64)>) -> String {
-    let tiles = counts.into_iter().map(|(name, count)| {
-        let class = if count == 0 { "zero" } else { name };
-        format!("<li class=\"{class}\"><b>{}</b> {name}</li>", html::number(count))
-    });
-    format!("<ul class=\"tiles\">{}</ul>\n", tiles.collect::<String>())
-}
-
-fn document(title: &str, body: &str) -> String {
-    // The policy lets nothing load, and runs only the script that bears this. It depends on the
-    // whole body, so no text in the body can hold it.
-    let nonce = blake3::hash(body.as_bytes());
-    format!(
-        include_str!("page.html"),
-        title = html::text(title),
-        style = [include_str!("page.css"), svg::STYLE].concat(),
-        script = include_str!("page.js"),
-        version = env!("CARGO_PKG_VERSION"),
-        nonce = nonce,
-        body = body,
-    )
+    let labels = Vec::from_iter(body.labels.iter().rev().map(String::as_str));
+    let title = format!("{}: {}", body.banner.word, labels.join(" against "));
+    let body = body.render()?;
+    let document = Document {
+        title: &title,
+        styles: [svg::STYLE, include_str!("page.css")],
+        body: &body,
+        script: include_str!("page.js"),
+        nonce: blake3::hash(body.as_bytes()),
+    };
+    Ok(document.render()?)
 }

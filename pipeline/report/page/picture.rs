@@ -1,0 +1,205 @@
+//! One function drawn: its graph beside its tree, or its skeleton beside what a tool made of it.
+
+use std::cell::OnceCell;
+
+use askama::Template;
+
+use super::excerpt::{self, Line};
+use super::text::{self, Count};
+use super::{Reopen, ShownRun};
+use crate::check::{Case, End, Product};
+use crate::compare::{Example, Row, StoredRun};
+use crate::corpus::Digest;
+use crate::flow::Function;
+use crate::outcome::Status;
+use crate::report::dump;
+use crate::report::graph::{Graph, svg};
+use crate::report::specimen::Specimen;
+use crate::spirv::{Body, Module};
+use crate::structurize::Version;
+use crate::subject::{Examination, Subject, Trip};
+use crate::tree::Marks;
+
+/// In a drawing, after what is far from its marks is folded away.
+const MAX_BLOCKS: usize = 300;
+const MAX_DRAWING_BYTES: usize = 150_000;
+
+#[derive(Template)]
+#[template(path = "picture.html")]
+pub(super) struct Picture {
+    caption: String,
+    panels: Vec<Panel>,
+}
+
+struct Panel {
+    heading: String,
+    content: Content,
+}
+
+enum Content {
+    Drawing {
+        svg: String,
+        is_marked: bool,
+    },
+    Lines(Vec<Line>),
+    /// Why there is neither.
+    Excuse(String),
+}
+
+impl Panel {
+    fn new(heading: impl Into<String>, content: Content) -> Self {
+        Self { heading: heading.into(), content }
+    }
+
+    fn drawing(what: &str, graph: Option<Graph>) -> Self {
+        let Some(graph) = graph else {
+            return Self::new(what, not_drawn("it is too broken to have blocks and edges"));
+        };
+        let heading = format!("{what}: {}", Count::from(graph.block_count()).of("block"));
+        if graph.block_count() > svg::MAX_BLOCKS {
+            return Self::new(heading, not_drawn("it is too large for any drawing"));
+        }
+        let graph = graph.folded();
+        let svg = (graph.block_count() <= MAX_BLOCKS).then(|| svg::inline(&graph));
+        let content = match svg.filter(|svg| svg.len() <= MAX_DRAWING_BYTES) {
+            Some(svg) => Content::Drawing { svg, is_marked: graph.is_marked() },
+            None => not_drawn("it is too large for this page. Add -o FILE.svg to its command"),
+        };
+        Self::new(heading, content)
+    }
+}
+
+fn not_drawn(why: &str) -> Content {
+    Content::Excuse(text::prose(&format!("Not drawn: {why}.")))
+}
+
+impl Picture {
+    fn has_drawing(&self) -> bool {
+        self.panels.iter().any(|panel| matches!(panel.content, Content::Drawing { .. }))
+    }
+
+    fn is_marked(&self) -> bool {
+        self.panels.iter().any(|it| matches!(it.content, Content::Drawing { is_marked: true, .. }))
+    }
+}
+
+/// Draws the functions of one run.
+pub(super) struct Artist<'a> {
+    run: &'a ShownRun<'a>,
+    reopen: Reopen<'a>,
+    /// Opened when it is first needed, which takes a moment.
+    tool: OnceCell<Result<Box<dyn Subject>, String>>,
+}
+
+impl<'a> Artist<'a> {
+    pub(super) fn new(run: &'a ShownRun<'a>, reopen: Reopen<'a>) -> Self {
+        Self { run, reopen, tool: OnceCell::new() }
+    }
+
+    pub(super) fn draw(&self, example: &Example) -> Picture {
+        let Example { row, place, .. } = example;
+        let names = [&row.title(), &place.to_string(), &self.run.about.label];
+        let [function, place, run] = names.map(|it| text::name(it));
+        let panels =
+            self.panels(example).unwrap_or_else(|why| vec![Panel::new("", not_drawn(&why))]);
+        Picture { caption: format!("{function} in {place}, under {run}"), panels }
+    }
+
+    /// The digest of what was sent to an external tool in the function's place.
+    pub(super) fn skeleton(&self, row: &Row) -> Option<Digest> {
+        row.skeleton.filter(|_| self.run.about.check.is_some() && row.function.is_some())
+    }
+
+    fn panels(&self, example: &Example) -> Result<Vec<Panel>, String> {
+        let stored = self.run.stored.ok_or("a baseline does not lead back to the dump")?;
+        let (StoredRun { store, run }, Example { digest, row, .. }) = (stored, example);
+        let function = row.function.ok_or("the outcome is that of a whole module")?;
+        if let Some(skeleton) = self.skeleton(row) {
+            let skeleton = store.skeleton(skeleton).map_err(|error| error.to_string())?;
+            let sent = Panel::drawing("The skeleton that was sent", largest(&skeleton.module()));
+            let answer = self.answer(stored, &skeleton, row).unwrap_or_else(|why| {
+                let why = text::prose(&format!("Not shown: {why}."));
+                vec![Panel::new("What came back", Content::Excuse(why))]
+            });
+            return Ok([sent].into_iter().chain(answer).collect());
+        }
+        let (words, _) = dump::reread(store, *digest, Some(run.id)).map_err(|it| it.to_string())?;
+        let module = Module::parse(&words).map_err(|invalid| invalid.to_string())?;
+        let body = module.bodies().iter().find(|body| body.id().0 == function);
+        let body = body.ok_or("the function is gone")?;
+        Ok(match run.structurizer.parse().ok().filter(|_| run.check.is_none()) {
+            Some(version) => graph_and_tree(&module, body, version, row),
+            None => vec![Panel::drawing("The function", unmarked(&module, body))],
+        })
+    }
+
+    /// The store keeps no tool's output, so the tool is run again.
+    fn answer(&self, run: &StoredRun, skeleton: &Case, row: &Row) -> Result<Vec<Panel>, String> {
+        if row.status == Status::Timeout {
+            return Err("the tool ran out of time, and was not run again".to_owned());
+        }
+        let tool = self.tool.get_or_init(|| (self.reopen)(run)).as_ref()?;
+        let examined =
+            skeleton.with_function(|it| tool.examine(it)).map_err(|it| it.to_string())?;
+        let Examination::Trips { outcome, trips } = examined else { return Ok(Vec::new()) };
+        let mut panels = Vec::from_iter(trips.last().map(returned));
+        if outcome.heading() != row.outcome() {
+            let now =
+                text::prose(&format!("Run again for this page, it was {}.", outcome.heading()));
+            panels.push(Panel::new("Another outcome", Content::Excuse(now)));
+        }
+        Ok(panels)
+    }
+}
+
+fn graph_and_tree(module: &Module, body: &Body, version: Version, row: &Row) -> Vec<Panel> {
+    let specimen = Specimen::new(module, body, version);
+    let listing = specimen.listing();
+    let text = match specimen.function() {
+        Some(_) => Panel::new("Its tree", Content::Lines(excerpt::of_tree(&listing))),
+        None => Panel::new("Its instructions", Content::Lines(excerpt::of_text(&listing))),
+    };
+    let mut panels = vec![Panel::drawing("The function", specimen.graph()), text];
+    if specimen.outcome().heading() != row.outcome() {
+        let now = format!("Under this build of spvsweep it is {}.", specimen.outcome().heading());
+        panels.push(Panel::new("Another outcome", Content::Excuse(now)));
+    }
+    panels
+}
+
+/// The module that came back, even if it breaks the rules, or else what the tool said.
+fn returned(Trip { evidence, judgement, .. }: &Trip) -> Panel {
+    if let Some(output) = &judgement.output {
+        return Panel::drawing("What came back", largest(&output.module()));
+    }
+    if let Product::Module(bytes) = &evidence.product {
+        let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)));
+        let graph = Module::parse(&words).ok().and_then(|module| largest(&module));
+        let heading = "What came back, which is invalid";
+        return match graph {
+            Some(_) => Panel::drawing(heading, graph),
+            None => Panel::new(
+                heading,
+                not_drawn("it cannot be read. With --keep DIR, the command saves it"),
+            ),
+        };
+    }
+    let last = evidence.write_back.as_ref().unwrap_or(&evidence.run);
+    let end = match last.end {
+        End::Exited(status) => status.to_string(),
+        End::TimedOut(_) => "timed out".to_owned(),
+    };
+    let mut lines = excerpt::of_text(last.said().trim());
+    lines.push(Line::Gap(format!("[{end}]")));
+    Panel::new("What came back: no SPIR-V", Content::Lines(lines))
+}
+
+/// A skeleton may have a caller, and a tool may add wrappers.
+fn largest(module: &Module) -> Option<Graph> {
+    unmarked(module, module.bodies().iter().max_by_key(|body| body.block_count())?)
+}
+
+fn unmarked(module: &Module, body: &Body) -> Option<Graph> {
+    let function = Function::analyse(module, body).ok();
+    Some(Graph::new(module, body.blocks.as_ref().ok()?, function.as_ref(), &Marks::default()))
+}

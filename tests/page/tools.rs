@@ -1,0 +1,101 @@
+//! The page of an external tool shows what was sent to it, and what came back.
+
+use crate::browser::at_both_widths;
+use crate::dumps::ladder;
+use crate::support::Scratch;
+use crate::{Page, mock};
+
+/// Run 1 copies its input, and run 2 has this behaviour.
+fn swept(behaviour: &str, timeout: &str) -> Scratch {
+    let scratch = mock::scratch();
+    scratch.write("dump/game/a.spvasm", ladder("a", 1));
+    scratch.sweep("dump", &[&mock::spec("copy")]);
+    scratch.ok(&["sweep", "dump", "-s", &mock::spec(behaviour), "--timeout", timeout]);
+    scratch
+}
+
+const SENT: &str = "The skeleton that was sent: 4 blocks";
+
+#[test]
+fn it_draws_the_skeleton_and_the_answer_even_without_the_dump() {
+    for (behaviour, answer, drawings, words) in [
+        ("add-two", "What came back: 6 blocks", 2, "was 0+2"),
+        ("swap", "What came back: 4 blocks", 2, "wrong-behaviour"),
+        ("mistype", "What came back, which is invalid: 4 blocks", 2, "invalid-output"),
+        ("refuse", "What came back: no SPIR-V", 1, "[exit status: 1]"),
+    ] {
+        let scratch = swept(behaviour, "60");
+        scratch.remove("dump/game/a.spvasm");
+        let page = Page::of(&scratch, "1 2");
+        assert_eq!(page.says(words).texts("h4"), [SENT, answer]);
+        assert_eq!(page.texts("svg").len(), drawings, "{behaviour}");
+    }
+}
+
+#[test]
+fn it_says_why_a_tool_was_not_run_again() {
+    let scratch = swept("refuse", "60");
+    let calls = mock::calls(&scratch);
+    Page::of(&scratch, "1 2 --no-tools")
+        .says(SENT)
+        .says("Not shown: the page was written with --no-tools");
+    Page::of(&scratch, "1 2 --no-code");
+
+    let mut program = std::fs::read(scratch.path("tool")).unwrap();
+    let permissions = scratch.path("tool").metadata().unwrap().permissions();
+    scratch.remove("tool");
+    Page::of(&scratch, "1 2").says(SENT).says("Not shown:").says("./tool");
+    program.push(0);
+    std::fs::set_permissions(scratch.write("tool", program), permissions).unwrap();
+    Page::of(&scratch, "1 2")
+        .says(SENT)
+        .says("Not shown: the tool is no longer the one that was swept");
+    assert_eq!(mock::calls(&scratch), calls);
+}
+
+#[test]
+fn a_hang_is_not_waited_for_again_and_another_outcome_is_owned_up_to() {
+    let scratch = swept("hang", "1");
+    let calls = mock::calls(&scratch);
+    Page::of(&scratch, "2").says(SENT).says("ran out of time, and was not run again");
+    assert_eq!(mock::calls(&scratch), calls);
+    Page::of(&swept("refuse-second", "60"), "2").says("Run again for this page, it was ok.");
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_figure_that_was_not_measured_says_so_in_rows_and_sums() {
+    let scratch = swept("refuse", "60");
+    Page::of(&scratch, "1 2").says("Not measured: block splits, empty splits, escaping values.");
+    at_both_widths(&scratch, |browser| {
+        browser.click("#breakdown a", "cannot-leave");
+        assert_eq!(browser.texts(".opened h4"), [SENT, "What came back: no SPIR-V"]);
+        assert!(browser.texts(".opened pre")[0].contains("cannot leave block"));
+        // The row, and the sums of what matches, of what is listed, and of all.
+        let added = browser.texts("#listing [data-label=added]");
+        assert_eq!(
+            Vec::from_iter(added.iter().map(|it| it.replace(' ', ""))),
+            ["notmeasuredwas0"; 4]
+        );
+        assert_eq!(browser.texts("#runs [data-label=added]"), ["0", "not measured"]);
+    });
+}
+
+#[test]
+fn functions_with_one_skeleton_share_one_picture_and_one_call() {
+    let scratch = mock::scratch();
+    for name in ["a", "b", "c"] {
+        scratch.write(format!("dump/game/{name}.spvasm"), ladder(name, 1));
+    }
+    scratch.sweep("dump", &[&mock::spec("refuse")]);
+    let calls = mock::calls(&scratch).len();
+    assert_eq!(Page::of(&scratch, "1").attributes("data-own"), ["0"; 3]);
+    assert_eq!(mock::calls(&scratch).len(), calls + 1);
+}
+
+#[test]
+fn a_row_that_is_only_accepted_says_why() {
+    let page = Page::of(&swept("exotic", "60"), "1 2");
+    let reason = &page.says("1 function regressed").attributes("data-candidate")[0];
+    assert!(reason.starts_with("accepted: ") && reason.contains("OpSDiv"), "{reason}");
+}
