@@ -3,7 +3,8 @@
 use fastrand::Rng;
 
 use super::furnish::furnish;
-use super::{Graph, Taste, is_valid, layout};
+use super::{Graph, Taste, if_valid, is_valid, layout};
+use crate::flow::Function;
 use crate::index::Key;
 use crate::skeleton::{Exit, Header, Node, Operand, Skeleton};
 use crate::spirv::Block;
@@ -12,11 +13,17 @@ pub(super) const MAX_BLOCKS: usize = 4;
 /// A case and the default.
 const MAX_SWITCH_TARGETS: usize = 2;
 
-/// The smallest first. A shape has no block that nothing names, and ends only by returning.
+/// The smallest first. Of the largest size, only those without dead blocks: the rest are many more.
 pub(super) fn every(mut random: Rng) -> impl Iterator<Item = Skeleton> {
-    graphs().map(move |graph| furnish(graph, &Taste::plain(), &mut random))
+    let is_all_live = |it: &Function| it.blocks().all(|block| it.is_reachable(block));
+    let is_wanted = move |graph: &Graph| {
+        graph.len() < MAX_BLOCKS
+            || if_valid(&Skeleton::of_nodes(graph.clone()), is_all_live) == Some(true)
+    };
+    graphs().filter(is_wanted).map(move |graph| furnish(graph, &Taste::plain(), &mut random))
 }
 
+/// Each ends only by returning, and has no block that nothing names.
 pub(super) fn graphs() -> impl Iterator<Item = Graph> {
     (1..=MAX_BLOCKS).flat_map(|size| {
         let mut graphs = Vec::new();

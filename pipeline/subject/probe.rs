@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use strum::VariantArray;
 
 use super::Error;
-use crate::backend::{Libraries, Runner};
+use crate::backend::{Form, Libraries, Runner};
 use crate::check::{self, Case, Evidence};
 use crate::outcome::{Outcome, Status};
 use crate::skeleton::{Feature, Features, Skeleton};
@@ -72,7 +72,10 @@ pub(super) fn refused_features(
 /// as at the start. A version number would not tell.
 pub(super) fn batches_work(runner: &Runner, plain: &Plain) -> Result<bool, Error> {
     let hard = asm::assemble(HARD_SHAPE).ok().and_then(|words| Case::of_words(words).ok());
-    let hard = hard.expect("the trial is a valid module");
+    let mut hard = hard.expect("the trial is a valid module");
+    if runner.form() != Form::Spirv {
+        hard = Case::of_skeleton(&hard.with_function(Skeleton::of).expect("it is structured"));
+    }
     let cases = [&hard, &plain.case].repeat(TRIAL_ROUNDS);
     let patience = SHORTEST_TRIAL.max(plain.took * cases.len() as u32);
     let answers = runner.strictly_together(&cases, patience)?;
