@@ -147,3 +147,20 @@ fn names_from_a_dump_stay_text_when_a_row_opens() {
         assert_eq!(browser.get::<u32>("document.images.length"), 0);
     });
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn without_scripts_every_row_shows_and_each_cause_opens() {
+    let scratch = sixty_games();
+    Page::of(&scratch, "scoped split");
+    at_both_widths(&scratch, |browser| {
+        let address: String = browser.get("location.href");
+        browser.call("Emulation.setScriptExecutionDisabled", json!({"value": true}));
+        browser.visit("about:blank");
+        browser.visit(&address);
+        assert!(browser.texts("#filters, .copy").is_empty());
+        assert_eq!(browser.functions().len(), 60);
+        browser.click("summary", "merge-phi");
+        assert_eq!(browser.texts("details :is(svg, code)").len(), 2);
+    });
+}

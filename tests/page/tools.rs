@@ -99,3 +99,14 @@ fn a_row_that_is_only_accepted_says_why() {
     let reason = &page.says("1 function regressed").attributes("data-candidate")[0];
     assert!(reason.starts_with("accepted: ") && reason.contains("OpSDiv"), "{reason}");
 }
+
+#[test]
+fn a_skeleton_too_large_to_draw_gets_the_picture_of_its_cause() {
+    let scratch = mock::scratch();
+    scratch.write("dump/game/large.spvasm", ladder("large", 120));
+    scratch.write("dump/game/small.spvasm", ladder("small", 1));
+    scratch.sweep("dump", &[&mock::spec("refuse")]);
+    let page = Page::of(&scratch, "1");
+    assert_eq!([page.attributes("data-own"), page.attributes("data-other")], [["0"], ["0"]]);
+    assert_eq!(page.texts("h4"), [SENT, "What came back: no SPIR-V"]);
+}

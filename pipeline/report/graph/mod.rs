@@ -128,8 +128,13 @@ impl Graph {
     }
 
     fn name_parts(&mut self, module: &Module, blocks: &Blocks) {
-        let mut name =
-            |block: Block, part: &str| self.blocks[block.position()].title.extend([" ", part]);
+        let mut name = |block: Block, part: &str| {
+            let title = &mut self.blocks[block.position()].title;
+            // In an invalid function, any number of headers can share a merge block.
+            if !title.split(' ').any(|named| named == part) {
+                title.extend([" ", part]);
+            }
+        };
         for merge in blocks.data.keys().filter_map(|block| blocks.data[block].merge) {
             name(merge.block(), "merge");
             merge.continue_target().into_iter().for_each(|target| name(target, "continue"));

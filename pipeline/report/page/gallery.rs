@@ -1,11 +1,12 @@
 //! Chooses what to draw: the smallest function of each cause, and then listed functions while room lasts.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use askama::Template;
 
-use super::cause::{Cause, Kind};
+use super::cause::Cause;
 use super::listing::{Illustration, Listing};
 use super::picture::Artist;
 use super::sample::Sampled;
@@ -22,6 +23,9 @@ const MAX_BYTES: usize = 1_100_000;
 /// begun after the first of these, and none of another function after the second.
 const TIME_FOR_CAUSES: Duration = Duration::from_secs(60);
 const TIME_FOR_THE_REST: Duration = Duration::from_secs(5);
+
+/// A [`Role`] as part of a key.
+type IsBase = bool;
 
 pub(super) struct Gallery {
     pub(super) exhibits: Capped<Exhibit>,
@@ -45,13 +49,22 @@ pub(super) struct Exhibit {
 struct Easel<'a> {
     artists: Vec<(Role, Artist<'a>)>,
     pictures: Vec<String>,
-    drawn: BTreeMap<(bool, Digest, Option<u32>), usize>,
+    /// `None` for what could not be drawn, if its excuse was not wanted.
+    tried: BTreeMap<(IsBase, Digest, Option<u32>), Option<usize>>,
+    /// The pictures that only say why there is no drawing.
+    excuses: BTreeSet<usize>,
     bytes: usize,
     deadline: Instant,
 }
 
 impl Easel<'_> {
-    fn draw(&mut self, role: Role, example: &Example) -> Result<Option<usize>, Error> {
+    /// `takes_excuse` is whether a picture without a drawing is better than none.
+    fn draw(
+        &mut self,
+        role: Role,
+        example: &Example,
+        takes_excuse: bool,
+    ) -> Result<Option<usize>, Error> {
         let Some((_, artist)) = self.artists.iter().find(|(own, _)| *own == role) else {
             return Ok(None);
         };
@@ -60,15 +73,70 @@ impl Easel<'_> {
             Some(skeleton) => (role == Role::Base, skeleton, None),
             None => (role == Role::Base, example.digest, example.row.function),
         };
-        let has_room = self.pictures.len() < MAX_PICTURES && self.bytes < MAX_BYTES;
-        let has_time = Instant::now() < self.deadline && !interrupt::requested();
-        if !self.drawn.contains_key(&key) && has_room && has_time {
-            let picture = artist.draw(example).render()?;
-            self.bytes += picture.len();
-            self.drawn.insert(key, self.pictures.len());
-            self.pictures.push(picture);
+        if let Some(&known) = self.tried.get(&key) {
+            return Ok(known);
         }
-        Ok(self.drawn.get(&key).copied())
+        let is_full = self.pictures.len() >= MAX_PICTURES || self.bytes >= MAX_BYTES;
+        if is_full || Instant::now() > self.deadline || interrupt::requested() {
+            return Ok(None);
+        }
+        let picture = artist.draw(example);
+        let number = (takes_excuse || picture.has_drawing()).then_some(self.pictures.len());
+        self.tried.insert(key, number);
+        if let Some(number) = number {
+            self.excuses.extend((!picture.has_drawing()).then_some(number));
+            self.pictures.push(picture.render()?);
+            self.bytes += self.pictures[number].len();
+        }
+        Ok(number)
+    }
+
+    /// Gives each row its own picture while there is room, and the others one that stands for it.
+    fn illustrate(
+        &mut self,
+        context: &Context,
+        listing: &mut Listing,
+        of_cause: &BTreeMap<(IsBase, Cause), Option<usize>>,
+    ) -> Result<(), Error> {
+        // Where no failure explains a change, the first function of its cohort stands for the rest.
+        let mut stand_ins = BTreeMap::new();
+        let cohort = |sampled: &Sampled| {
+            (pictured(context, sampled).0 == Role::Base, sampled.kind, sampled.cause.clone())
+        };
+        for sampled in listing.rows.iter().map(|row| &*row.sampled) {
+            let (role, example) = pictured(context, sampled);
+            if let Entry::Vacant(slot) = stand_ins.entry(cohort(sampled)) {
+                slot.insert(
+                    match of_cause.get(&(role == Role::Base, Cause::of(role, &example.row))) {
+                        Some(&picture) => picture,
+                        None => self.draw(role, example, true)?,
+                    },
+                );
+            }
+        }
+
+        self.deadline = Instant::now() + TIME_FOR_THE_REST;
+        let mut own = vec![None; listing.rows.len()];
+        for &at in &listing.by_merit {
+            let sampled = &listing.rows[at].sampled;
+            let (role, example) = pictured(context, sampled);
+            own[at] = self.draw(role, example, false)?;
+            let stand_in = stand_ins.entry(cohort(sampled)).or_default();
+            if stand_in.is_none_or(|it| self.excuses.contains(&it)) {
+                *stand_in = own[at].filter(|it| !self.excuses.contains(it)).or(*stand_in);
+            }
+        }
+
+        for (row, own) in listing.rows.iter_mut().zip(own) {
+            let drawn = own.filter(|it| !self.excuses.contains(it));
+            let picture = drawn.or(stand_ins[&cohort(&row.sampled)]);
+            row.illustration = picture.map(|picture| Illustration {
+                picture,
+                is_own: own == Some(picture),
+                is_of_base: pictured(context, &row.sampled).0 == Role::Base,
+            });
+        }
+        Ok(())
     }
 }
 
@@ -79,7 +147,8 @@ impl Gallery {
         let mut easel = Easel {
             artists: runs.map(|run| (run.role, Artist::new(run, context.options.reopen))).collect(),
             pictures: Vec::new(),
-            drawn: BTreeMap::new(),
+            tried: BTreeMap::new(),
+            excuses: BTreeSet::new(),
             bytes: 0,
             deadline: Instant::now() + TIME_FOR_CAUSES,
         };
@@ -87,36 +156,11 @@ impl Gallery {
         let Capped { rows: failures, left_out } = Capped::new(MAX_CAUSES, failures.into_iter());
         let (mut exhibits, mut of_cause) = (Vec::new(), BTreeMap::new());
         for (role, cause, group) in failures {
-            let picture = easel.draw(role, &group.smallest)?;
+            let picture = easel.draw(role, &group.smallest, true)?;
             exhibits.push(Exhibit { picture, ..exhibit(context, role, &cause, group)? });
             of_cause.insert((role == Role::Base, cause), picture);
         }
-
-        // Where no failure explains a change, the first function of its kind stands for the rest.
-        let mut of_kind = BTreeMap::<(Kind, Cause), Option<usize>>::new();
-        let mut shared = Vec::new();
-        for sampled in listing.rows.iter().map(|row| &*row.sampled) {
-            let (role, example) = pictured(context, sampled);
-            let cohort = (sampled.kind, sampled.cause.clone());
-            shared.push(match of_cause.get(&(role == Role::Base, Cause::of(role, &example.row))) {
-                Some(&picture) => picture,
-                None if of_kind.contains_key(&cohort) => of_kind[&cohort],
-                None => *of_kind.entry(cohort).or_insert(easel.draw(role, example)?),
-            });
-        }
-
-        easel.deadline = Instant::now() + TIME_FOR_THE_REST;
-        for at in listing.by_merit.iter().copied() {
-            let row = &mut listing.rows[at];
-            let (role, example) = pictured(context, &row.sampled);
-            let own = easel.draw(role, example)?;
-            let picture = own.or(shared[at]);
-            row.illustration = picture.map(|picture| Illustration {
-                picture,
-                is_own: own.is_some(),
-                is_of_base: role == Role::Base,
-            });
-        }
+        easel.illustrate(context, listing, &of_cause)?;
 
         let failures = context.candidate().totals.failures.sorted();
         let lacks_bugs = failures.iter().all(|(_, group)| group.smallest.row.bug.is_none())
@@ -146,8 +190,9 @@ fn pictured<'a>(context: &Context, sampled: &'a Sampled) -> (Role, &'a Example) 
 fn failures<'a>(context: &'a Context, listing: &Listing) -> Vec<(Role, Cause, &'a Group)> {
     let mut first_row = BTreeMap::new();
     for (at, row) in listing.rows.iter().enumerate() {
-        let is_base = row.sampled.explanation().0 == Role::Base;
-        first_row.entry((is_base, &row.sampled.cause)).or_insert(at);
+        first_row
+            .entry((row.sampled.explanation().0 == Role::Base, &row.sampled.cause))
+            .or_insert(at);
     }
     let mut failures = Vec::new();
     for run in context.runs.iter().filter(|run| run.stored.is_some()) {

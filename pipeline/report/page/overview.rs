@@ -49,12 +49,9 @@ impl Banner {
             }
         };
         let modules = Count(run.totals.modules).of("module");
-        Self {
-            class,
-            word,
-            grounds,
-            remarks: vec![format!("The run has {extent}, from {modules}.")],
-        }
+        let remark =
+            (count.functions > 0).then(|| format!("The run has {extent}, from {modules}."));
+        Self { class, word, grounds, remarks: Vec::from_iter(remark) }
     }
 
     fn of_pair(comparison: &Comparison, verdict: &Verdict, extent: &str) -> Self {

@@ -74,7 +74,7 @@ fn not_drawn(why: &str) -> Content {
 }
 
 impl Picture {
-    fn has_drawing(&self) -> bool {
+    pub(super) fn has_drawing(&self) -> bool {
         self.panels.iter().any(|panel| matches!(panel.content, Content::Drawing { .. }))
     }
 
@@ -169,29 +169,43 @@ fn graph_and_tree(module: &Module, body: &Body, version: Version, row: &Row) -> 
 
 /// The module that came back, even if it breaks the rules, or else what the tool said.
 fn returned(Trip { evidence, judgement, .. }: &Trip) -> Panel {
-    if let Some(output) = &judgement.output {
-        return Panel::drawing("What came back", largest(&output.module()));
+    match (&judgement.output, &evidence.product) {
+        (Some(output), _) => Panel::drawing("What came back", largest(&output.module())),
+        (None, Product::Module(bytes)) => invalid_output(bytes),
+        (None, Product::Buffers(_)) => {
+            let difference = judgement.difference.as_ref().map(|it| format!("{it:#}"));
+            let account = difference.unwrap_or_else(|| judgement.outcome.heading());
+            Panel::new(
+                "What came back: the driver's results",
+                Content::Lines(excerpt::of_text(&account)),
+            )
+        }
+        (None, Product::NotGiven(why)) => {
+            Panel::new("Nothing came back", Content::Excuse(text::prose(why)))
+        }
+        (None, Product::Nothing | Product::Missing(_)) => {
+            let last = evidence.write_back.as_ref().unwrap_or(&evidence.run);
+            let end = match last.end {
+                End::Exited(status) => status.to_string(),
+                End::TimedOut(_) => "timed out".to_owned(),
+            };
+            let mut lines = excerpt::of_text(last.said().trim());
+            lines.push(Line::Gap(format!("[{end}]")));
+            Panel::new("What came back: no SPIR-V", Content::Lines(lines))
+        }
     }
-    if let Product::Module(bytes) = &evidence.product {
-        let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)));
-        let graph = Module::parse(&words).ok().and_then(|module| largest(&module));
-        let heading = "What came back, which is invalid";
-        return match graph {
-            Some(_) => Panel::drawing(heading, graph),
-            None => Panel::new(
-                heading,
-                not_drawn("it cannot be read. With --keep DIR, the command saves it"),
-            ),
-        };
+}
+
+fn invalid_output(bytes: &[u8]) -> Panel {
+    let heading = "What came back, which is invalid";
+    let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)));
+    match Module::parse(&words).ok().and_then(|module| largest(&module)) {
+        None => Panel::new(
+            heading,
+            not_drawn("it cannot be read. With --keep DIR, the command saves it"),
+        ),
+        graph => Panel::drawing(heading, graph),
     }
-    let last = evidence.write_back.as_ref().unwrap_or(&evidence.run);
-    let end = match last.end {
-        End::Exited(status) => status.to_string(),
-        End::TimedOut(_) => "timed out".to_owned(),
-    };
-    let mut lines = excerpt::of_text(last.said().trim());
-    lines.push(Line::Gap(format!("[{end}]")));
-    Panel::new("What came back: no SPIR-V", Content::Lines(lines))
 }
 
 /// A skeleton may have a caller, and a tool may add wrappers.
