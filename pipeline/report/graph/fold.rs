@@ -86,3 +86,60 @@ impl Graph {
         Self { blocks: blocks.collect(), clusters: clusters.collect() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::super::{Mark, svg};
+    use super::*;
+    use crate::flow::Function;
+    use crate::generate::{self, Taste};
+    use crate::spirv::Module;
+    use crate::tree::Marks;
+
+    /// Whether a path leads from the block with the definition to that with the use.
+    fn leads_to_use(graph: &Graph) -> bool {
+        let has = |at: usize, mark| graph.blocks[at].notes.iter().any(|note| note.0 == mark);
+        let start = (0..graph.blocks.len()).find(|&at| has(at, Mark::Definition)).unwrap();
+        let (mut pending, mut seen) = (vec![start], BTreeSet::from([start]));
+        while let Some(at) = pending.pop() {
+            let targets = graph.blocks[at].edges.iter().map(|edge| edge.to);
+            pending.extend(targets.filter(|&to| seen.insert(to)));
+        }
+        seen.into_iter().any(|at| has(at, Mark::Use))
+    }
+
+    #[test]
+    fn any_folded_graph_keeps_its_blocks_marks_and_paths_and_can_be_drawn() {
+        let mut shrunk = 0;
+        for seed in 0..300 {
+            let random = &mut Rng::with_seed(seed);
+            let words = generate::one(random.u32(6..20), &Taste::random(random), random).encode();
+            let module = Module::parse(&words).unwrap();
+            let body = &module.bodies()[0];
+            let (blocks, function) =
+                (body.blocks.as_ref().unwrap(), Function::analyse(&module, body));
+            let mut graph = Graph::new(&module, blocks, function.as_ref().ok(), &Marks::default());
+            let count = graph.block_count();
+            for mark in [Mark::Definition, Mark::Use] {
+                graph.blocks[random.usize(..count)].notes.push((mark, "here".to_owned()));
+            }
+            let had_path = leads_to_use(&graph);
+
+            let graph = graph.folded();
+            let size = |it: &DrawnBlock| {
+                it.title.split_once(" blocks").map_or(1, |it| it.0.parse().unwrap())
+            };
+            assert_eq!(graph.blocks.iter().map(size).sum::<usize>(), count, "seed {seed}");
+            assert!(
+                graph.blocks.iter().all(|it| !it.is_folded || it.notes.is_empty()),
+                "seed {seed}"
+            );
+            assert!(leads_to_use(&graph) || !had_path, "seed {seed}");
+            assert_eq!(svg::inline(&graph).matches(">here<").count(), 2, "seed {seed}");
+            shrunk += usize::from(graph.block_count() < count);
+        }
+        assert!(shrunk > 150, "{shrunk}");
+    }
+}
