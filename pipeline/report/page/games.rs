@@ -12,7 +12,7 @@ use crate::compare::PassCount;
 const MAX_GAMES: usize = 200;
 
 pub(super) struct Games {
-    /// The hardest hit first. A game's position is its number in links.
+    /// The least compared first, and then the hardest hit. A game's position is its number in links.
     pub(super) table: Capped<Game>,
     /// Whether any function of the base had no counterpart.
     pub(super) are_partly_compared: bool,
@@ -60,6 +60,9 @@ impl Games {
             (name, game)
         }));
         games.sort_by_key(|(_, game)| Reverse((focus.map(|kind| game.count(&kind)), game.total())));
+        let kept = games.len().min(MAX_GAMES);
+        games[..kept]
+            .sort_by_key(|(_, game)| game.compared.as_ref().map_or(100, |bar| bar.percent));
         let numbers = games.iter().take(MAX_GAMES).zip(0..).map(|(it, at)| (it.0.clone(), at));
         Self {
             numbers: numbers.collect(),
