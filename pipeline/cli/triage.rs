@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::inputs::Inputs;
@@ -13,6 +14,7 @@ use super::sides::{Pairing, Runs, Sides};
 use super::supervision::Jobs;
 use super::{Exit, Globals};
 use crate::compare::{Change, Match, Sequence, compare, counted};
+use crate::outcome::Status;
 use crate::report::bug_folder;
 use crate::report::output::note;
 use crate::report::reproducer::{Account, Named};
@@ -36,11 +38,20 @@ pub(super) struct Args {
     /// Only the bugs behind what regressed since this run or baseline
     #[arg(long, value_name = "BASE")]
     since: Option<String>,
+    /// Only the failures with these statuses, such as `wrong,crashed`
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', value_parser = failing_status())]
+    status: Vec<Status>,
     #[command(flatten)]
     jobs: Jobs,
     /// How to print the bugs
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+}
+
+fn failing_status() -> impl TypedValueParser<Value = Status> {
+    use Status::{Crashed, Failed, Flaky, Timeout, Unsupported, Wrong};
+    let names = [Wrong, Crashed, Timeout, Flaky, Failed, Unsupported].map(<&str>::from);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Status>())
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
@@ -64,6 +75,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     }
     let mut failing = store.failing(&run)?;
     failing.retain(|it| regressed.as_ref().is_none_or(|regressed| regressed.contains(&it.key)));
+    failing.retain(|it| args.status.is_empty() || args.status.contains(&it.outcome.status));
 
     let style = ProgressStyle::with_template(PROGRESS).expect("the template is valid");
     let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));

@@ -42,9 +42,18 @@ struct Shape {
 }
 
 impl Shape {
-    fn new(skeleton: Skeleton) -> Option<Self> {
-        let motifs = if_valid(&skeleton, |it| Some(Skeleton::of(it)?.motifs(it)))??;
-        Some(Self { skeleton, motifs })
+    /// Takes out each kind that a sweep would not find, such as that of a value with no use. It
+    /// could not be left out for a tool that refuses it.
+    fn new(mut skeleton: Skeleton) -> Option<Self> {
+        loop {
+            let find = |it: &Function| Skeleton::of(it).map(|own| (own.features(), own.motifs(it)));
+            let (found, motifs) = if_valid(&skeleton, find)??;
+            let hidden = &skeleton.features() - &found;
+            if hidden.is_empty() {
+                return Some(Self { skeleton, motifs });
+            }
+            skeleton = skeleton.without(&hidden);
+        }
     }
 
     fn returns(&self) -> bool {
@@ -64,10 +73,11 @@ pub(crate) fn modules(seed: u64) -> impl Iterator<Item = Vec<u32>> {
 
 /// Valid skeletons without end.
 pub(crate) fn at_random(mut random: Rng) -> impl Iterator<Item = Skeleton> {
-    iter::repeat_with(move || {
+    let skeletons = iter::repeat_with(move || {
         let most = if random.u8(..8) == 0 { MOST_CONSTRUCTS } else { USUAL_CONSTRUCTS };
         one(random.u32(1..=most), &Taste::random(&mut random), &mut random)
-    })
+    });
+    skeletons.map(|skeleton| Shape::new(skeleton).expect("each keeps the rules").skeleton)
 }
 
 /// A valid skeleton with at most that many constructs.

@@ -141,6 +141,14 @@ fn since_leaves_out_what_failed_before_and_replaces_the_folders() {
 }
 
 #[test]
+fn status_picks_the_failures() {
+    let scratch = versions();
+    assert_eq!(triage(&scratch, &["--status", "wrong,crashed"]).len(), 0);
+    assert_eq!(triage(&scratch, &["--status", "failed"]), triage(&scratch, &[]));
+    scratch.run(&["triage", "-o", "bugs", "--status", "ok"]).exits(2);
+}
+
+#[test]
 fn a_waiver_covers_the_functions_that_have_its_motif() {
     let scratch = mock::scratch();
     add_cases(&scratch, &["base_if_else", "loop_continue_from_nested_if"]);
