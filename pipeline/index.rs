@@ -33,12 +33,12 @@ pub(crate) use define_key;
 
 /// One `T` for each `K`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Table<K, T> {
+pub(crate) struct IndexVec<K, T> {
     items: Vec<T>,
     key: PhantomData<K>,
 }
 
-impl<K: Key, T> Table<K, T> {
+impl<K: Key, T> IndexVec<K, T> {
     pub(crate) fn with_capacity(capacity: usize) -> Self {
         Vec::with_capacity(capacity).into()
     }
@@ -76,25 +76,25 @@ impl<K: Key, T> Table<K, T> {
     }
 }
 
-impl<K, T> Default for Table<K, T> {
+impl<K, T> Default for IndexVec<K, T> {
     fn default() -> Self {
         Vec::new().into()
     }
 }
 
-impl<K, T> From<Vec<T>> for Table<K, T> {
+impl<K, T> From<Vec<T>> for IndexVec<K, T> {
     fn from(items: Vec<T>) -> Self {
         Self { items, key: PhantomData }
     }
 }
 
-impl<K, T> FromIterator<T> for Table<K, T> {
+impl<K, T> FromIterator<T> for IndexVec<K, T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Vec::from_iter(items).into()
     }
 }
 
-impl<K: Key, T> Index<K> for Table<K, T> {
+impl<K: Key, T> Index<K> for IndexVec<K, T> {
     type Output = T;
 
     #[inline]
@@ -103,7 +103,7 @@ impl<K: Key, T> Index<K> for Table<K, T> {
     }
 }
 
-impl<K: Key, T> IndexMut<K> for Table<K, T> {
+impl<K: Key, T> IndexMut<K> for IndexVec<K, T> {
     #[inline]
     fn index_mut(&mut self, key: K) -> &mut T {
         &mut self.items[key.index()]
@@ -189,7 +189,7 @@ impl<K: Key, T> Index<K> for Lists<K, T> {
 }
 
 /// Disjoint sets, each named by the root that its members were attached to.
-pub(crate) struct Sets<K>(Table<K, K>);
+pub(crate) struct Sets<K>(IndexVec<K, K>);
 
 impl<K: Key> Sets<K> {
     pub(crate) fn new(len: usize) -> Self {

@@ -45,7 +45,11 @@ mod report;
 #[doc(hidden)]
 pub mod cli;
 
+// Tests that need the private modules. The package in `.fuzz/` calls the second.
 #[cfg(test)]
-mod fuzz;
-#[cfg(test)]
+#[path = "../tests/properties/mod.rs"]
 mod properties;
+
+#[cfg(any(test, fuzzing))]
+#[path = "../tests/properties/parsers.rs"]
+pub mod parsers;

@@ -4,12 +4,10 @@ use std::fs::File;
 use std::hint::black_box;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::rc::Rc;
 
-use anyhow::{Result, anyhow, ensure};
-use spvsweep::structurize::Version;
-use spvsweep::sweep::Sweep;
+use anyhow::{Context, Result, anyhow, ensure};
 
 pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
     let entries = walkdir::WalkDir::new(folder).into_iter();
@@ -46,20 +44,31 @@ pub fn spirt(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// From the walk to a new store, committed and closed.
-pub fn sweep(path: &Path, versions: &[Version], jobs: usize, store: &Path) -> Result<()> {
-    let sweep =
-        versions.iter().fold(Sweep::new([path]), |sweep, &version| sweep.structurizer(version));
-    let runs = sweep.jobs(jobs).run(store)?;
-    ensure!(runs.iter().all(|run| run.functions > 0), "{} holds no function", path.display());
-    Ok(())
-}
+/// A `spvsweep` executable, of any release.
+pub struct Build(pub PathBuf);
 
-/// The same through an executable, which may be another release.
-pub fn command(executable: &Path, path: &Path, structurizer: &str, store: &Path) -> Result<()> {
-    let mut command = Command::new(executable);
-    let ran =
-        command.arg("sweep").arg(path).args(["-s", structurizer, "--db"]).arg(store).output()?;
-    ensure!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
-    Ok(())
+impl Build {
+    /// Sweeps `path`, with the process's start and the store's closing.
+    pub fn sweep(&self, path: &Path, options: &[&str], store: &Path) -> Result<()> {
+        self.run(self.command(store).arg("sweep").arg(path).args(options))
+    }
+
+    /// Runs a command that reads the store.
+    pub fn read(&self, arguments: &[&str], store: &Path) -> Result<()> {
+        self.run(self.command(store).args(arguments))
+    }
+
+    fn command(&self, store: &Path) -> Command {
+        let mut command = Command::new(&self.0);
+        command.arg("--db").arg(store).stdout(Stdio::null());
+        command
+    }
+
+    fn run(&self, command: &mut Command) -> Result<()> {
+        let ran = command.output().with_context(|| format!("cannot run {}", self.0.display()))?;
+        // 1 is a gate's verdict.
+        let is_done = matches!(ran.status.code(), Some(0 | 1));
+        ensure!(is_done, "{command:?}: {}, {}", ran.status, String::from_utf8_lossy(&ran.stderr));
+        Ok(())
+    }
 }

@@ -1,4 +1,4 @@
-//! Times a whole sweep beside its peers, and beside merely reading the files.
+//! Prints a table of two builds' times, beside their peers and beside merely reading the files.
 
 mod contenders;
 mod timing;
@@ -8,102 +8,145 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use spvsweep::structurize::Version;
 
-use timing::{Cores, Timer};
+use contenders::{Build, each_file};
+use timing::{Cores, medians};
 
 // The allocator of the `spvsweep` binary. The peers get it too.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Times a whole sweep beside rspirv's loader, SPIR-T, and merely reading and hashing the files.
+/// So many of each module that making the store is not what is measured.
+const VARIANTS: u32 = 10;
+const GENERATOR_BYTES: std::ops::Range<usize> = 8..12;
+
+/// Times two builds of spvsweep beside rspirv's loader, SPIR-T, and reading and hashing the files.
 #[derive(Parser)]
 struct Args {
     /// A folder of binary SPIR-V modules
     folder: PathBuf,
-    /// Also time one job against two on this file or folder, such as one large capture
-    #[arg(long, value_name = "PATH")]
-    also: Vec<PathBuf>,
-    /// Time these two `spvsweep` executables against each other instead, the newer first
-    #[arg(long, num_args = 2, value_names = ["NEW", "OLD"])]
-    builds: Vec<PathBuf>,
-    /// With --builds, what they sweep with. Repeat it for more
-    #[arg(short, long, default_value = "scoped")]
+    /// The executable to measure
+    #[arg(long, default_value = "target/release/spvsweep")]
+    new: PathBuf,
+    /// An earlier release to measure beside it
+    #[arg(long)]
+    old: PathBuf,
+    /// Also time a sweep of the whole folder with this structurizer. Repeat it for more
+    #[arg(short, long)]
     structurizer: Vec<String>,
+    /// Also time the gate on two runs of this dump
+    #[arg(long, value_name = "PATH")]
+    large: Option<PathBuf>,
     /// How many times to run each contender. The median counts
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
 }
 
 fn main() -> Result<()> {
-    let Args { folder, also, builds, structurizer, rounds } = Args::parse();
-    let timer = Timer { rounds };
-    if let [new, old] = builds.as_slice() {
-        return structurizer.iter().try_for_each(|spec| {
-            timer.compare(
-                &format!("sweep -s {spec}, on every core"),
-                Cores::All,
-                &[
-                    ("new", &|store| contenders::command(new, &folder, spec, store)),
-                    ("old", &|store| contenders::command(old, &folder, spec, store)),
-                ],
-            )
-        });
+    let Args { folder, new, old, structurizer, large, rounds } = Args::parse();
+    let builds = [Build(new), Build(old)];
+    println!("| | New | Old | Old / new |\n|---|--:|--:|--:|");
+    beside_peers(&builds, &folder, rounds)?;
+    for spec in &structurizer {
+        let [new, old] = builds
+            .each_ref()
+            .map(|build| |store: &Path| build.sweep(&folder, &["-s", spec], store));
+        let times = medians(rounds.min(5), Cores::All, [&new, &old])?;
+        print_times(&format!("The whole folder, `-s {spec}`"), times);
     }
-    let common = tempfile::tempdir()?;
-    let (modules, bytes) = copy_what_peers_read(&folder, common.path())?;
-    ensure!(modules > 0, "{} holds no module that both peers read", folder.display());
+    large.map_or(Ok(()), |dump| gates(&builds, &dump, rounds.min(5)))
+}
 
+fn beside_peers(builds: &[Build; 2], folder: &Path, rounds: u32) -> Result<()> {
+    let common = tempfile::tempdir()?;
+    let (modules, bytes) = vary_what_peers_read(folder, common.path())?;
+    ensure!(modules > 0, "{} holds no module that both peers read", folder.display());
     let common = common.path();
-    // Shows what making and closing a store costs, whatever the input.
-    let first = common.join("0.spv");
-    let scoped = [Version::Scoped];
-    timer.compare(
-        &format!(
-            "The {modules} modules ({:.1} MB) that both peers read, on one core",
-            bytes as f64 / 1e6
-        ),
-        Cores::One,
-        &[
-            ("sweep -s scoped", &|store| contenders::sweep(common, &scoped, 1, store)),
-            ("the same, one module", &|store| contenders::sweep(&first, &scoped, 1, store)),
-            ("read and hash", &|_| contenders::each_file(common, contenders::hash)),
-            ("rspirv, loading only", &|_| contenders::each_file(common, contenders::rspirv)),
-            ("SPIR-T", &|_| contenders::each_file(common, contenders::spirt)),
-        ],
+    let sweeps = |jobs| {
+        builds
+            .each_ref()
+            .map(|build| move |store: &Path| build.sweep(common, &["--jobs", jobs], store))
+    };
+    let peer = |work| move |_: &Path| each_file(common, work);
+    let ([new, old], [new_two, old_two]) = (sweeps("1"), sweeps("2"));
+
+    let [floor, rspirv, spirt] =
+        [contenders::hash, contenders::rspirv, contenders::spirt].map(peer);
+    let [floor, rspirv, spirt, own @ ..] =
+        medians(rounds, Cores::One, [&floor, &rspirv, &spirt, &new, &old])?;
+    print_times(&format!("{modules} modules, {:.0} MB, on one core", bytes as f64 / 1e6), own);
+    print_ratios(&format!("Times as fast as SPIR-T ({})", shown(spirt)), own.map(|it| spirt / it));
+    print_ratios(
+        &format!("Times as fast as rspirv only loading ({})", shown(rspirv)),
+        own.map(|it| rspirv / it),
+    );
+    print_ratios(
+        &format!("Times the floor of reading and hashing ({})", shown(floor)),
+        own.map(|it| it / floor),
+    );
+
+    let [floor, spirt, new, old, new_two, old_two] = medians(
+        rounds,
+        Cores::All,
+        [&peer(contenders::hash), &peer(contenders::spirt), &new, &old, &new_two, &old_two],
     )?;
-    timer.compare(
-        "The whole folder, on one core",
-        Cores::One,
-        &[
-            ("sweep -s scoped", &|store| contenders::sweep(&folder, &scoped, 1, store)),
-            ("read and hash", &|_| contenders::each_file(&folder, contenders::hash)),
-            ("sweep -s all", &|store| contenders::sweep(&folder, Version::ALL, 1, store)),
-        ],
-    )?;
-    for path in [&folder].into_iter().chain(&also) {
-        timer.compare(
-            &format!("{}, on every core", path.display()),
-            Cores::All,
-            &[
-                ("sweep --jobs 2", &|store| contenders::sweep(path, &scoped, 2, store)),
-                ("sweep --jobs 1", &|store| contenders::sweep(path, &scoped, 1, store)),
-            ],
-        )?;
+    let own = [new, old];
+    print_times("The same with one job, and the writer on another core", own);
+    print_ratios("Times as fast as SPIR-T", own.map(|it| spirt / it));
+    print_ratios("Times the floor", own.map(|it| it / floor));
+    print_times("The same with two jobs", [new_two, old_two]);
+    print_ratios("Times as fast as one job", [new / new_two, old / old_two]);
+    Ok(())
+}
+
+/// Each build reads a store that it wrote.
+fn gates(builds: &[Build; 2], dump: &Path, rounds: u32) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let stores = ["new.db", "old.db"].map(|name| folder.path().join(name));
+    for (build, store) in builds.iter().zip(&stores) {
+        build.sweep(dump, &["-s", "base=split-merge"], store)?;
+        build.sweep(dump, &["-s", "next=split-switch"], store)?;
+    }
+    for command in ["gate", "gate --match path", "compare --format json"] {
+        let arguments = Vec::from_iter(command.split(' ').chain(["base", "next"]));
+        let [new, old] = [0, 1].map(|at| {
+            let (build, store, arguments) = (&builds[at], &stores[at], &arguments);
+            move |_: &Path| build.read(arguments, store)
+        });
+        let times = medians(rounds, Cores::All, [&new, &old])?;
+        print_times(&format!("The large dump, `{command}`"), times);
     }
     Ok(())
 }
 
-/// Returns how many modules and bytes there are.
-fn copy_what_peers_read(folder: &Path, into: &Path) -> Result<(usize, usize)> {
+fn print_times(what: &str, [new, old]: [f64; 2]) {
+    println!("| {what} | {} | {} | {:.2} |", shown(new), shown(old), old / new);
+}
+
+fn print_ratios(what: &str, [new, old]: [f64; 2]) {
+    println!("| ↳ {what} | {new:.2} | {old:.2} | |");
+}
+
+fn shown(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.0} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+}
+
+/// Writes each module several times, with different generator words. Returns how many modules and
+/// bytes that makes.
+fn vary_what_peers_read(folder: &Path, into: &Path) -> Result<(usize, usize)> {
     // Both peers panic on some valid modules.
     std::panic::set_hook(Box::new(|_| {}));
     let (mut modules, mut bytes) = (0, 0);
     for path in contenders::files(folder) {
         let path = path?;
-        let module = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let mut module =
+            fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let both = || contenders::rspirv(&module).and_then(|()| contenders::spirt(&module));
-        if matches!(std::panic::catch_unwind(both), Ok(Ok(()))) {
+        if !matches!(std::panic::catch_unwind(both), Ok(Ok(()))) {
+            continue;
+        }
+        for _ in 0..VARIANTS {
+            module[GENERATOR_BYTES].copy_from_slice(&(modules as u32).to_le_bytes());
             fs::write(into.join(format!("{modules}.spv")), &module)?;
             modules += 1;
             bytes += module.len();

@@ -1,13 +1,14 @@
 //! Runs contenders in turns, so that a slow spell of the machine falls on all alike.
 
-use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::thread;
+use std::time::Instant;
 
 use anyhow::{Result, anyhow};
+use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 
-/// A name, and the work. It is given a path where it may make a store.
-pub type Contender<'a> = (&'a str, &'a (dyn Fn(&Path) -> Result<()> + Sync));
+/// The work that is timed. It is given a path where it may make a store.
+pub type Contender<'a> = &'a (dyn Fn(&Path) -> Result<()> + Sync);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cores {
@@ -16,58 +17,35 @@ pub enum Cores {
     All,
 }
 
-pub struct Timer {
-    pub rounds: u32,
-}
-
-impl Timer {
-    /// Prints each contender's time, and its ratio to the first one's.
-    pub fn compare(&self, title: &str, cores: Cores, contenders: &[Contender]) -> Result<()> {
-        // On a thread of its own, which takes the pinning with it when it ends.
-        let times =
-            std::thread::scope(|scope| scope.spawn(|| self.measure(cores, contenders)).join());
-        let times = times.map_err(|_| anyhow!("a contender panicked"))??;
-        let milliseconds = |times: &[Duration], at: usize| times[at].as_secs_f64() * 1e3;
-        let middle = self.rounds as usize / 2;
-        let mut out = io::stdout().lock();
-        writeln!(out, "{title}")?;
-        for ((name, _), own) in contenders.iter().zip(&times) {
-            let [least, median, most] = [0, middle, own.len() - 1].map(|at| milliseconds(own, at));
-            let ratio = median / milliseconds(&times[0], middle);
-            writeln!(
-                out,
-                "  {name:<22}{median:>9.1} ms {ratio:>7.2}x   ({least:.1} to {most:.1})"
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Each contender's times, sorted.
-    fn measure(&self, cores: Cores, contenders: &[Contender]) -> Result<Vec<Vec<Duration>>> {
+/// Each contender's median time, in seconds.
+pub fn medians<const N: usize>(
+    rounds: u32,
+    cores: Cores,
+    contenders: [Contender; N],
+) -> Result<[f64; N]> {
+    let measure = || {
         if cores == Cores::One {
             pin_to_this_core()?;
         }
-        let mut times = vec![Vec::new(); contenders.len()];
-        for _ in 0..self.rounds {
-            for ((_, work), times) in contenders.iter().zip(&mut times) {
+        let mut times = [const { Vec::new() }; N];
+        for _ in 0..rounds {
+            for (work, times) in contenders.iter().zip(&mut times) {
                 let folder = tempfile::tempdir()?;
                 let start = Instant::now();
                 work(&folder.path().join("bench.db"))?;
                 times.push(start.elapsed());
             }
         }
-        times.iter_mut().for_each(|times| times.sort());
-        Ok(times)
-    }
+        Ok(times.map(|mut times| times.select_nth_unstable(rounds as usize / 2).1.as_secs_f64()))
+    };
+    // On a thread of its own, which takes the pinning with it when it ends.
+    thread::scope(|scope| scope.spawn(measure).join())
+        .map_err(|_| anyhow!("a contender panicked"))?
 }
 
-/// Threads that this one starts inherit it.
+/// Processes that this thread starts inherit it.
 fn pin_to_this_core() -> Result<()> {
-    // SAFETY: all zeros is an empty set, and the set outlives the call that reads it.
-    let status = unsafe {
-        let mut set: libc::cpu_set_t = std::mem::zeroed();
-        libc::CPU_SET(libc::sched_getcpu().try_into()?, &mut set);
-        libc::sched_setaffinity(0, size_of_val(&set), &set)
-    };
-    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error().into()) }
+    let mut set = CpuSet::new();
+    set.set(sched_getcpu());
+    Ok(sched_setaffinity(None, &set)?)
 }

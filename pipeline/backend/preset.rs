@@ -17,7 +17,7 @@ use crate::check::{Dialect, FigureSource, Pattern, Rule};
 use crate::structurize::Version;
 
 const BUILT_IN: &str = include_str!("presets.toml");
-const COMMAND_PREFIX: &str = "cmd:";
+pub(crate) const COMMAND_PREFIX: &str = "cmd:";
 
 /// The built-in presets and the user's own, by name.
 pub(crate) struct Presets(BTreeMap<String, Preset>);

@@ -2,11 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, retry_on_intr};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::workspace::Workspace;
 use crate::check::End;
@@ -36,17 +40,17 @@ pub(super) fn run(
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let (exited, exit_signal) = io::pipe()?;
     let mut child = command.spawn()?;
-    let group = child.id();
+    let (group, leader) = (child.id(), Pid::from_child(&child));
     workspace.watch(group);
 
     let mut streams = Capture::of(&mut child, kept);
     let has_exited = thread::scope(|scope| {
         let waiter = thread::Builder::new().spawn_scoped(scope, move || {
-            await_exit(group);
+            await_exit(leader);
             drop(exit_signal);
         });
         let has_exited = waiter.and_then(|_| pump(&mut streams, &exited, timeout));
-        kill_group(group);
+        let _ = kill_process_group(leader, Signal::KILL);
         // In case the leader has moved to another group.
         let _ = child.kill();
         has_exited
@@ -63,22 +67,9 @@ pub(super) fn run(
 }
 
 /// Blocks until the child has ended, without reaping it.
-fn await_exit(child: u32) {
-    loop {
-        // SAFETY: `siginfo_t` is plain data, and `waitid` only writes to it.
-        let result = unsafe {
-            let mut info: libc::siginfo_t = mem::zeroed();
-            libc::waitid(libc::P_PID, child, &mut info, libc::WEXITED | libc::WNOWAIT)
-        };
-        if result == 0 || io::Error::last_os_error().kind() != io::ErrorKind::Interrupted {
-            return;
-        }
-    }
-}
-
-fn kill_group(group: u32) {
-    // SAFETY: the call takes no pointer, and the unreaped leader keeps the number ours.
-    unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
+fn await_exit(child: Pid) {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+    let _ = retry_on_intr(|| waitid(WaitId::Pid(child), options));
 }
 
 /// Reads the child's output until `exited` closes (`true`) or the child has to be stopped.
@@ -90,7 +81,7 @@ fn pump(
     let started = Instant::now();
     loop {
         let left = timeout.saturating_sub(started.elapsed());
-        let fds = [streams[0].fd(), streams[1].fd(), exited.as_raw_fd()];
+        let fds = [streams[0].fd(), streams[1].fd(), Some(exited.as_fd())];
         let [stdout, stderr, has_exited] = readable(fds, left.min(INTERRUPT_LATENCY))?;
         for (stream, ready) in streams.iter_mut().zip([stdout, stderr]) {
             if ready {
@@ -107,17 +98,14 @@ fn pump(
 }
 
 /// Which descriptors can be read without blocking, after waiting at most `wait` for one.
-fn readable<const N: usize>(fds: [libc::c_int; N], wait: Duration) -> io::Result<[bool; N]> {
-    let mut polled = fds.map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
-    let millis = wait.as_micros().div_ceil(1000) as libc::c_int;
-    // SAFETY: `polled` holds `N` entries. Those with a negative descriptor are ignored.
-    if unsafe { libc::poll(polled.as_mut_ptr(), N as libc::nfds_t, millis) } < 0 {
-        let error = io::Error::last_os_error();
-        if error.kind() != io::ErrorKind::Interrupted {
-            return Err(error);
-        }
+fn readable<const N: usize>(fds: [Option<BorrowedFd>; N], wait: Duration) -> io::Result<[bool; N]> {
+    let mut polled = Vec::from_iter(fds.iter().flatten().map(|fd| PollFd::new(fd, PollFlags::IN)));
+    match poll(&mut polled, Some(&Timespec::try_from(wait).map_err(io::Error::other)?)) {
+        Ok(_) | Err(Errno::INTR) => {}
+        Err(error) => return Err(error.into()),
     }
-    Ok(polled.map(|entry| entry.revents != 0))
+    let mut are_ready = polled.iter().map(|entry| !entry.revents().is_empty());
+    Ok(fds.map(|fd| fd.is_some() && are_ready.next() == Some(true)))
 }
 
 /// The beginning and the end of what a child wrote to one pipe.
@@ -140,8 +128,8 @@ impl Capture {
         })
     }
 
-    fn fd(&self) -> libc::c_int {
-        self.pipe.as_ref().map_or(-1, File::as_raw_fd)
+    fn fd(&self) -> Option<BorrowedFd<'_>> {
+        self.pipe.as_ref().map(File::as_fd)
     }
 
     fn read_once(&mut self) -> io::Result<()> {

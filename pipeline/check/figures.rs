@@ -2,7 +2,7 @@
 
 use crate::figure::{Figure, Figures};
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Merge, Module, Terminator};
 
 /// Both modules are valid.
@@ -32,8 +32,8 @@ impl Census {
 
     fn add(&mut self, function: &Function) {
         let reachable = function.blocks().filter(|&block| function.is_reachable(block));
-        let mut ways_in = Table::filled(function.block_count(), 0_u32);
-        let mut is_declared = Table::filled(function.block_count(), false);
+        let mut ways_in = IndexVec::filled(function.block_count(), 0_u32);
+        let mut is_declared = IndexVec::filled(function.block_count(), false);
         for block in reachable.clone() {
             function.successors(block).iter().for_each(|&next| ways_in[next] += 1);
             if let Some(merge) = function.data(block).merge {

@@ -14,7 +14,7 @@ use crate::figure::Figure;
 use crate::sweep::Games;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Error {
+pub(crate) enum Error {
     #[error("cannot read {}", path.display())]
     Read { path: PathBuf, source: io::Error },
     #[error("{}, line {line}: {message}", path.display())]
@@ -23,7 +23,7 @@ pub(super) enum Error {
 
 /// The default is what holds where there is no file.
 #[derive(Debug, Default)]
-pub(super) struct Config {
+pub(crate) struct Config {
     pub(super) dumps: Vec<PathBuf>,
     pub(super) games: Games,
     /// Each name with what it stands for, in the file's order.
@@ -63,7 +63,7 @@ impl Paths {
 }
 
 impl Config {
-    pub(super) fn read(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let text = text::read(path).map_err(|source| Error::Read { path: path.into(), source })?;
         Self::parse(&text, path)
     }

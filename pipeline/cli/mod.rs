@@ -3,7 +3,7 @@
 mod baseline;
 mod check;
 mod compare;
-mod config;
+pub(crate) mod config;
 mod drive;
 mod examples;
 mod export;
@@ -14,6 +14,7 @@ mod inputs;
 mod manual;
 mod merge;
 mod query;
+mod reopen;
 mod report;
 mod repro;
 mod runs;

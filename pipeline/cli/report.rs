@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 
+use super::reopen::reopen;
 use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
+use crate::backend::COMMAND_PREFIX;
 use crate::compare::gate::Judge;
 use crate::compare::{Sequence, Side, StoredRun, compare};
+use crate::interrupt;
 use crate::report::output;
 use crate::report::page::{self, Base, Options, Sample};
 use crate::store::Store;
 use crate::subject::Subject;
-use crate::{check, interrupt};
 
 /// Write one self-contained HTML page about a pair of runs, or about one
 ///
@@ -32,19 +34,26 @@ pub(super) struct Args {
     /// Leave out all shader code, for sharing: pictures, and messages that may quote it
     #[arg(long)]
     no_code: bool,
-    /// Run no external tool, as for a store whose commands you do not trust
-    #[arg(long)]
-    no_tools: bool,
+    /// Which external tools may be run again
+    #[arg(long, value_enum, default_value_t = Tools::Known)]
+    tools: Tools,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Tools {
+    /// Draw only what was sent
+    None,
+    /// Presets, and the structurizers of spvsweep.toml
+    Known,
+    /// Also any `cmd:` that the store names
+    All,
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let names = args.base.iter().chain(&args.candidate);
     args.pairing.inputs(names, globals).refuse_as_output(&args.output)?;
     let config = globals.config_file();
-    let reopen = |run: &StoredRun| match args.no_tools {
-        true => Err("the page was written with --no-tools".to_owned()),
-        false => reopen(run, globals).map_err(|error| format!("{error:#}")),
-    };
+    let reopen = |run: &_| tool_of(run, args.tools, globals).map_err(|error| format!("{error:#}"));
     let options = Options { with_code: !args.no_code, config: config.as_deref(), reopen: &reopen };
     let page = match (args.base, args.candidate) {
         (Some(base), Some(candidate)) => {
@@ -93,20 +102,23 @@ fn single(name: Option<String>, options: Options, globals: &Globals) -> anyhow::
     Ok(page::single(side.stored().expect("made from a run above"), &totals, sample, options)?)
 }
 
-/// The external tool of a run, if it is still what it was.
-fn reopen(
+/// A store may come from anyone, and so may the commands in it.
+fn tool_of(
     StoredRun { store, run }: &StoredRun,
+    tools: Tools,
     globals: &Globals,
 ) -> anyhow::Result<Box<dyn Subject>> {
-    let swept = store.tool(run.id)?.filter(|swept| swept.check == check::VERSION);
-    let (options, swept) = swept
-        .and_then(|swept| Some((swept.options()?, swept)))
-        .context("the run was judged by another release's check")?;
-    interrupt::catch_signals()?;
-    output::note(format_args!("running `{}` again, to draw what comes back", run.structurizer));
-    let tool = globals.catalog().open(&run.structurizer, options)?;
-    if let Some(change) = tool.identity().and_then(|now| swept.change(now)) {
-        bail!("the tool is no longer the one that was swept: {change}");
+    let spec = &run.structurizer;
+    let is_users_own = globals.settings.structurizers.iter().any(|(_, own)| own == spec);
+    match tools {
+        Tools::None => bail!("the page was written with `--tools none`"),
+        Tools::Known if spec.starts_with(COMMAND_PREFIX) && !is_users_own => {
+            output::note(format_args!("not running `{spec}`: `--tools all` draws what comes back"));
+            bail!("a command from the store is only run with `--tools all`")
+        }
+        Tools::Known | Tools::All => {}
     }
-    Ok(tool)
+    interrupt::catch_signals()?;
+    output::note(format_args!("running `{spec}` again, to draw what comes back"));
+    reopen(store, run, globals)
 }

@@ -5,24 +5,24 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::inputs::Inputs;
+use super::reopen::reopen;
 use super::sides::{Pairing, Runs, Sides};
 use super::supervision::Jobs;
 use super::{Exit, Globals};
 use crate::compare::{Change, Match, Sequence, compare, counted};
+use crate::interrupt;
 use crate::outcome::Status;
 use crate::report::bug_folder;
 use crate::report::output::note;
 use crate::report::reproducer::{Account, Named};
 use crate::report::table::{Cell, Format, Table};
 use crate::store::{Bug, FunctionKey, Run, Store, Sweeps};
-use crate::subject::{Catalog, Options, Subject};
 use crate::triage::{self, Findings, Progress};
-use crate::{check, interrupt};
 
 const PROGRESS: &str =
     "{spinner} {elapsed_precise} [{bar:24}] {human_pos}/{human_len} failures, {msg}";
@@ -67,6 +67,11 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         .refuse_as_bug_folders(&args.output)?;
     let regressed = args.since.map(|base| regressions(base, &run, globals)).transpose()?;
     interrupt::catch_signals()?;
+    ensure!(
+        !run.whole_modules,
+        "run {} has no skeletons to reduce: sweep again without --whole-modules",
+        run.id
+    );
     let subject = &*reopen(&store, &run, globals)?;
     let cannot_write = || format!("cannot write to {}", args.output.display());
     fs::create_dir_all(&args.output).with_context(cannot_write)?;
@@ -102,30 +107,6 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         table(&bugs, &files, args.format).print(args.format)?;
     }
     Ok(conclude(&run, &findings, &args.output))
-}
-
-/// The structurizer of the run, if it is still what it was.
-fn reopen(store: &Store, run: &Run, globals: &Globals) -> anyhow::Result<Box<dyn Subject>> {
-    let (id, spec) = (run.id, &run.structurizer);
-    let Some(swept) = store.tool(id)? else {
-        ensure!(
-            Catalog::is_built_in(spec),
-            "run {id} is of `{spec}`, which only the program that swept it has"
-        );
-        return Ok(globals.catalog().open(spec, Options::default())?);
-    };
-    ensure!(
-        !run.whole_modules,
-        "run {id} has no skeletons to reduce: sweep again without --whole-modules"
-    );
-    let options = swept.options().filter(|_| swept.check == check::VERSION);
-    let options = options
-        .with_context(|| format!("run {id} was judged by another release's check: sweep again"))?;
-    let subject = globals.catalog().open(spec, options)?;
-    if let Some(change) = subject.identity().and_then(|now| swept.change(now)) {
-        bail!("`{spec}` is no longer the tool that run {id} swept: {change}. Sweep again");
-    }
-    Ok(subject)
 }
 
 /// The functions of the run that regressed.

@@ -1,16 +1,16 @@
 //! Finds the superfluous branches that the input already has, as after an earlier round trip.
 
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Merge, Terminator};
 
 /// The blocks that can be merged into their predecessor: each holds nothing but the way to a
 /// selection's branch, and had it been split off, the split would count as superfluous.
-pub(super) fn absorbed(function: &Function) -> Table<Block, bool> {
+pub(super) fn absorbed(function: &Function) -> IndexVec<Block, bool> {
     let blocks = function.block_count();
     let reachable = function.blocks().filter(|&block| function.is_reachable(block));
-    let mut ways_in = Table::filled(blocks, 0_u32);
-    let mut predecessor = Table::filled(blocks, None);
+    let mut ways_in = IndexVec::filled(blocks, 0_u32);
+    let mut predecessor = IndexVec::filled(blocks, None);
     for block in function.blocks().filter(|&block| function.is_structurally_reachable(block)) {
         let named =
             function.merge(block).map(|merge| [Some(merge.block()), merge.continue_target()]);
@@ -34,7 +34,7 @@ pub(super) fn absorbed(function: &Function) -> Table<Block, bool> {
     };
 
     // Each block that could take in a header's branch, with that header.
-    let mut leads_to = Table::filled(blocks, None);
+    let mut leads_to = IndexVec::filled(blocks, None);
     for header in
         reachable.clone().filter(|&it| matches!(function.merge(it), Some(Merge::Selection { .. })))
     {

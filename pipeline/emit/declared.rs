@@ -10,7 +10,7 @@ use super::globals::Globals;
 use super::words::{self, encode};
 use super::{Options, collapse};
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Meaning, Merge};
 use crate::tree::{Event, Kind, Tree};
 
@@ -29,14 +29,17 @@ pub(super) fn write(
     out: &mut Vec<u32>,
 ) {
     let blocks = function.block_count();
-    let absorbed =
-        if options.collapse { collapse::absorbed(function) } else { Table::filled(blocks, false) };
+    let absorbed = if options.collapse {
+        collapse::absorbed(function)
+    } else {
+        IndexVec::filled(blocks, false)
+    };
     let mut writer = Writer {
         function,
-        tails: Table::filled(blocks, None),
-        is_split: Table::filled(blocks, false),
-        is_written: Table::filled(blocks, false),
-        stubs_into: Table::filled(blocks, Vec::new()),
+        tails: IndexVec::filled(blocks, None),
+        is_split: IndexVec::filled(blocks, false),
+        is_written: IndexVec::filled(blocks, false),
+        stubs_into: IndexVec::filled(blocks, Vec::new()),
         absorbed,
         out,
     };
@@ -70,7 +73,7 @@ pub(super) fn write(
 
 /// The blocks to write, in the tree's order.
 fn pieces(function: &Function, tree: &Tree) -> Vec<Piece> {
-    let mut in_tree = Table::filled(function.block_count(), false);
+    let mut in_tree = IndexVec::filled(function.block_count(), false);
     tree.events().for_each(|event| {
         if let Event::Code(code) = event {
             in_tree[code.block()] = true;
@@ -111,11 +114,11 @@ fn way_out(function: &Function, merge: Block) -> Option<Block> {
 struct Writer<'a> {
     function: &'a Function<'a>,
     /// For each block of the tree, the label of the block that gets its terminator.
-    tails: Table<Block, Option<Id>>,
-    is_split: Table<Block, bool>,
-    is_written: Table<Block, bool>,
-    stubs_into: Table<Block, Vec<Id>>,
-    absorbed: Table<Block, bool>,
+    tails: IndexVec<Block, Option<Id>>,
+    is_split: IndexVec<Block, bool>,
+    is_written: IndexVec<Block, bool>,
+    stubs_into: IndexVec<Block, Vec<Id>>,
+    absorbed: IndexVec<Block, bool>,
     out: &'a mut Vec<u32>,
 }
 

@@ -13,7 +13,7 @@ use super::frames::{Depth, FrameKind, Frames, Jump};
 use super::globals::Globals;
 use super::{Error, words};
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Terminator};
 use crate::tree::{ConstructId, End, Event, Exit, Kind, Node, Target, Tree};
 
@@ -34,7 +34,7 @@ pub(super) fn lower(
         tree,
         frames: Frames::new(globals),
         merges_branch: joins_that_merge_their_branch(function, tree),
-        jumps: Table::filled(tree.constructs.len(), None),
+        jumps: IndexVec::filled(tree.constructs.len(), None),
         arms: Vec::new(),
         branch_has_frame: false,
         phi_variables: HashMap::new(),
@@ -48,7 +48,7 @@ pub(super) fn lower(
 fn joins_that_merge_their_branch(
     function: &Function,
     tree: &Tree,
-) -> Table<ConstructId, Option<Block>> {
+) -> IndexVec<ConstructId, Option<Block>> {
     let first_branch = |construct: ConstructId| {
         let body = &tree[tree[construct].body];
         match (&tree[construct].kind, body.nodes.first(), &body.end) {
@@ -57,7 +57,7 @@ fn joins_that_merge_their_branch(
             _ => None,
         }
     };
-    let mut branches: Table<_, _> = tree.constructs().map(first_branch).collect();
+    let mut branches: IndexVec<_, _> = tree.constructs().map(first_branch).collect();
     // The constructs and branches around the walk. A branch stands as its join, if it has one.
     let mut around: Vec<Option<ConstructId>> = Vec::new();
     tree.events().for_each(|event| match event {
@@ -89,9 +89,9 @@ struct Lowering<'a, 'g> {
     function: &'a Function<'a>,
     tree: &'a Tree,
     frames: Frames<'g>,
-    merges_branch: Table<ConstructId, Option<Block>>,
+    merges_branch: IndexVec<ConstructId, Option<Block>>,
     /// How an exit gets to each open construct: to its end, or for a dispatch, to its header.
-    jumps: Table<ConstructId, Option<Jump>>,
+    jumps: IndexVec<ConstructId, Option<Jump>>,
     arms: Vec<Arms>,
     /// Whether a join has already opened the frame of the branch that comes next.
     branch_has_frame: bool,

@@ -5,7 +5,7 @@ use rspirv::spirv::{Op, StorageClass};
 use super::globals::Globals;
 use super::words::encode;
 use crate::flow::Graph;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Meaning, Module};
 
 /// An instruction being written. Its blocks are those of the draft.
@@ -66,7 +66,7 @@ pub(super) struct DraftBlock {
 
 #[derive(Default)]
 pub(super) struct Draft {
-    pub(super) blocks: Table<Block, DraftBlock>,
+    pub(super) blocks: IndexVec<Block, DraftBlock>,
     pub(super) order: Vec<Block>,
     variables: Vec<u32>,
 }
@@ -102,7 +102,7 @@ impl Draft {
     pub(super) fn write(mut self, globals: &mut Globals, out: &mut Vec<u32>) {
         let labels =
             self.blocks.values().map(|block| block.label.unwrap_or_else(|| globals.fresh()));
-        let labels: Table<Block, Id> = labels.collect();
+        let labels: IndexVec<Block, Id> = labels.collect();
         for block in self.order {
             out.extend(encode(Op::Label, &[labels[block].0]));
             out.append(&mut self.variables);

@@ -5,7 +5,7 @@
 
 use super::Graph;
 use super::dominators::Dominators;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Blocks, Merge, Terminator};
 
 pub(super) fn structural_graph(blocks: &Blocks) -> Graph {
@@ -60,7 +60,7 @@ pub(super) struct Member {
 }
 
 pub(super) struct Constructs {
-    pub(super) members: Table<Block, Member>,
+    pub(super) members: IndexVec<Block, Member>,
 }
 
 impl Constructs {
@@ -68,8 +68,8 @@ impl Constructs {
         let outside = Nesting::default();
         let unreached =
             Member { duty: Duty::None, around: outside, inside: outside, origin: Block::ENTRY };
-        let mut members = Table::filled(blocks.data.len(), unreached);
-        let mut entered = Table::filled(blocks.data.len(), false);
+        let mut members = IndexVec::filled(blocks.data.len(), unreached);
+        let mut entered = IndexVec::filled(blocks.data.len(), false);
         for &block in dominators.order() {
             let parent = dominators.parent(block);
             let above: &Member = &members[parent];

@@ -10,7 +10,7 @@ use super::order;
 use super::rules::dominance::Dominance;
 use super::rules::{phis, reconvergence, structure};
 use super::shape::Shape;
-use crate::index::{Lists, Table};
+use crate::index::{IndexVec, Lists};
 use crate::spirv::{
     Block, BlockData, Blocks, Body, Id, Instruction, Invalid, Merge, Module, Offset, PhiInput,
     Terminator, Use,
@@ -24,11 +24,11 @@ pub struct Function<'a> {
     body: &'a Body,
     blocks: &'a Blocks,
     uses: Cow<'a, Lists<Block, Use>>,
-    reachable: Table<Block, bool>,
+    reachable: IndexVec<Block, bool>,
     /// Present if the function is structured.
     constructs: Option<Constructs>,
     shape: Shape,
-    leaking_headers: OnceLock<Table<Block, bool>>,
+    leaking_headers: OnceLock<IndexVec<Block, bool>>,
 }
 
 impl<'a> Function<'a> {
@@ -227,7 +227,7 @@ impl<'a> Function<'a> {
     /// Whether a reachable block outside the header's construct uses one of its values or phis.
     fn leaks_from_header(&self, header: Block) -> bool {
         self.leaking_headers.get_or_init(|| {
-            let mut leaks = Table::filled(self.block_count(), false);
+            let mut leaks = IndexVec::filled(self.block_count(), false);
             for block in self.blocks().filter(|&block| self.is_reachable(block)) {
                 self.all_uses(block).for_each(|used| {
                     let home = used.defined_in;

@@ -7,7 +7,7 @@
 use super::Graph;
 use super::dominators::Dominators;
 use super::order::{self, Visit};
-use crate::index::{Key, Table};
+use crate::index::{IndexVec, Key};
 use crate::spirv::Block;
 
 pub(super) struct Dispatched {
@@ -30,7 +30,7 @@ impl Dispatched {
             return None;
         }
         let entries = cycles(&between_siblings(graph, dominators), dominators.order());
-        let mut dispatchers = Table::filled(graph.len(), None);
+        let mut dispatchers = IndexVec::filled(graph.len(), None);
         for index in order::all_blocks(&entries) {
             let dispatcher = Block::new(graph.len() + index.index());
             entries[index].iter().for_each(|&entry| dispatchers[entry] = Some(dispatcher));
@@ -56,7 +56,7 @@ fn between_siblings(graph: &Graph, dominators: &Dominators) -> Graph {
     let mut preorder = dominators.order().to_vec();
     preorder.sort_unstable_by_key(|&block| dominators.preorder(block));
     // For each dominator of the current block, its child on the way there.
-    let mut child_towards = Table::filled(graph.len(), Block::ENTRY);
+    let mut child_towards = IndexVec::filled(graph.len(), Block::ENTRY);
     let mut edges = Vec::new();
     for from in preorder {
         child_towards[dominators.parent(from)] = from;

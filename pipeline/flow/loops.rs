@@ -2,7 +2,7 @@
 
 use super::dominators::Dominators;
 use super::{Graph, order};
-use crate::index::{Sets, Table};
+use crate::index::{IndexVec, Sets};
 use crate::spirv::Block;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,17 +14,17 @@ pub(super) enum Anchor {
 }
 
 pub(super) struct Loops {
-    pub(super) heads_loop: Table<Block, bool>,
-    pub(super) anchors: Table<Block, Anchor>,
+    pub(super) heads_loop: IndexVec<Block, bool>,
+    pub(super) anchors: IndexVec<Block, Anchor>,
 }
 
 impl Loops {
     pub(super) fn new(graph: &Graph, dominators: &Dominators) -> Self {
         let predecessors = order::reversed(graph, dominators.order());
-        let mut heads_loop = Table::filled(graph.len(), false);
-        let mut anchors = Table::filled(graph.len(), Anchor::Under(Block::ENTRY));
+        let mut heads_loop = IndexVec::filled(graph.len(), false);
+        let mut anchors = IndexVec::filled(graph.len(), Anchor::Under(Block::ENTRY));
         let mut collapsed = Sets::new(graph.len());
-        let mut claimed = Table::filled(graph.len(), false);
+        let mut claimed = IndexVec::filled(graph.len(), false);
         let (mut work, mut members) = (Vec::new(), Vec::new());
         for &header in dominators.order().iter().rev() {
             if header == Block::ENTRY {

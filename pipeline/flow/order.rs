@@ -1,7 +1,7 @@
 //! Depth-first search, with an explicit stack so that depth costs no call stack.
 
 use super::Graph;
-use crate::index::{Key, Table};
+use crate::index::{IndexVec, Key};
 use crate::spirv::Block;
 
 pub(super) enum Visit {
@@ -14,8 +14,8 @@ pub(super) fn search(
     graph: &Graph,
     roots: impl IntoIterator<Item = Block>,
     mut visit: impl FnMut(Visit),
-) -> Table<Block, bool> {
-    let mut seen = Table::filled(graph.len(), false);
+) -> IndexVec<Block, bool> {
+    let mut seen = IndexVec::filled(graph.len(), false);
     let mut path = Vec::with_capacity(graph.len().min(64));
     for root in roots {
         if std::mem::replace(&mut seen[root], true) {
@@ -43,8 +43,8 @@ pub(super) fn search(
 
 /// The blocks that a path reaches without ever going back in the layout, if those are all that
 /// any path reaches. Compilers lay out nearly every function so.
-pub(super) fn reachable_forwards(graph: &Graph) -> Option<Table<Block, bool>> {
-    let mut reached = Table::filled(graph.len(), false);
+pub(super) fn reachable_forwards(graph: &Graph) -> Option<IndexVec<Block, bool>> {
+    let mut reached = IndexVec::filled(graph.len(), false);
     reached[Block::ENTRY] = true;
     for block in all_blocks(graph) {
         if reached[block] {
@@ -58,7 +58,7 @@ pub(super) fn reachable_forwards(graph: &Graph) -> Option<Table<Block, bool>> {
     Some(reached)
 }
 
-pub(super) fn reachable(graph: &Graph) -> Table<Block, bool> {
+pub(super) fn reachable(graph: &Graph) -> IndexVec<Block, bool> {
     search(graph, [Block::ENTRY], |_| {})
 }
 

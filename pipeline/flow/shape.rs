@@ -10,7 +10,7 @@ use super::constructs::{Constructs, Duty};
 use super::dominators::Dominators;
 use super::irreducible::Dispatched;
 use super::loops::{Anchor, Loops};
-use crate::index::{Key, Lists, Table};
+use crate::index::{IndexVec, Key, Lists};
 use crate::spirv::{Block, Blocks, Merge};
 
 /// What comes after a join.
@@ -30,7 +30,7 @@ struct Traits {
 pub(crate) struct Shape {
     /// Structural dominators if the function is structured, else real ones.
     pub(super) dominators: Dominators,
-    traits: Table<Block, Traits>,
+    traits: IndexVec<Block, Traits>,
     /// In these two, a node past the last block is a dispatcher.
     joins: Lists<Block, Block>,
     after_loop: Lists<Block, Block>,
@@ -46,7 +46,7 @@ impl Shape {
     ) -> Self {
         let len = blocks.data.len();
         let ways_in = ways_in(&blocks.successors, &dominators);
-        let mut traits = Table::filled(len, Traits::default());
+        let mut traits = IndexVec::filled(len, Traits::default());
         let mut joins = Vec::new();
         for &block in dominators.order() {
             let (member, parent) = (&constructs.members[block], dominators.parent(block));
@@ -75,7 +75,7 @@ impl Shape {
         let is_dispatcher = |node: Block| node.index() >= graph.len();
         let Loops { heads_loop, mut anchors } = Loops::new(reducible, tree);
         let ways_in = ways_in(reducible, tree);
-        let mut traits = Table::filled(reducible.len(), Traits::default());
+        let mut traits = IndexVec::filled(reducible.len(), Traits::default());
         let (mut joins, mut after_loop) = (Vec::new(), Vec::new());
         for &node in tree.order() {
             // A dispatcher has no place of its own to be followed at: it is a follower itself.
@@ -138,8 +138,8 @@ impl Shape {
 }
 
 /// Counts the edges into each block, other than back edges.
-fn ways_in(graph: &Graph, dominators: &Dominators) -> Table<Block, u32> {
-    let mut counts = Table::filled(graph.len(), 0);
+fn ways_in(graph: &Graph, dominators: &Dominators) -> IndexVec<Block, u32> {
+    let mut counts = IndexVec::filled(graph.len(), 0);
     for &from in dominators.order() {
         for &to in &graph[from] {
             counts[to] += u32::from(!dominators.retreats(from, to));

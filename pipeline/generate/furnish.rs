@@ -6,7 +6,7 @@ use rspirv::spirv::{LoopControl, SelectionControl};
 
 use super::Graph;
 use super::taste::{Liberty, Taste};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::skeleton::{Exit, Feature, Kind, Literals, Operand, Phi, Skeleton, Stop, Value, Width};
 use crate::spirv::Block;
 
@@ -18,8 +18,8 @@ pub(crate) fn furnish(graph: Graph, taste: &Taste, random: &mut Rng) -> Skeleton
         predecessors: skeleton.predecessors(),
         palette: palette(taste),
         stop: taste.features.iter().find_map(|feature| feature.stop()).unwrap_or(Stop::Kill),
-        homes: Table::default(),
-        is_read: Table::default(),
+        homes: IndexVec::default(),
+        is_read: IndexVec::default(),
         skeleton,
         taste,
         random,
@@ -57,15 +57,15 @@ fn palette(taste: &Taste) -> Vec<Kind> {
 /// By the definition, which holds for any graph.
 struct Dominance {
     /// For each block, those that the entry leads to without passing it.
-    without: Table<Block, Table<Block, bool>>,
-    is_reachable: Table<Block, bool>,
+    without: IndexVec<Block, IndexVec<Block, bool>>,
+    is_reachable: IndexVec<Block, bool>,
 }
 
 impl Dominance {
     fn new(skeleton: &Skeleton) -> Self {
         let reachable = |avoided| {
             let (mut seen, mut work) =
-                (Table::filled(skeleton.nodes.len(), false), vec![Block::ENTRY]);
+                (IndexVec::filled(skeleton.nodes.len(), false), vec![Block::ENTRY]);
             while let Some(block) = work.pop() {
                 if Some(block) != avoided && !std::mem::replace(&mut seen[block], true) {
                     work.extend(skeleton.nodes[block].exit.targets());
@@ -89,11 +89,11 @@ struct Furnisher<'a> {
     taste: &'a Taste,
     random: &'a mut Rng,
     dominance: Dominance,
-    predecessors: Table<Block, Vec<Block>>,
+    predecessors: IndexVec<Block, Vec<Block>>,
     palette: Vec<Kind>,
     stop: Stop,
-    homes: Table<Value, Block>,
-    is_read: Table<Value, bool>,
+    homes: IndexVec<Value, Block>,
+    is_read: IndexVec<Value, bool>,
 }
 
 impl Furnisher<'_> {

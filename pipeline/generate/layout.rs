@@ -5,13 +5,13 @@ use std::mem;
 use fastrand::Rng;
 
 use super::Graph;
-use crate::index::{Key, Table};
+use crate::index::{IndexVec, Key};
 use crate::spirv::Block;
 
 /// As compilers write them: a construct's body, its continuing part, then its merge block. Drops
 /// the blocks that not even a merge instruction leads to.
 pub(super) fn nested(graph: Graph) -> Graph {
-    let (mut seen, mut order) = (Table::filled(graph.len(), false), Vec::new());
+    let (mut seen, mut order) = (IndexVec::filled(graph.len(), false), Vec::new());
     let mut pending = vec![(Block::ENTRY, false)];
     while let Some((block, is_done)) = pending.pop() {
         if is_done {
@@ -48,7 +48,7 @@ pub(crate) fn shuffled(graph: Graph, random: &mut Rng) -> Graph {
 
 /// No block in `order` names one that is not.
 pub(super) fn in_order(mut graph: Graph, order: &[Block]) -> Graph {
-    let mut renumbered = Table::filled(graph.len(), Block::ENTRY);
+    let mut renumbered = IndexVec::filled(graph.len(), Block::ENTRY);
     order.iter().enumerate().for_each(|(at, &block)| renumbered[block] = Block::new(at));
     let moved = |&block: &Block| {
         let mut node = mem::take(&mut graph[block]);

@@ -23,8 +23,8 @@ pub(crate) use taste::Taste;
 use self::taste::Liberty;
 use crate::corpus::Digest;
 use crate::flow::Function;
-use crate::index::Table;
-use crate::skeleton::{Exit, Motifs, Node, Skeleton};
+use crate::index::IndexVec;
+use crate::skeleton::{BlockShape, Exit, Motifs, Skeleton};
 use crate::spirv::{Block, Module};
 
 /// A tool shows only its first fault in a function, so most shapes are small.
@@ -32,7 +32,7 @@ const USUAL_CONSTRUCTS: u32 = 4;
 const MOST_CONSTRUCTS: u32 = 16;
 
 /// Blocks with their merges and branches, which hold nothing yet.
-pub(crate) type Graph = Table<Block, Node>;
+pub(crate) type Graph = IndexVec<Block, BlockShape>;
 
 /// A valid skeleton, with the motifs that a sweep finds in it.
 #[derive(Clone)]

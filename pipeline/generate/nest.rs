@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::taste::{Liberty, Taste};
 use super::{Graph, layout};
 use crate::index::Key;
-use crate::skeleton::{Exit, Header, Node, Operand, Stop};
+use crate::skeleton::{BlockShape, Exit, Header, Operand, Stop};
 use crate::spirv::Block;
 
 /// With at most `budget` constructs, and at least one.
@@ -27,8 +27,10 @@ pub(super) fn add_dead_blocks(graph: &mut Graph, random: &mut Rng) {
         };
         let targets = graph.keys().skip(1).filter(|&block| !is_continue_target(block));
         let exit = random.choice(Vec::from_iter(targets)).map_or(Exit::Unreachable, Exit::Branch);
-        let (dead, position) =
-            (graph.push(Node { exit, ..Node::default() }), random.usize(1..graph.len()));
+        let (dead, position) = (
+            graph.push(BlockShape { exit, ..BlockShape::default() }),
+            random.usize(1..graph.len()),
+        );
         let mut order = Vec::from_iter((0..dead.index()).map(Block::new));
         order.insert(position, dead);
         *graph = layout::in_order(std::mem::take(graph), &order);
@@ -56,7 +58,7 @@ struct Nester<'a> {
 
 impl Nester<'_> {
     fn block(&mut self) -> Block {
-        self.graph.push(Node::default())
+        self.graph.push(BlockShape::default())
     }
 
     fn one_in(&mut self, chances: u8) -> bool {
@@ -148,7 +150,7 @@ impl Nester<'_> {
         };
         let exit = self.fork([first, second]);
         self.graph[header] =
-            Node { header: Some(Header::selection(merge)), exit, ..Node::default() };
+            BlockShape { header: Some(Header::selection(merge)), exit, ..BlockShape::default() };
     }
 
     fn switch(&mut self, header: Block, merge: Block, outer: &Exits) {
@@ -172,7 +174,7 @@ impl Nester<'_> {
         targets.push(default);
         let exit = Exit::switch(targets);
         self.graph[header] =
-            Node { header: Some(Header::selection(merge)), exit, ..Node::default() };
+            BlockShape { header: Some(Header::selection(merge)), exit, ..BlockShape::default() };
     }
 
     fn looping(&mut self, mut header: Block, merge: Block, outer: &Exits) {

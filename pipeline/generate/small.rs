@@ -6,7 +6,7 @@ use super::furnish::furnish;
 use super::{Graph, Taste, if_valid, is_valid, layout};
 use crate::flow::Function;
 use crate::index::Key;
-use crate::skeleton::{Exit, Header, Node, Operand, Skeleton};
+use crate::skeleton::{BlockShape, Exit, Header, Operand, Skeleton};
 use crate::spirv::Block;
 
 pub(super) const MAX_BLOCKS: usize = 4;
@@ -56,7 +56,7 @@ impl Names {
     }
 }
 
-fn complete(nodes: &mut Vec<Node>, names: Names, graphs: &mut Vec<Graph>) {
+fn complete(nodes: &mut Vec<BlockShape>, names: Names, graphs: &mut Vec<Graph>) {
     if nodes.len() == names.named {
         return graphs.extend((names.named == names.size).then(|| nodes.clone().into()));
     }
@@ -65,7 +65,7 @@ fn complete(nodes: &mut Vec<Node>, names: Names, graphs: &mut Vec<Graph>) {
         let may_repeat = header.is_some_and(|it| it.continue_target == Some(block));
         for (exit, names) in exits(header, names) {
             if may_repeat == exit.targets().contains(&block) {
-                nodes.push(Node { header, exit, ..Node::default() });
+                nodes.push(BlockShape { header, exit, ..BlockShape::default() });
                 complete(nodes, names, graphs);
                 nodes.pop();
             }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::feature::Features;
 use super::kind::{Kind, Value};
 use super::mend::{mend_phis, mend_uses, reached, remove_unreached};
-use super::shape::{Exit, Header, Node, Operand, Skeleton};
-use crate::index::{Key, Table};
+use super::shape::{BlockShape, Exit, Header, Operand, Skeleton};
+use crate::index::{IndexVec, Key};
 use crate::spirv::Block;
 
 /// Applied to each block of a range, unless it says otherwise. The most drastic come first.
@@ -57,7 +57,7 @@ impl Edit {
 
     /// How many places there are to apply it.
     pub(crate) fn sites(self, skeleton: &Skeleton) -> usize {
-        let sum = |count: fn(&Node) -> usize| skeleton.nodes.values().map(count).sum();
+        let sum = |count: fn(&BlockShape) -> usize| skeleton.nodes.values().map(count).sum();
         match self {
             Self::ReturnNothing => 1,
             Self::RemoveValue => skeleton.kinds.len(),
@@ -65,7 +65,7 @@ impl Edit {
             Self::DropCase => sum(|node| {
                 if let Exit::Switch(_, targets, _) = &node.exit { targets.len() - 1 } else { 0 }
             }),
-            Self::DropUse => sum(Node::use_count),
+            Self::DropUse => sum(BlockShape::use_count),
             _ => skeleton.nodes.len(),
         }
     }
@@ -76,7 +76,7 @@ impl Edit {
         self,
         original: &Skeleton,
         sites: Range<usize>,
-        enclosing: &Table<Block, Option<Block>>,
+        enclosing: &IndexVec<Block, Option<Block>>,
     ) -> Option<Skeleton> {
         let mut skeleton = original.clone();
         let mut blocks = sites.clone().map(Block::new);
@@ -115,7 +115,7 @@ impl Edit {
         Some(skeleton)
     }
 
-    fn simplify(self, node: &mut Node) {
+    fn simplify(self, node: &mut BlockShape) {
         match (self, &mut node.exit) {
             (Self::SkipConstruct, exit) => {
                 if let Some(header) = node.header.take() {
@@ -144,7 +144,7 @@ impl Edit {
             }
             (Self::Empty, exit) => {
                 let (phis, exit) = (mem::take(&mut node.phis), mem::take(exit));
-                *node = Node { phis, header: node.header, exit, ..Node::default() };
+                *node = BlockShape { phis, header: node.header, exit, ..BlockShape::default() };
             }
             (Self::Decide, Exit::Conditional(by, _) | Exit::Switch(by, ..)) => {
                 *by = Operand::Decision
@@ -156,7 +156,7 @@ impl Edit {
     }
 }
 
-impl Node {
+impl BlockShape {
     fn use_count(&self) -> usize {
         let inputs = self.phis.iter().flat_map(|phi| &phi.inputs);
         self.reads.len()
@@ -168,7 +168,8 @@ impl Node {
 impl Skeleton {
     /// What each edit lowers, the weightiest part first.
     pub(crate) fn size(&self) -> [usize; 4] {
-        let sum = |measure: fn(&Node) -> usize| self.nodes.values().map(measure).sum::<usize>();
+        let sum =
+            |measure: fn(&BlockShape) -> usize| self.nodes.values().map(measure).sum::<usize>();
         let structure = sum(|node| {
             let is_plain = matches!(node.exit, Exit::Branch(_) | Exit::Conditional(..));
             // Two for an exit that has no target, so that a branch in its place is less.
@@ -206,7 +207,8 @@ fn isolate(skeleton: &mut Skeleton, block: Block) {
     if block != Block::ENTRY {
         let mut defines = mem::take(&mut nodes[Block::ENTRY].defines);
         defines.retain(|&value| kinds[value] == Kind::Variable);
-        nodes[Block::ENTRY] = Node { defines, exit: Exit::Branch(block), ..Node::default() };
+        nodes[Block::ENTRY] =
+            BlockShape { defines, exit: Exit::Branch(block), ..BlockShape::default() };
     }
 }
 
@@ -294,7 +296,7 @@ fn run_loops_once(skeleton: &mut Skeleton, headers: impl Iterator<Item = Block>)
 
 fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
     let (predecessors, is_declared) = (skeleton.predecessors(), skeleton.declared_blocks());
-    let mut fused_into: Table<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
+    let mut fused_into: IndexVec<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
     for block in blocks {
         let host = fused_into[block];
         let Exit::Branch(next) = skeleton.nodes[host].exit else { continue };
@@ -319,9 +321,9 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
 }
 
 fn bypass(skeleton: &mut Skeleton, blocks: impl DoubleEndedIterator<Item = Block>) {
-    let mut leads_to: Table<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
+    let mut leads_to: IndexVec<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
     for block in blocks.rev() {
-        if let Node { header: None, exit: Exit::Branch(target), .. } = skeleton.nodes[block]
+        if let BlockShape { header: None, exit: Exit::Branch(target), .. } = skeleton.nodes[block]
             && target > block
         {
             leads_to[block] = leads_to[target];

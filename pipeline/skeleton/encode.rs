@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::facts;
 use super::kind::{Kind, Value};
-use super::shape::{Exit, Header, Node, Operand, Skeleton};
+use super::shape::{BlockShape, Exit, Header, Operand, Skeleton};
 use super::values::{Definition, Totals};
 use super::writer::{Built, Range, Writer};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::Block;
 
 /// The literal of each loop control that has one. Each is true of any loop.
@@ -34,11 +34,11 @@ impl Skeleton {
 struct Encoder<'a> {
     skeleton: &'a Skeleton,
     writer: Writer,
-    labels: Table<Block, Word>,
+    labels: IndexVec<Block, Word>,
     /// 0 until the value is first mentioned.
-    ids: Table<Value, Word>,
-    ranges: Table<Value, Option<Range>>,
-    needs_initializer: Table<Value, bool>,
+    ids: IndexVec<Value, Word>,
+    ranges: IndexVec<Value, Option<Range>>,
+    needs_initializer: IndexVec<Value, bool>,
     /// No pointer is a constant, so a block makes one for each phi to which it gives a constant.
     spare_pointers: FxHashMap<Block, Vec<(Value, Word)>>,
 }
@@ -58,7 +58,7 @@ impl<'a> Encoder<'a> {
             skeleton,
             writer,
             labels,
-            ids: Table::filled(skeleton.kinds.len(), 0),
+            ids: IndexVec::filled(skeleton.kinds.len(), 0),
             ranges: facts::selector_ranges(skeleton),
             needs_initializer: facts::needs_initializer(skeleton),
             spare_pointers,
@@ -171,7 +171,7 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn body(&mut self, node: &Node) -> Built<Totals> {
+    fn body(&mut self, node: &BlockShape) -> Built<Totals> {
         let kinds = &self.skeleton.kinds;
         for &variable in node.defines.iter().filter(|&&value| kinds[value] == Kind::Variable) {
             let initializer =
@@ -244,7 +244,7 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn exit(&mut self, node: &Node, totals: &mut Totals) -> Built {
+    fn exit(&mut self, node: &BlockShape, totals: &mut Totals) -> Built {
         match node.exit {
             Exit::Branch(target) => {
                 self.merge(node.header)?;

@@ -9,10 +9,10 @@ use super::classify::Classifier;
 use super::kind::{Kind, Value};
 use super::loads::Loads;
 use super::marks;
-use super::shape::{Exit, Node, Operand, Phi, Skeleton};
+use super::shape::{BlockShape, Exit, Operand, Phi, Skeleton};
 use super::usage::{self, Site, Usage};
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Merge, Module, Terminator};
 
 /// One of SPIR-V's universal limits.
@@ -31,8 +31,8 @@ impl Skeleton {
                 loads: Loads::new(function, usage),
                 values: FxHashMap::default(),
                 twins: FxHashMap::default(),
-                kinds: Table::default(),
-                nodes: Table::filled(function.block_count(), Node::default()),
+                kinds: IndexVec::default(),
+                nodes: IndexVec::filled(function.block_count(), BlockShape::default()),
             };
             extractor.skeleton()
         })
@@ -49,8 +49,8 @@ struct Extractor<'a> {
     /// A phi that takes an `OpUndef` becomes two: one that is always defined and can be checked,
     /// and this twin, which has the `OpUndef` and the same readers.
     twins: FxHashMap<Id, Value>,
-    kinds: Table<Value, Kind>,
-    nodes: Table<Block, Node>,
+    kinds: IndexVec<Value, Kind>,
+    nodes: IndexVec<Block, BlockShape>,
 }
 
 impl<'a> Extractor<'a> {

@@ -3,12 +3,12 @@
 use super::kind::{Kind, Value};
 use super::shape::{Exit, Operand, Skeleton};
 use super::writer::Range;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::Block;
 
 /// For each value that may become a switch's selector, what it has to choose from.
-pub(super) fn selector_ranges(skeleton: &Skeleton) -> Table<Value, Option<Range>> {
-    let mut phi_inputs = Table::filled(skeleton.kinds.len(), [].as_slice());
+pub(super) fn selector_ranges(skeleton: &Skeleton) -> IndexVec<Value, Option<Range>> {
+    let mut phi_inputs = IndexVec::filled(skeleton.kinds.len(), [].as_slice());
     let mut pending = Vec::new();
     for node in skeleton.nodes.values() {
         node.phis.iter().for_each(|phi| phi_inputs[phi.value] = &phi.inputs);
@@ -18,7 +18,7 @@ pub(super) fn selector_ranges(skeleton: &Skeleton) -> Table<Value, Option<Range>
     }
     // The widest switch comes first, and settles every value that reaches it.
     pending.sort_unstable();
-    let mut ranges = Table::filled(skeleton.kinds.len(), None);
+    let mut ranges = IndexVec::filled(skeleton.kinds.len(), None);
     while let Some((range, value)) = pending.pop() {
         if ranges[value].is_none() {
             ranges[value] = Some(range);
@@ -30,13 +30,13 @@ pub(super) fn selector_ranges(skeleton: &Skeleton) -> Table<Value, Option<Range>
 }
 
 /// Whether some path may read each variable before it is written.
-pub(super) fn needs_initializer(skeleton: &Skeleton) -> Table<Value, bool> {
+pub(super) fn needs_initializer(skeleton: &Skeleton) -> IndexVec<Value, bool> {
     /// Once the search has followed this many edges per block, the remaining variables get an
     /// initializer unasked, which is always safe.
     const BUDGET_PER_BLOCK: usize = 4096;
 
     let (values, blocks) = (skeleton.kinds.len(), skeleton.nodes.len());
-    let mut readers: Table<Value, Vec<Block>> = Table::filled(values, Vec::new());
+    let mut readers: IndexVec<Value, Vec<Block>> = IndexVec::filled(values, Vec::new());
     let mut writers = readers.clone();
     for block in skeleton.nodes.keys() {
         skeleton.nodes[block].reads.iter().for_each(|&value| readers[value].push(block));
@@ -45,7 +45,7 @@ pub(super) fn needs_initializer(skeleton: &Skeleton) -> Table<Value, bool> {
 
     let predecessors = skeleton.predecessors();
     let mut budget = BUDGET_PER_BLOCK * blocks.min(4096);
-    let mut closed_for = Table::filled(blocks, None);
+    let mut closed_for = IndexVec::filled(blocks, None);
     let mut is_read_first = |variable: Value| {
         writers[variable].iter().for_each(|&block| closed_for[block] = Some(variable));
         // Blocks at whose start the variable's value may still be read.

@@ -6,7 +6,7 @@ use rspirv::spirv::LoopControl;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use super::kind::{Form, Kind, Width};
-use super::shape::{Exit, Literals, Node, Operand, Skeleton, Stop};
+use super::shape::{BlockShape, Exit, Literals, Operand, Skeleton, Stop};
 
 /// What the manual calls a kind.
 #[derive(
@@ -133,7 +133,7 @@ impl Stop {
     }
 }
 
-impl Node {
+impl BlockShape {
     fn features(&self) -> impl Iterator<Item = Feature> {
         let (is_loop, control) = self.header.map_or((false, 0), |it| (it.is_loop(), it.control));
         let own = [
@@ -183,7 +183,7 @@ impl Skeleton {
     pub(crate) fn features(&self) -> Features {
         let kinds = self.kinds.values().chain(&self.returns).flat_map(|kind| kind.features());
         let mut features: Features = kinds.flatten().collect();
-        features.extend(self.nodes.values().flat_map(Node::features));
+        features.extend(self.nodes.values().flat_map(BlockShape::features));
         for node in self.nodes.values() {
             features.extend(node.phis.iter().filter_map(|phi| match self.kinds[phi.value] {
                 Kind::CELL => Some(Feature::PointerPhi),

@@ -6,7 +6,7 @@ use rspirv::spirv::Op;
 
 use super::usage::{Site, Usage};
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction};
 
 /// Of a deeper nest around a use, the outer loops are passed over.
@@ -17,14 +17,14 @@ const MAX_STORES: usize = 256;
 pub(super) struct Loads<'a> {
     usage: &'a Usage,
     /// By layout, the header and the merge block of the innermost loop around each block.
-    loops: Table<Block, Option<(Block, Block)>>,
+    loops: IndexVec<Block, Option<(Block, Block)>>,
     /// The same for each loop's header, without its own loop.
-    outer: Table<Block, Option<(Block, Block)>>,
+    outer: IndexVec<Block, Option<(Block, Block)>>,
 }
 
 impl<'a> Loads<'a> {
     pub(super) fn new(function: &Function, usage: &'a Usage) -> Self {
-        let (mut loops, mut outer) = (Table::default(), Table::default());
+        let (mut loops, mut outer) = (IndexVec::default(), IndexVec::default());
         let mut open: Vec<(Block, Block)> = Vec::new();
         for block in function.blocks() {
             while open.pop_if(|&mut (_, merge)| merge <= block).is_some() {}

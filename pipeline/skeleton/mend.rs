@@ -6,12 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::{Kind, Value};
 use super::shape::{Exit, Operand, Skeleton};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::Block;
 
 /// The blocks that branches and merge instructions lead to from `pending`.
-pub(super) fn reached(skeleton: &Skeleton, mut pending: Vec<Block>) -> Table<Block, bool> {
-    let mut reached = Table::filled(skeleton.nodes.len(), false);
+pub(super) fn reached(skeleton: &Skeleton, mut pending: Vec<Block>) -> IndexVec<Block, bool> {
+    let mut reached = IndexVec::filled(skeleton.nodes.len(), false);
     while let Some(block) = pending.pop() {
         if !mem::replace(&mut reached[block], true) {
             let node = &skeleton.nodes[block];
@@ -23,8 +23,8 @@ pub(super) fn reached(skeleton: &Skeleton, mut pending: Vec<Block>) -> Table<Blo
 
 pub(super) fn remove_unreached(skeleton: &mut Skeleton, roots: Vec<Block>) {
     let stays = reached(skeleton, roots);
-    let mut nodes = Table::with_capacity(stays.len());
-    let mut renumbered = Table::filled(stays.len(), Block::ENTRY);
+    let mut nodes = IndexVec::with_capacity(stays.len());
+    let mut renumbered = IndexVec::filled(stays.len(), Block::ENTRY);
     for block in stays.keys().filter(|&block| stays[block]) {
         renumbered[block] = nodes.push(mem::take(&mut skeleton.nodes[block]));
     }
@@ -53,7 +53,7 @@ pub(super) fn mend_phis(skeleton: &mut Skeleton) {
 /// Drops or replaces each use of a value that is gone, and numbers the remaining values anew.
 pub(super) fn mend_uses(skeleton: &mut Skeleton) {
     let Skeleton { kinds: old_kinds, parameters, nodes, returns } = skeleton;
-    let mut kinds = Table::with_capacity(old_kinds.len());
+    let mut kinds = IndexVec::with_capacity(old_kinds.len());
     let mut renumbered = FxHashMap::default();
     let mut renumber = |value: &mut Value| {
         let new = kinds.push(old_kinds[*value]);

@@ -30,7 +30,7 @@ pub(crate) use kind::{Kind, Value, Width};
 pub(crate) use llvm::llvm_ir;
 pub(crate) use marks::replaced_terminators;
 pub(crate) use motif::{Motif, Motifs};
-pub(crate) use shape::{Exit, Header, Literals, Node, Operand, Phi, Skeleton, Stop};
+pub(crate) use shape::{BlockShape, Exit, Header, Literals, Operand, Phi, Skeleton, Stop};
 pub(crate) use writer::{FIRST_THRESHOLD, RESOURCES, is_skeleton};
 
 #[cfg(test)]

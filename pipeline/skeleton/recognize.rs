@@ -4,9 +4,9 @@ use strum::VariantArray;
 
 use super::kind::{Kind, Value};
 use super::motif::{Construct, Crossing, Motif, Motifs, Trait};
-use super::shape::{Exit, Node, Operand, Skeleton};
+use super::shape::{BlockShape, Exit, Operand, Skeleton};
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::Block;
 
 /// The header of the innermost construct of each sort around a block's branch, with its depth.
@@ -31,7 +31,7 @@ impl Nest {
     }
 }
 
-impl Node {
+impl BlockShape {
     fn construct(&self) -> Option<Construct> {
         self.header.map(|header| match self.exit {
             _ if header.is_loop() => Construct::Loop,
@@ -62,21 +62,21 @@ impl Skeleton {
 struct Finder<'a> {
     skeleton: &'a Skeleton,
     function: &'a Function<'a>,
-    nests: Table<Block, Nest>,
-    is_declared: Table<Block, bool>,
+    nests: IndexVec<Block, Nest>,
+    is_declared: IndexVec<Block, bool>,
     /// The switch of which each block is a case.
-    case_of: Table<Block, Option<Block>>,
-    predecessors: Table<Block, Vec<Block>>,
-    homes: Table<Value, Option<Block>>,
+    case_of: IndexVec<Block, Option<Block>>,
+    predecessors: IndexVec<Block, Vec<Block>>,
+    homes: IndexVec<Value, Option<Block>>,
     motifs: Motifs,
 }
 
 impl<'a> Finder<'a> {
     fn new(skeleton: &'a Skeleton, function: &'a Function<'a>) -> Self {
         let nodes = &skeleton.nodes;
-        let mut nests = Table::filled(nodes.len(), Nest::default());
-        let mut case_of = Table::filled(nodes.len(), None);
-        let mut homes = Table::filled(skeleton.kinds.len(), None);
+        let mut nests = IndexVec::filled(nodes.len(), Nest::default());
+        let mut case_of = IndexVec::filled(nodes.len(), None);
+        let mut homes = IndexVec::filled(skeleton.kinds.len(), None);
         // A reachable block follows the headers around it, as they dominate it.
         for block in nodes.keys().filter(|&block| function.is_reachable(block)) {
             let node = &nodes[block];

@@ -3,7 +3,7 @@
 use rspirv::spirv::ExecutionModel;
 
 use super::kind::{Kind, Value, Width};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::Block;
 
 /// A condition, a selector, a phi's input or a returned value.
@@ -137,7 +137,7 @@ impl Exit {
 
 /// One block. It reads, then defines, then writes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Node {
+pub(crate) struct BlockShape {
     pub(crate) phis: Vec<Phi>,
     /// Whether it holds an instruction even if nothing below calls for one.
     pub(crate) operates: bool,
@@ -153,7 +153,7 @@ pub(crate) struct Node {
     pub(crate) is_weighted: bool,
 }
 
-impl Node {
+impl BlockShape {
     /// The blocks that its merge instruction names.
     pub(crate) fn declared(&self) -> impl Iterator<Item = Block> + use<> {
         self.header
@@ -181,22 +181,26 @@ impl Node {
 /// One function, reduced to its control flow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Skeleton {
-    pub(crate) kinds: Table<Value, Kind>,
+    pub(crate) kinds: IndexVec<Value, Kind>,
     pub(crate) parameters: Vec<Value>,
     pub(crate) returns: Option<Kind>,
-    pub(crate) nodes: Table<Block, Node>,
+    pub(crate) nodes: IndexVec<Block, BlockShape>,
 }
 
 impl Skeleton {
     /// The least that a tool must be able to take: one block, with a side effect.
     pub(crate) fn one_block() -> Self {
-        let node = Node { traces: true, exit: Exit::Return(Operand::Numbered), ..Node::default() };
+        let node = BlockShape {
+            traces: true,
+            exit: Exit::Return(Operand::Numbered),
+            ..BlockShape::default()
+        };
         Self::of_nodes(vec![node].into())
     }
 
     /// Of blocks that have no values.
-    pub(crate) fn of_nodes(nodes: Table<Block, Node>) -> Self {
-        Self { kinds: Table::default(), parameters: Vec::new(), returns: None, nodes }
+    pub(crate) fn of_nodes(nodes: IndexVec<Block, BlockShape>) -> Self {
+        Self { kinds: IndexVec::default(), parameters: Vec::new(), returns: None, nodes }
     }
 
     pub(crate) fn block_count(&self) -> usize {
@@ -204,8 +208,8 @@ impl Skeleton {
     }
 
     /// The sources of the edges into each block, in order and each once.
-    pub(crate) fn predecessors(&self) -> Table<Block, Vec<Block>> {
-        let mut predecessors = Table::filled(self.nodes.len(), Vec::new());
+    pub(crate) fn predecessors(&self) -> IndexVec<Block, Vec<Block>> {
+        let mut predecessors = IndexVec::filled(self.nodes.len(), Vec::new());
         for block in self.nodes.keys() {
             for &target in self.nodes[block].exit.targets() {
                 if predecessors[target].last() != Some(&block) {
@@ -217,9 +221,9 @@ impl Skeleton {
     }
 
     /// Whether a merge instruction names each block.
-    pub(crate) fn declared_blocks(&self) -> Table<Block, bool> {
-        let mut declared = Table::filled(self.nodes.len(), false);
-        self.nodes.values().flat_map(Node::declared).for_each(|block| declared[block] = true);
+    pub(crate) fn declared_blocks(&self) -> IndexVec<Block, bool> {
+        let mut declared = IndexVec::filled(self.nodes.len(), false);
+        self.nodes.values().flat_map(BlockShape::declared).for_each(|block| declared[block] = true);
         declared
     }
 }

@@ -4,7 +4,7 @@ use rspirv::spirv::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Meaning, Module, Offset, Terminator};
 
 /// Where and how a value is used.
@@ -36,7 +36,7 @@ impl Site {
 pub(super) struct Usage {
     /// In order, and each once. Uses within the defining block count only for variables and phis.
     pub(super) sites: FxHashMap<Id, Vec<Site>>,
-    pub(super) traces: Table<Block, bool>,
+    pub(super) traces: IndexVec<Block, bool>,
     /// Of the values that have sites, the composites that are inserted into or extracted from.
     pub(super) picked: FxHashSet<Id>,
     /// The pointers that are the base of an access chain.
@@ -77,7 +77,8 @@ impl Usage {
 
 pub(super) fn survey(function: &Function) -> Usage {
     let module = function.module();
-    let usage = Usage { traces: Table::filled(function.block_count(), false), ..Usage::default() };
+    let usage =
+        Usage { traces: IndexVec::filled(function.block_count(), false), ..Usage::default() };
     let mut survey =
         Survey { module, usage, roots: FxHashMap::default(), touched: FxHashSet::default() };
     for block in function.blocks() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::definitions::Definition;
 use super::instruction::{Id, Offset};
 use super::invalid::Invalid;
-use crate::index::{Key, Lists, Table, define_key};
+use crate::index::{IndexVec, Key, Lists, define_key};
 
 define_key! {
     /// A block of one function. Blocks are ordered as the module lays them out.
@@ -114,7 +114,7 @@ impl PhiInput {
 /// The blocks of a function whose layout is sound.
 #[derive(Clone, Debug)]
 pub(crate) struct Blocks {
-    pub(crate) data: Table<Block, BlockData>,
+    pub(crate) data: IndexVec<Block, BlockData>,
     pub(crate) successors: Lists<Block, Block>,
     /// In order of the using instructions.
     pub(crate) uses: Lists<Block, Use>,

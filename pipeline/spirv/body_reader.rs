@@ -14,7 +14,7 @@ use super::instruction::{Id, Instruction, Offset};
 use super::invalid::Invalid;
 use super::labels;
 use super::operands::{self, Fit, Meaning};
-use crate::index::{Key, Lists, Table};
+use crate::index::{IndexVec, Key, Lists};
 use crate::outcome::Category;
 
 const LACKS_OPERAND: &str = "lacks an operand that its mask calls for";
@@ -441,7 +441,7 @@ impl<'a> Reader<'_, 'a> {
                 return Err(Invalid::new(Category::UseNotDominated, detail));
             }
         }
-        let mut data = Table::from(scratch.blocks.clone());
+        let mut data = IndexVec::from(scratch.blocks.clone());
         let labels = labels::Resolver::new(self.definitions, self.function_start);
         let successors = labels.edges(&mut data)?;
         let phi_inputs = labels.phi_inputs(&data, &scratch.phis, &mut scratch.forward)?;

@@ -7,10 +7,10 @@ use super::body_reader::{ForwardReference, malformed};
 use super::definitions::Definitions;
 use super::instruction::{Id, Instruction, Offset};
 use super::invalid::Invalid;
-use crate::index::{Lists, Table};
+use crate::index::{IndexVec, Lists};
 use crate::outcome::Category;
 
-type BlockTable = Table<Block, BlockData>;
+type BlockTable = IndexVec<Block, BlockData>;
 
 #[cold]
 fn bad_target(from: Id, label: Id, problem: &str) -> Invalid {
@@ -57,7 +57,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
     /// Fills in each block's merge instruction, and returns the successors.
     pub(super) fn edges(&self, blocks: &mut BlockTable) -> Result<Lists<Block, Block>, Invalid> {
         let mut successors = Lists::with_capacity(blocks.len(), blocks.len() * 2);
-        let mut last_switch_to = Table::default();
+        let mut last_switch_to = IndexVec::default();
         for block in blocks.keys() {
             let BlockData { end, terminator_at, terminator, .. } = blocks[block];
             let branch = self.at(terminator_at);
@@ -71,7 +71,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
                 }
                 Terminator::Switch => {
                     if last_switch_to.len() == 0 {
-                        last_switch_to = Table::filled(blocks.len(), None);
+                        last_switch_to = IndexVec::filled(blocks.len(), None);
                     }
                     for label in self.switch_labels(branch, blocks[block].label)? {
                         let case = target(label)?;

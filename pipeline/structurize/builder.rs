@@ -5,7 +5,7 @@
 
 use super::version::{Choices, Header};
 use crate::flow::{Follower, Function, Shape};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Merge, Terminator};
 use crate::tree::{Arg, Code, ConstructId, End, Exit, Kind, Node, RegionId, Target, Tree};
 
@@ -14,7 +14,7 @@ pub(super) fn build(function: &Function, choices: Choices) -> Tree {
     let tree = Tree::with_capacity(blocks + blocks / 4 + 1, blocks / 3);
     let mut work = Vec::with_capacity(16);
     work.push((tree.root(), function.entry()));
-    let ways = Table::filled(blocks, Ways::default());
+    let ways = IndexVec::filled(blocks, Ways::default());
     let mut builder = Builder { function, shape: function.shape(), choices, tree, ways, work };
     while let Some((region, block)) = builder.work.pop() {
         builder.block(region, block);
@@ -37,7 +37,7 @@ struct Builder<'a> {
     shape: &'a Shape,
     choices: Choices,
     tree: Tree,
-    ways: Table<Block, Ways>,
+    ways: IndexVec<Block, Ways>,
     /// Blocks to append, each to the end of its region.
     work: Vec<(RegionId, Block)>,
 }

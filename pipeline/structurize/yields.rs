@@ -1,7 +1,7 @@
 //! Makes constructs yield the values that are used outside them.
 
 use crate::flow::Function;
-use crate::index::{Sets, Table};
+use crate::index::{IndexVec, Sets};
 use crate::spirv::{Block, Use};
 use crate::tree::{ConstructId, Event, Kind, Tree};
 
@@ -26,8 +26,9 @@ fn escapes(function: &Function, tree: &Tree) -> Vec<(Use, ConstructId)> {
         Kind::Selection { header, .. } | Kind::Loop { header, .. } => function.is_reachable(header),
         _ => false,
     };
-    let mut homes: Table<Block, Option<ConstructId>> = Table::filled(function.block_count(), None);
-    let mut is_closed = Table::filled(tree.constructs.len(), false);
+    let mut homes: IndexVec<Block, Option<ConstructId>> =
+        IndexVec::filled(function.block_count(), None);
+    let mut is_closed = IndexVec::filled(tree.constructs.len(), false);
     let mut outermost_closed = Sets::new(tree.constructs.len());
     // Each open construct, with where its closed children start in `children`.
     let (mut open, mut children) = (Vec::new(), Vec::new());

@@ -16,7 +16,7 @@ pub(crate) use print::{Marks, Site, print};
 pub(crate) use walk::Event;
 
 use crate::flow::Function;
-use crate::index::{Key, Table, define_key};
+use crate::index::{IndexVec, Key, define_key};
 use crate::spirv::{Block, Id, Offset};
 
 define_key! {
@@ -34,8 +34,8 @@ define_key! {
 /// It is stored flat, so that neither building nor dropping a deep one needs a deep call stack.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tree {
-    pub(crate) regions: Table<RegionId, Region>,
-    pub(crate) constructs: Table<ConstructId, Construct>,
+    pub(crate) regions: IndexVec<RegionId, Region>,
+    pub(crate) constructs: IndexVec<ConstructId, Construct>,
 }
 
 impl Tree {
@@ -46,8 +46,8 @@ impl Tree {
 
     pub(crate) fn with_capacity(regions: usize, constructs: usize) -> Self {
         let mut tree = Self {
-            regions: Table::with_capacity(regions),
-            constructs: Table::with_capacity(constructs),
+            regions: IndexVec::with_capacity(regions),
+            constructs: IndexVec::with_capacity(constructs),
         };
         tree.add_region();
         tree

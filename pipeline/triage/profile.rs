@@ -4,7 +4,7 @@ use rspirv::spirv::Op;
 use strum::VariantArray;
 
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::skeleton::Motifs;
 use crate::spirv::{Merge, Terminator};
 
@@ -71,8 +71,8 @@ impl Profile {
 
     pub(super) fn new(function: &Function, motifs: Motifs) -> Self {
         let mut profile = Self::of_motifs(motifs);
-        let mut ways_in = Table::filled(function.block_count(), 0);
-        let mut depths = Table::filled(function.block_count(), [0; 2]);
+        let mut ways_in = IndexVec::filled(function.block_count(), 0);
+        let mut depths = IndexVec::filled(function.block_count(), [0; 2]);
         for block in function.blocks() {
             let (terminator, merge) = (function.terminator(block), function.merge(block));
             let all = |op| function.instructions(block).filter(move |it| it.is(op));

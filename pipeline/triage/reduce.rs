@@ -10,7 +10,7 @@ use strum::VariantArray;
 use super::profile::Profile;
 use super::trials::Trials;
 use crate::check::Case;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::interrupt;
 use crate::outcome::{Category, Outcome, Status};
 use crate::skeleton::{Edit, Motifs, Skeleton};
@@ -58,7 +58,7 @@ struct Candidate {
     case: Case,
     profile: Profile,
     size: [usize; 4],
-    enclosing: Table<Block, Option<Block>>,
+    enclosing: IndexVec<Block, Option<Block>>,
 }
 
 impl Candidate {

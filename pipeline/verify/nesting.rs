@@ -3,7 +3,7 @@
 
 use super::fault::{Fault, Faults, Wrong, wrong};
 use crate::flow::Function;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Merge};
 use crate::tree::Code;
 
@@ -18,12 +18,12 @@ pub(super) struct Nesting<'a> {
     function: &'a Function<'a>,
     open: Vec<Open>,
     /// The merge blocks of the open constructs.
-    awaited: Table<Block, bool>,
+    awaited: IndexVec<Block, bool>,
 }
 
 impl<'a> Nesting<'a> {
     pub(super) fn new(function: &'a Function<'a>) -> Self {
-        let awaited = Table::filled(function.block_count(), false);
+        let awaited = IndexVec::filled(function.block_count(), false);
         Self { function, open: Vec::with_capacity(8), awaited }
     }
 

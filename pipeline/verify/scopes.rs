@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::fault::{Fault, Faults, Hidden, Wrong, wrong};
 use crate::flow::Function;
-use crate::index::{Key, Table, define_key};
+use crate::index::{IndexVec, Key, define_key};
 use crate::spirv::{Block, Id, Offset, Use};
 use crate::tree::Code;
 
@@ -29,9 +29,9 @@ struct Placement {
 
 pub(super) struct Scopes<'a> {
     function: &'a Function<'a>,
-    scopes: Table<ScopeId, Scope>,
+    scopes: IndexVec<ScopeId, Scope>,
     current: ScopeId,
-    placements: Table<Block, Option<Placement>>,
+    placements: IndexVec<Block, Option<Placement>>,
     parts: Vec<(Offset, ScopeId)>,
     /// The scope that each yielded value gets out to.
     yielded: FxHashMap<Id, ScopeId>,
@@ -40,10 +40,10 @@ pub(super) struct Scopes<'a> {
 
 impl<'a> Scopes<'a> {
     pub(super) fn new(function: &'a Function<'a>, constructs: usize) -> Self {
-        let mut scopes = Table::with_capacity(constructs + 1);
+        let mut scopes = IndexVec::with_capacity(constructs + 1);
         let current =
             scopes.push(Scope { header: Block::ENTRY, parent: ScopeId::new(0), is_open: true });
-        let placements = Table::filled(function.block_count(), None);
+        let placements = IndexVec::filled(function.block_count(), None);
         let (parts, yielded, escaping) = Default::default();
         Self { function, scopes, current, placements, parts, yielded, escaping }
     }

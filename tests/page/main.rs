@@ -29,7 +29,8 @@ impl Page {
     /// Writes `page.html`.
     #[track_caller]
     fn of(scratch: &Scratch, arguments: &str) -> Self {
-        scratch.line(&format!("report {arguments} -o page.html")).exits(0);
+        let tools = if arguments.contains("--tools") { "" } else { " --tools all" };
+        scratch.line(&format!("report {arguments}{tools} -o page.html")).exits(0);
         let page = Self(fixture::markup(&scratch.read("page.html")));
         Document::parse(&page.0).unwrap();
         page

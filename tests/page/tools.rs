@@ -36,9 +36,9 @@ fn it_draws_the_skeleton_and_the_answer_even_without_the_dump() {
 fn it_says_why_a_tool_was_not_run_again() {
     let scratch = swept("refuse", "60");
     let calls = mock::calls(&scratch);
-    Page::of(&scratch, "1 2 --no-tools")
+    Page::of(&scratch, "1 2 --tools none")
         .says(SENT)
-        .says("Not shown: the page was written with --no-tools");
+        .says("Not shown: the page was written with `--tools none`");
     Page::of(&scratch, "1 2 --no-code");
 
     let mut program = std::fs::read(scratch.path("tool")).unwrap();
@@ -47,9 +47,7 @@ fn it_says_why_a_tool_was_not_run_again() {
     Page::of(&scratch, "1 2").says(SENT).says("Not shown:").says("./tool");
     program.push(0);
     std::fs::set_permissions(scratch.write("tool", program), permissions).unwrap();
-    Page::of(&scratch, "1 2")
-        .says(SENT)
-        .says("Not shown: the tool is no longer the one that was swept");
+    Page::of(&scratch, "1 2").says(SENT).says("is no longer the tool that run 2 swept");
     assert_eq!(mock::calls(&scratch), calls);
 }
 
@@ -109,4 +107,17 @@ fn a_skeleton_too_large_to_draw_gets_the_picture_of_its_cause() {
     let page = Page::of(&scratch, "1");
     assert_eq!([page.attributes("data-own"), page.attributes("data-other")], [["0"], ["0"]]);
     assert_eq!(page.texts("h4"), [SENT, "What came back: no SPIR-V"]);
+}
+
+#[test]
+fn a_command_in_the_store_runs_only_if_the_user_names_it() {
+    let scratch = swept("refuse", "60");
+    let calls = mock::calls(&scratch).len();
+    scratch.line("report 2 -o page.html").exits(0);
+    assert!(scratch.read("page.html").contains("only run with `--tools all`"));
+    assert_eq!(mock::calls(&scratch).len(), calls);
+
+    scratch.write("spvsweep.toml", format!("[structurizers]\nmine = '{}'", mock::spec("refuse")));
+    Page::of(&scratch, "2 --tools known").says("What came back: no SPIR-V");
+    assert_eq!(mock::calls(&scratch).len(), calls + 1);
 }

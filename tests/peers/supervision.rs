@@ -3,8 +3,11 @@
 use std::fs;
 use std::process::{Child, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::mock::{self, eventually, spec};
 use crate::support::Scratch;
+use crate::support::is_running;
 use crate::{DIAMOND, sweep};
 
 /// Starts a sweep whose temporary files go to `tmp` in the scratch folder.
@@ -14,14 +17,6 @@ fn start(scratch: &Scratch, behaviour: &str, flags: &[&str]) -> Child {
         scratch.command(&[&["sweep", DIAMOND, "-s", &spec(behaviour)], flags].concat());
     command.env("TMPDIR", scratch.path("tmp")).stdout(Stdio::null()).stderr(Stdio::null());
     command.spawn().unwrap()
-}
-
-fn is_running(id: i32) -> bool {
-    // A container may have no process that reaps orphans.
-    let is_zombie =
-        fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|it| it.contains(") Z"));
-    // SAFETY: signal 0 only asks whether the process exists.
-    !is_zombie && unsafe { libc::kill(id, 0) } == 0
 }
 
 #[track_caller]
@@ -77,12 +72,11 @@ fn what_a_successful_tool_leaves_is_removed_and_not_waited_for() {
 
 #[test]
 fn a_signal_to_the_sweep_ends_the_tool_and_records_no_verdict() {
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
+    for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let scratch = mock::scratch();
         let mut sweep = start(&scratch, "hang", &["--timeout", "200"]);
         eventually("the tool hangs", || mock::calls(&scratch).len() == 2);
-        // SAFETY: the child is not reaped, so the id is still its own.
-        unsafe { libc::kill(sweep.id().cast_signed(), signal) };
+        kill_process(Pid::from_child(&sweep), signal).unwrap();
         assert_nothing_is_left(&scratch);
         assert!(!sweep.wait().unwrap().success());
         assert_eq!(scratch.rows("SELECT count(*) FROM results"), ["0"]);

@@ -95,3 +95,11 @@ impl Scratch {
         rows.unwrap().map(Result::unwrap).collect()
     }
 }
+
+pub(crate) fn is_running(id: i32) -> bool {
+    // A container may have no process that reaps orphans.
+    let is_zombie =
+        fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|it| it.contains(") Z"));
+    !is_zombie
+        && rustix::process::test_kill_process(rustix::process::Pid::from_raw(id).unwrap()).is_ok()
+}

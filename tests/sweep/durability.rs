@@ -1,10 +1,11 @@
 //! Built-in sweeps that are killed, starved of disk, or run side by side.
 
 use std::fs;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
+
+use rustix::process::Signal;
 
 use crate::fixtures::{
     Running, committed, contents, dump, let_files_settle, module, says, states, wait_until,
@@ -18,19 +19,19 @@ const SWEEP: &[&str] = &["sweep", "dump", "-s", "sink", "-s", "scoped"];
 ///
 /// Commits go by the clock, so the sweep is mostly kept stopped while the clock runs. On a busy
 /// machine it can still slip through to its end, and is then tried again.
-fn interrupt_midway(scratch: &Scratch, signal: i32) -> Ran {
+fn interrupt_midway(scratch: &Scratch, signal: Signal) -> Ran {
     let_files_settle();
     for _ in 0..20 {
         let running = Running::start(scratch, &[SWEEP, &["--jobs", "2"]].concat());
         wait_until(|| {
-            running.signal(libc::SIGCONT);
+            running.signal(Signal::CONT);
             sleep(Duration::from_millis(2));
-            running.signal(libc::SIGSTOP);
+            running.signal(Signal::STOP);
             sleep(Duration::from_millis(40));
             committed(scratch) > 100
         });
         running.signal(signal);
-        let ran = running.end_with(libc::SIGCONT);
+        let ran = running.end_with(Signal::CONT);
         if states(scratch) == ["1|sink|0", "2|scoped|0"] {
             return ran;
         }
@@ -52,7 +53,7 @@ fn assert_equals_a_calm_sweep(scratch: &Scratch) {
 #[test]
 fn a_killed_sweep_continues_and_reads_changed_files_again() {
     let scratch = dump(MODULES);
-    interrupt_midway(&scratch, libc::SIGKILL);
+    interrupt_midway(&scratch, Signal::KILL);
     let read = scratch.rows(
         "SELECT path FROM sources WHERE run_id = 1 AND module IN (SELECT module FROM results) \
          ORDER BY path LIMIT 3",
@@ -81,7 +82,7 @@ fn a_record_is_read_again_once_a_sibling_no_longer_names_its_game() {
             fs::read(entry.path()).unwrap(),
         );
     }
-    interrupt_midway(&scratch, libc::SIGKILL);
+    interrupt_midway(&scratch, Signal::KILL);
     assert_ne!(scratch.rows("SELECT count(*) FROM sources WHERE game = 'Example Game.exe'"), ["0"]);
     fs::remove_file(scratch.path("dump/capture/00.98772e41e4914461.json")).unwrap();
     scratch.ok(SWEEP);
@@ -91,7 +92,7 @@ fn a_record_is_read_again_once_a_sibling_no_longer_names_its_game() {
 #[test]
 fn ctrl_c_says_how_to_resume_and_committed_work_is_not_redone() {
     let scratch = dump(MODULES);
-    says(&interrupt_midway(&scratch, libc::SIGINT).exits(3).stderr, "run the same command again\n");
+    says(&interrupt_midway(&scratch, Signal::INT).exits(3).stderr, "run the same command again\n");
     let before = committed(&scratch).to_string();
     // Marks that would be lost if an outcome were judged again, or a finished file read again.
     scratch.rows("UPDATE outcome SET empty_splits = 77");
@@ -147,16 +148,10 @@ fn only_the_same_command_continues_a_run() {
 fn a_full_disk_is_a_clear_error_and_the_store_stays_sound() {
     let scratch = dump(MODULES);
     scratch.ok(&["sweep", "dump/odd/again.spvasm", "-s", "earlier=scoped"]);
-    let mut command = scratch.command(SWEEP);
-    let limit = libc::rlimit { rlim_cur: 150_000, rlim_max: 150_000 };
-    // SAFETY: `setrlimit` is a plain system call, which may be made between fork and exec.
-    unsafe {
-        command.pre_exec(move || match libc::setrlimit(libc::RLIMIT_FSIZE, &limit) {
-            0 => Ok(()),
-            _ => Err(std::io::Error::last_os_error()),
-        });
-    }
-    let output = command.output().unwrap();
+    // The shell counts in blocks of 512 bytes.
+    let limited = ["-c", r#"ulimit -f 300 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_spvsweep")];
+    let mut command = std::process::Command::new("sh");
+    let output = command.args(limited).args(SWEEP).current_dir(scratch.path("")).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     says(&String::from_utf8_lossy(&output.stderr), "disk full");
     assert_eq!(states(&scratch), ["1|earlier|1", "2|sink|0", "3|scoped|0"]);

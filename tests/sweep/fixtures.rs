@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags};
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::support::{Ran, Scratch};
 
 /// Far more than anything here takes. It only keeps a broken build from hanging.
@@ -158,9 +160,8 @@ impl Running {
         Self(Some(command.spawn().unwrap()))
     }
 
-    pub(crate) fn signal(&self, signal: i32) {
-        // SAFETY: `kill` takes no pointers, and the id is that of our own unreaped child.
-        assert_eq!(unsafe { libc::kill(self.0.as_ref().unwrap().id() as i32, signal) }, 0);
+    pub(crate) fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
     }
 
     pub(crate) fn wait(mut self) -> Ran {
@@ -170,7 +171,7 @@ impl Running {
         Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
-    pub(crate) fn end_with(self, signal: i32) -> Ran {
+    pub(crate) fn end_with(self, signal: Signal) -> Ran {
         self.signal(signal);
         self.wait()
     }

@@ -2,10 +2,13 @@
 
 use std::fs;
 
+use rustix::process::Signal;
+
 use crate::fixtures::{
     Running, StandIn, committed, contents, dump, let_files_settle, module, says, states, wait_until,
 };
 use crate::support::Scratch;
+use crate::support::is_running;
 
 /// One module of eight functions, no two with the same skeleton.
 fn large_module() -> Scratch {
@@ -20,11 +23,6 @@ fn held(scratch: &Scratch, tool: &StandIn, args: &[&str]) -> Running {
     let running = Running::start(scratch, args);
     wait_until(|| committed(scratch) == 3 && tool.calls().len() == 5);
     running
-}
-
-fn is_alive(pid: i32) -> bool {
-    // SAFETY: signal 0 only asks whether the process exists.
-    unsafe { libc::kill(pid, 0) == 0 }
 }
 
 #[test]
@@ -79,14 +77,14 @@ fn the_functions_of_one_module_use_every_job() {
 
 #[test]
 fn ctrl_c_ends_the_tool_and_resume_redoes_nothing() {
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
+    for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let scratch = large_module();
         let tool = StandIn::new(&scratch);
         let args = ["sweep", "dump", "-s", &tool.spec, "--jobs", "1"];
         let ran = held(&scratch, &tool, &args).end_with(signal);
-        if signal != libc::SIGKILL {
+        if signal != Signal::KILL {
             says(&ran.exits(3).stderr, "run the same command again with --resume");
-            assert!(!tool.calls().into_iter().any(is_alive));
+            assert!(!tool.calls().into_iter().any(is_running));
             assert_eq!(fs::read_dir(scratch.path("tmp")).unwrap().count(), 0);
         }
         assert_eq!(scratch.rows("SELECT status, functions FROM totals"), ["accepted|3"]);
@@ -111,7 +109,7 @@ fn a_tool_starts_over_unless_it_is_resumed_and_unchanged() {
         let scratch = large_module();
         let tool = StandIn::new(&scratch);
         let args = ["sweep", "dump", "-s", &tool.spec, "--jobs", "1"];
-        held(&scratch, &tool, &args).end_with(libc::SIGINT).exits(3);
+        held(&scratch, &tool, &args).end_with(Signal::INT).exits(3);
         tool.release();
         if rebuilt {
             tool.build("# a new build");
@@ -127,7 +125,7 @@ fn a_resume_that_cannot_start_keeps_the_run_for_the_next() {
     let scratch = large_module();
     let tool = StandIn::new(&scratch);
     let args = ["sweep", "dump", "-s", &tool.spec, "--jobs", "1", "--resume"];
-    held(&scratch, &tool, &args).end_with(libc::SIGINT).exits(3);
+    held(&scratch, &tool, &args).end_with(Signal::INT).exits(3);
     tool.release();
     tool.build("exit 1");
     scratch.run(&args).exits(2);
@@ -149,7 +147,7 @@ fn a_copy_whose_original_went_before_it_was_judged_is_judged() {
     // One worker waits in the tool, and the other is done with its file.
     wait_until(|| tool.calls().len() == 2);
     wait_until(|| scratch.rows("SELECT count(*) FROM sources") == ["2"]);
-    running.end_with(libc::SIGKILL);
+    running.end_with(Signal::KILL);
     let done = scratch.rows("SELECT below FROM file_done JOIN file ON file.id = file");
     let original = if done == ["a.spvasm"] { "dump/b.spvasm" } else { "dump/a.spvasm" };
     fs::remove_file(scratch.path(original)).unwrap();

@@ -8,7 +8,7 @@ use super::arithmetic::low_bits;
 use super::layout::{Layout, Slots};
 use super::operations::Code;
 use super::program::{Edge, Ending, Label, Program, Slot, Step};
-use crate::index::{Key, Table};
+use crate::index::{IndexVec, Key};
 
 const KILLED: Step = Step::End(Ending::Stopped(Op::Kill as u16));
 
@@ -109,8 +109,8 @@ struct Compiler {
     inboxes: FxHashMap<u32, Slot>,
     /// By predecessor, the phis to which it gives a value, and that value.
     deliveries: FxHashMap<u32, Vec<(u32, u32)>>,
-    blocks: Table<Label, std::ops::Range<usize>>,
-    edges: Table<Edge, (Label, Label)>,
+    blocks: IndexVec<Label, std::ops::Range<usize>>,
+    edges: IndexVec<Edge, (Label, Label)>,
     tables: Vec<Vec<(u64, Edge)>>,
     /// The function and the block being translated.
     function: u32,

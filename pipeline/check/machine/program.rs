@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Arithmetic;
-use crate::index::{Key, Table, define_key};
+use crate::index::{IndexVec, Key, define_key};
 
 pub(in crate::check) type Slot = u32;
 
@@ -148,9 +148,9 @@ pub(in crate::check) struct Program {
     pub(super) privates: Vec<Slot>,
     pub(in crate::check) steps: Vec<Step>,
     /// The last step of each block leaves it.
-    pub(in crate::check) blocks: Table<Label, Range<usize>>,
+    pub(in crate::check) blocks: IndexVec<Label, Range<usize>>,
     /// From and to. Those of one block are in a row.
-    pub(in crate::check) edges: Table<Edge, (Label, Label)>,
+    pub(in crate::check) edges: IndexVec<Edge, (Label, Label)>,
     /// The cases of each switch, in order of their literals.
     pub(super) tables: Vec<Vec<(u64, Edge)>>,
     pub(in crate::check) entry: Label,

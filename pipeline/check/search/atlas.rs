@@ -6,11 +6,11 @@
 use std::collections::VecDeque;
 
 use super::super::machine::{Edge, Label, Program, Step};
-use crate::index::{Key, Lists, Table};
+use crate::index::{IndexVec, Key, Lists};
 
 pub(super) const UNREACHABLE: u32 = u32::MAX;
 
-pub(super) type Distances = Table<Label, u32>;
+pub(super) type Distances = IndexVec<Label, u32>;
 
 /// A block to get to, and perhaps an edge to leave it by.
 pub(super) struct Waypoint<'a> {
@@ -32,8 +32,8 @@ pub(super) struct Atlas<'p> {
     /// Neither list has the edges that a constant condition rules out.
     pub(super) out: Lists<Label, Edge>,
     into: Lists<Label, Edge>,
-    is_back: Table<Edge, bool>,
-    is_live: Table<Label, bool>,
+    is_back: IndexVec<Edge, bool>,
+    is_live: IndexVec<Label, bool>,
     pub(super) to_exit: Distances,
     /// The fewest blocks from each to an exit.
     pub(super) blocks_to_exit: Distances,
@@ -63,8 +63,8 @@ impl<'p> Atlas<'p> {
             into,
             is_back,
             is_live,
-            to_exit: Table::default(),
-            blocks_to_exit: Table::default(),
+            to_exit: IndexVec::default(),
+            blocks_to_exit: IndexVec::default(),
         };
         let exits = Vec::from_iter(program.blocks.keys().filter(|&block| match last(block) {
             Step::End(ending) => ending.is_proper(),
@@ -117,7 +117,7 @@ impl<'p> Atlas<'p> {
         avoid: &[Label],
         counts: impl Fn(Edge) -> bool,
     ) -> Distances {
-        let mut distances = Table::filled(self.program.blocks.len(), UNREACHABLE);
+        let mut distances = IndexVec::filled(self.program.blocks.len(), UNREACHABLE);
         // No path improves on 0, so none goes through these.
         avoid.iter().chain(goals).for_each(|&block| distances[block] = 0);
         let mut pending = VecDeque::from_iter(goals.iter().copied());
@@ -140,10 +140,13 @@ impl<'p> Atlas<'p> {
 }
 
 /// The blocks that the entry and its calls lead to, and the edges that close a cycle.
-fn explore(program: &Program, out: &Lists<Label, Edge>) -> (Table<Label, bool>, Table<Edge, bool>) {
-    let mut is_reached = Table::filled(program.blocks.len(), false);
+fn explore(
+    program: &Program,
+    out: &Lists<Label, Edge>,
+) -> (IndexVec<Label, bool>, IndexVec<Edge, bool>) {
+    let mut is_reached = IndexVec::filled(program.blocks.len(), false);
     let (mut is_open, mut is_back) =
-        (is_reached.clone(), Table::filled(program.edges.len(), false));
+        (is_reached.clone(), IndexVec::filled(program.edges.len(), false));
     let mut roots = vec![program.entry];
     while let Some(root) = roots.pop() {
         let mut path = Vec::from_iter((!is_reached[root]).then_some((root, 0)));

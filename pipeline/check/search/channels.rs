@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::super::machine::{Label, Program, Slot, Step};
 use super::atlas::{self, Atlas, UNREACHABLE, Waypoint};
 use super::random::Random;
-use crate::index::{Lists, Table, define_key};
+use crate::index::{IndexVec, Lists, define_key};
 
 /// How many blocks past the first reader an itinerary leads.
 const MAX_RELAYS: usize = 4;
@@ -34,7 +34,7 @@ pub(super) struct Channels {
     readers: Lists<Channel, Label>,
     written: Lists<Label, Channel>,
     /// How many channels lie between what each block reads and a store to the buffer.
-    relays: Table<Label, u32>,
+    relays: IndexVec<Label, u32>,
 }
 
 define_key! {
@@ -63,7 +63,7 @@ impl Channels {
         let definitions = steps().filter_map(|(at, step)| Some((key(written_slot(step)?), at)));
         let definitions = Lists::grouped(program.image.len(), &Vec::from_iter(definitions));
 
-        let mut slots: Table<Channel, Slot> = Table::default();
+        let mut slots: IndexVec<Channel, Slot> = IndexVec::default();
         let (mut of_slot, mut reads) = (vec![None; program.image.len()], Vec::new());
         for (at, step) in steps() {
             let is_foreign = |&slot: &Slot| {
@@ -112,7 +112,7 @@ impl Channels {
     /// nearest to the result first.
     pub(super) fn flows(&self, atlas: &Atlas, budget: &mut usize) -> Vec<Vec<Flow>> {
         let mut all = Vec::new();
-        let mut seen_by = Table::filled(self.written.len(), None);
+        let mut seen_by = IndexVec::filled(self.written.len(), None);
         for writer in atlas.program.blocks.keys() {
             for &channel in &self.written[writer] {
                 let (readers, writers) = (&self.readers[channel], &self.writers[channel]);
@@ -166,9 +166,9 @@ fn relays(
     sinks: impl Iterator<Item = Label>,
     read: &Lists<Label, Channel>,
     writers: &Lists<Channel, Label>,
-) -> Table<Label, u32> {
-    let mut relays = Table::filled(read.len(), UNREACHABLE);
-    let mut is_followed = Table::filled(writers.len(), false);
+) -> IndexVec<Label, u32> {
+    let mut relays = IndexVec::filled(read.len(), UNREACHABLE);
+    let mut is_followed = IndexVec::filled(writers.len(), false);
     let mut pending = VecDeque::from_iter(sinks.map(|block| (block, 0)));
     while let Some((block, count)) = pending.pop_front() {
         if count < relays[block] {

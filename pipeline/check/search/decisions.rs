@@ -2,7 +2,7 @@
 
 use super::super::machine::{Arithmetic, Label, Program, Slot, Step};
 use super::channels::{self, Channels, key};
-use crate::index::{Table, define_key};
+use crate::index::{IndexVec, define_key};
 use crate::skeleton::FIRST_THRESHOLD;
 
 /// How many steps back from a branch its decisions are looked for.
@@ -23,7 +23,7 @@ pub(super) struct Decision {
 }
 
 pub(super) struct Decisions {
-    pub(super) all: Table<DecisionId, Decision>,
+    pub(super) all: IndexVec<DecisionId, Decision>,
     /// For each step, the decision whose threshold it uses.
     pub(super) at: Vec<Option<DecisionId>>,
 }
@@ -59,7 +59,7 @@ impl Decisions {
             }
             _ => None,
         };
-        let mut decisions = Self { all: Table::default(), at: vec![None; program.steps.len()] };
+        let mut decisions = Self { all: IndexVec::default(), at: vec![None; program.steps.len()] };
         for (at, decision) in program.steps.iter().enumerate().filter_map(recognise) {
             decisions.at[at] = Some(decisions.all.push(decision));
         }

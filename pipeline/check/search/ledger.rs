@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::machine::{Arithmetic, Edge, Label, Program, Step};
 use super::channels::{Channels, Flow, key};
-use crate::index::Table;
+use crate::index::IndexVec;
 
 /// An input is kept if it takes an edge that fewer than this did.
 const RUNS_PER_EDGE: u8 = 2;
@@ -51,8 +51,8 @@ impl Tally {
 
 pub(super) struct Ledger {
     runs: u32,
-    edges: Table<Edge, Tally>,
-    has_run: Table<Label, bool>,
+    edges: IndexVec<Edge, Tally>,
+    has_run: IndexVec<Label, bool>,
     flows: FxHashMap<Flow, Tally>,
     /// For each step, whether it has stored a word that stayed in the buffer or led to one.
     has_mattered: Vec<bool>,
@@ -65,8 +65,8 @@ impl Ledger {
     pub(super) fn new(program: &Program) -> Self {
         Self {
             runs: 0,
-            edges: Table::filled(program.edges.len(), Tally::default()),
-            has_run: Table::filled(program.blocks.len(), false),
+            edges: IndexVec::filled(program.edges.len(), Tally::default()),
+            has_run: IndexVec::filled(program.blocks.len(), false),
             flows: FxHashMap::default(),
             has_mattered: vec![false; program.steps.len()],
             weights: vec![0; program.image.len()],

@@ -7,7 +7,7 @@ use super::atlas::{Atlas, Leg, UNREACHABLE};
 use super::decisions::{DecisionId, Decisions};
 use super::ledger::{Event, Ledger, Log};
 use super::random::Random;
-use crate::index::{Key, Table};
+use crate::index::{IndexVec, Key};
 
 /// A decision compares 16 bits.
 const LIMIT: u32 = 1 << 16;
@@ -48,7 +48,7 @@ pub(super) struct Pilot<'a> {
     /// How many legs are behind it.
     flown: usize,
     temper: Temper,
-    thresholds: Table<DecisionId, Threshold>,
+    thresholds: IndexVec<DecisionId, Threshold>,
     is_stuck: bool,
     options: Vec<Edge>,
     log: Log,
@@ -80,7 +80,7 @@ impl<'a> Pilot<'a> {
             .first()
             .is_some_and(|leg| leg.edge.is_none() && atlas.is_first(leg.block))
             .into();
-        let thresholds = Table::filled(decisions.all.len(), open);
+        let thresholds = IndexVec::filled(decisions.all.len(), open);
         let (options, log) = (Vec::new(), Log::default());
         Self {
             atlas,

@@ -4,13 +4,13 @@
 use super::NONE;
 use crate::flow::Graph;
 use crate::flow::order::{self, Visit};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::Block;
 
 /// Each reachable block, with its immediate dominator.
 pub(super) fn parents(graph: &Graph, reachable: &[Block]) -> Vec<(Block, Block)> {
     let mut vertices = Vec::with_capacity(reachable.len());
-    let mut numbers = Table::filled(graph.len(), NONE);
+    let mut numbers = IndexVec::filled(graph.len(), NONE);
     order::search(graph, [Block::ENTRY], |visit| {
         if let Visit::Enter { block, parent } = visit {
             numbers[block] = vertices.len() as u32;
@@ -67,7 +67,7 @@ impl Forest {
         &mut self.vertices[number as usize]
     }
 
-    fn find_dominators(&mut self, predecessors: &Graph, numbers: &Table<Block, u32>) {
+    fn find_dominators(&mut self, predecessors: &Graph, numbers: &IndexVec<Block, u32>) {
         let len = self.vertices.len() as u32;
         for number in (1..len).rev() {
             let Vertex { block, parent, .. } = *self.at(number);

@@ -7,7 +7,7 @@ mod lengauer_tarjan;
 
 use super::Graph;
 use super::order::{self, Visit};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::Block;
 
 const NONE: u32 = u32::MAX;
@@ -25,7 +25,7 @@ struct TreePosition {
 }
 
 pub(crate) struct Dominators {
-    positions: Table<Block, TreePosition>,
+    positions: IndexVec<Block, TreePosition>,
     order: Vec<Block>,
 }
 
@@ -39,7 +39,7 @@ impl Dominators {
         });
         order.reverse();
         let unreached = TreePosition { parent: Block::ENTRY, rank: NONE, first: NONE, size: 0 };
-        let mut positions = Table::filled(graph.len(), unreached);
+        let mut positions = IndexVec::filled(graph.len(), unreached);
         (0..).zip(&order).for_each(|(rank, &block)| positions[block].rank = rank);
 
         let mut dominators = Self { positions, order };

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use super::reject;
 use crate::flow::dominators::Dominators;
-use crate::index::{Lists, Table};
+use crate::index::{IndexVec, Lists};
 use crate::spirv::{Block, Blocks, Invalid, PhiInput, Use};
 
 /// Dominance along real edges.
@@ -14,7 +14,7 @@ use crate::spirv::{Block, Blocks, Invalid, PhiInput, Use};
 /// a second dominator tree.
 pub(in crate::flow) struct Dominance<'a, 'b> {
     blocks: &'b Blocks,
-    reachable: &'a Table<Block, bool>,
+    reachable: &'a IndexVec<Block, bool>,
     structural: &'a Dominators,
     real: OnceCell<Dominators>,
 }
@@ -22,7 +22,7 @@ pub(in crate::flow) struct Dominance<'a, 'b> {
 impl<'a, 'b> Dominance<'a, 'b> {
     pub(in crate::flow) fn new(
         blocks: &'b Blocks,
-        reachable: &'a Table<Block, bool>,
+        reachable: &'a IndexVec<Block, bool>,
         structural: &'a Dominators,
     ) -> Self {
         Self { blocks, reachable, structural, real: OnceCell::new() }

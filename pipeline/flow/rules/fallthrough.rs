@@ -3,7 +3,7 @@
 use super::reject;
 use crate::flow::constructs::{Constructs, Duty};
 use crate::flow::dominators::Dominators;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Blocks, Id, Invalid, Module, Terminator};
 
 #[derive(Clone, Copy, Default)]
@@ -26,7 +26,7 @@ pub(super) fn check(
     if headers.is_empty() {
         return Ok(());
     }
-    let cases = Table::filled(blocks.data.len(), Case::default());
+    let cases = IndexVec::filled(blocks.data.len(), Case::default());
     let mut rules = Rules { blocks, dominators, constructs, cases };
     for &header in &headers {
         rules.mark_targets(header)?;
@@ -41,7 +41,7 @@ struct Rules<'a> {
     blocks: &'a Blocks,
     dominators: &'a Dominators,
     constructs: &'a Constructs,
-    cases: Table<Block, Case>,
+    cases: IndexVec<Block, Case>,
 }
 
 impl Rules<'_> {

@@ -1,12 +1,12 @@
 //! Under maximal reconvergence, paths meet only where a construct says that they do.
 
 use super::reject;
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Blocks, Invalid, Terminator};
 
 /// Unreachable blocks count as predecessors too.
 pub(in crate::flow) fn check(blocks: &Blocks) -> Result<(), Invalid> {
-    let mut may_join = Table::filled(blocks.data.len(), false);
+    let mut may_join = IndexVec::filled(blocks.data.len(), false);
     for block in blocks.data.keys() {
         if let Some(merge) = blocks.data[block].merge {
             may_join[merge.block()] = true;
@@ -18,7 +18,7 @@ pub(in crate::flow) fn check(blocks: &Blocks) -> Result<(), Invalid> {
             blocks.successors[block].iter().for_each(|&case| may_join[case] = true);
         }
     }
-    let mut predecessors = Table::filled(blocks.data.len(), None);
+    let mut predecessors = IndexVec::filled(blocks.data.len(), None);
     for from in blocks.data.keys() {
         for &to in blocks.successors[from].iter().filter(|&&to| !may_join[to]) {
             if let Some(other) = predecessors[to].replace(from).filter(|&other| other != from) {

@@ -5,12 +5,12 @@ use crate::flow::Graph;
 use crate::flow::constructs::{Constructs, Duty};
 use crate::flow::dominators::Dominators;
 use crate::flow::order::{self, Visit};
-use crate::index::Table;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Blocks, Id, Invalid, Merge, Module, Terminator};
 
 /// The rules for merge instructions that hold with or without the `Shader` capability.
 pub(in crate::flow) fn check_merges(blocks: &Blocks) -> Result<(), Invalid> {
-    let mut owners = Table::filled(blocks.data.len(), None);
+    let mut owners = IndexVec::filled(blocks.data.len(), None);
     for data in blocks.data.values() {
         let Some(merge) = data.merge else { continue };
         let (header, label) = (data.label, blocks.data[merge.block()].label);
@@ -91,8 +91,8 @@ impl Rules<'_> {
     }
 
     /// Finds each loop's one back-edge block.
-    fn back_edges(&self) -> Result<Table<Block, Option<Block>>, Invalid> {
-        let mut sources = Table::filled(self.blocks.data.len(), None);
+    fn back_edges(&self) -> Result<IndexVec<Block, Option<Block>>, Invalid> {
+        let mut sources = IndexVec::filled(self.blocks.data.len(), None);
         for &from in self.dominators.order() {
             for &to in &self.blocks.successors[from] {
                 if !self.dominators.retreats(from, to) {
@@ -117,11 +117,11 @@ impl Rules<'_> {
 
     /// Even a cycle that nothing reaches needs a loop header.
     fn unreachable_cycles(&self, graph: &Graph) -> Result<(), Invalid> {
-        let mut has_predecessor = Table::filled(graph.len(), false);
+        let mut has_predecessor = IndexVec::filled(graph.len(), false);
         graph.items().iter().for_each(|&block| has_predecessor[block] = true);
         let all = order::all_blocks(graph);
         let roots = all.clone().filter(|&block| !has_predecessor[block]).chain(all.clone());
-        let (mut finished, mut clock) = (Table::filled(graph.len(), 0_u32), 0);
+        let (mut finished, mut clock) = (IndexVec::filled(graph.len(), 0_u32), 0);
         order::search(graph, roots, |visit| {
             if let Visit::Leave(block) = visit {
                 clock += 1;
@@ -173,7 +173,7 @@ impl Rules<'_> {
     /// Without a selection merge, a conditional may open only one new way: its other target must
     /// have been named before, as a merge block, a continue target or another branch's target.
     fn branches_have_merges(&self) -> Result<(), Invalid> {
-        let mut named = Table::filled(self.blocks.data.len(), false);
+        let mut named = IndexVec::filled(self.blocks.data.len(), false);
         for &block in self.dominators.order() {
             let data = &self.blocks.data[block];
             if matches!(data.terminator, Terminator::Stop) {
@@ -203,7 +203,7 @@ impl Rules<'_> {
     fn edges(
         &self,
         from: Block,
-        back_edge_blocks: &Table<Block, Option<Block>>,
+        back_edge_blocks: &IndexVec<Block, Option<Block>>,
     ) -> Result<(), Invalid> {
         let nesting = self.constructs.members[from].inside;
         let successors = &self.blocks.successors[from];

@@ -8,7 +8,7 @@ use super::fault::{Faults, Wrong, wrong};
 use super::nesting::Nesting;
 use super::scopes::Scopes;
 use crate::flow::Function;
-use crate::index::{Key, Table};
+use crate::index::{IndexVec, Key};
 use crate::spirv::{Block, Id, Offset, Terminator, Use};
 use crate::tree::{Arg, Code, ConstructId, Event, Tree};
 
@@ -32,7 +32,7 @@ pub(super) struct Walk<'a> {
     function: &'a Function<'a>,
     tree: &'a Tree,
     position: Position,
-    progress: Table<ConstructId, Progress>,
+    progress: IndexVec<ConstructId, Progress>,
     /// How many of the continuing regions around this point no exit leads to.
     deadness: u32,
     nesting: Nesting<'a>,
@@ -47,7 +47,7 @@ impl<'a> Walk<'a> {
             function,
             tree,
             position: Position::Before(Block::ENTRY),
-            progress: Table::filled(tree.constructs.len(), Progress::default()),
+            progress: IndexVec::filled(tree.constructs.len(), Progress::default()),
             deadness: 0,
             nesting: Nesting::new(function),
             scopes: Scopes::new(function, tree.constructs.len()),

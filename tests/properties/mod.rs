@@ -19,7 +19,7 @@ use rspirv::spirv::Capability;
 
 use crate::generate::{self, Graph, Taste};
 use crate::index::Key;
-use crate::skeleton::{Exit, Header, Node, Operand};
+use crate::skeleton::{BlockShape, Exit, Header, Operand};
 use crate::spirv::{Block, HEADER_WORDS, Module, text};
 
 fn seeds(quick: u64) -> Range<u64> {
@@ -76,7 +76,12 @@ fn arbitrary_graph(random: &mut Rng) -> Graph {
             })
         };
         let exit = match kind {
-            0 => return Node { exit: Exit::Return(Operand::Numbered), ..Node::default() },
+            0 => {
+                return BlockShape {
+                    exit: Exit::Return(Operand::Numbered),
+                    ..BlockShape::default()
+                };
+            }
             1..=4 => Exit::Branch(target()),
             5..=6 => Exit::switch((0..cases).map(|_| target()).collect()),
             _ => Exit::Conditional(Operand::Decision, [target(), target()]),
@@ -86,7 +91,7 @@ fn arbitrary_graph(random: &mut Rng) -> Graph {
         let continue_target = Some(other).filter(|_| may_loop && (kind < 5 || cases > 2));
         let header = Some(Header { merge, continue_target, control: 0 });
         let header = header.filter(|_| at == misfit && (kind >= 5 || continue_target.is_some()));
-        Node { header, exit, ..Node::default() }
+        BlockShape { header, exit, ..BlockShape::default() }
     };
     (0..len).map(node).collect()
 }
