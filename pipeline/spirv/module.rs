@@ -251,7 +251,7 @@ impl<'a> Reader<'a> {
                 self.function(instruction, scratch)?
             } else {
                 self.global(instruction, layout)?;
-                self.declarations(instruction.end())
+                instruction.end()
             };
         }
         if !met_function {
@@ -260,29 +260,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Reads the types, constants and annotations that need nothing but their id recorded.
     #[inline(never)]
-    fn declarations(&mut self, mut next: Offset) -> Offset {
-        let (words, layouts) = (self.definitions.words(), grammar::layouts());
-        while let Some(instruction) = Instruction::read(words, next) {
-            let layout = layouts.of(instruction.opcode());
-            let is_plain = matches!(layout.role, Role::Declaration | Role::Setting)
-                && instruction.words().len() >= layout.min_words.into();
-            let result = instruction.id(layout.result.into());
-            if !is_plain
-                || layout.result != 0
-                    && !self.definitions.define_plainly(result, Definition::global(next))
-            {
-                break;
-            }
-            if layout.role == Role::Setting {
-                self.globals.note(instruction);
-            }
-            next = instruction.end();
-        }
-        next
-    }
-
     fn function(&mut self, start: Instruction, scratch: &mut Scratch) -> Result<Offset, Invalid> {
         self.define(start.id(2), start)?;
         let body = body_reader::read(&mut self.definitions, start, scratch)?;
@@ -299,6 +277,7 @@ impl<'a> Reader<'a> {
         self.definitions.define(id, Definition::global(by.offset())).map_err(malformed)
     }
 
+    #[inline(always)]
     fn global(
         &mut self,
         instruction: Instruction<'a>,
@@ -331,6 +310,7 @@ impl<'a> Reader<'a> {
 
     /// Takes an unknown instruction for a constant if it has a type, and else for a type if it
     /// starts with a new id. If it is an annotation, the real definition follows and wins.
+    #[cold]
     fn unknown_global(&mut self, instruction: Instruction<'a>) {
         self.globals.has_unknown_opcode = true;
         let first = instruction.id(1);

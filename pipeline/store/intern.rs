@@ -1,10 +1,10 @@
 //! Two ways to run fewer statements: remember ids, and insert rows together.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use rusqlite::types::Value;
 use rusqlite::{CachedStatement, Connection, Params, Result, params_from_iter};
+use rustc_hash::FxHashMap;
 
 /// The most ids that are remembered of one table. Rows that belong together arrive close together.
 const REMEMBERED_IDS: usize = 1024;
@@ -38,7 +38,7 @@ impl Pool<'_> {
 /// A [`Pool`] with its recent ids.
 pub(super) struct Interned<'c, K> {
     table: Pool<'c>,
-    recent: HashMap<K, i64>,
+    recent: FxHashMap<K, i64>,
 }
 
 impl<'c, K: Hash + Eq> Interned<'c, K> {
@@ -47,7 +47,7 @@ impl<'c, K: Hash + Eq> Interned<'c, K> {
         let (insert, select) = script.split_once(';').expect("the script has two statements");
         let insert = connection.prepare_cached(insert)?;
         let table = Pool { connection, insert, select, was_known: false };
-        Ok(Self { table, recent: HashMap::new() })
+        Ok(Self { table, recent: FxHashMap::default() })
     }
 
     pub(super) fn id(

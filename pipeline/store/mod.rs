@@ -3,6 +3,7 @@
 //! The schema is in `schema/`. The views `runs`, `results`, `totals`, `sources`, `skipped`, `bugs` and
 //! `motifs` are stable, and any SQLite client can read them.
 
+mod blank;
 mod bugs;
 mod claim;
 mod columns;

@@ -8,7 +8,7 @@ use std::{fs, io, thread};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
-use super::{Error, Store, sql};
+use super::{Error, Store, blank, sql};
 use crate::interrupt;
 
 /// Each script takes the schema from the version before it to its own. A released one never changes.
@@ -66,18 +66,18 @@ impl Store {
 
     /// Opens a store to write to, which is made if there is none.
     pub(crate) fn open_for_writing(path: &Path) -> Result<Self, Error> {
-        inspect(path)?;
-        if let Some(folder) = path.parent() {
+        let exists = inspect(path)?;
+        if let Some(folder) = path.parent().filter(|_| !exists) {
             fs::create_dir_all(folder).map_err(|error| Error::io(path, &error))?;
+            // Another sweep may be first. Any other cause shows again below.
+            let _ = blank::create(path);
         }
         let connection = connect(path, "mode=rwc").map_err(|e| Error::sqlite(path, &e))?;
         let store = Self { connection, path: path.to_owned(), _tidy: None, _copy: None };
         let version = store.schema_version()?;
         store.configure_for_writing().map_err(|error| store.error(error))?;
-        match version {
-            SCHEMA_VERSION => {}
-            0 => store.unsynced(|| store.migrate())?,
-            _older => store.migrate()?,
+        if version < SCHEMA_VERSION {
+            store.migrate()?;
         }
         Ok(store)
     }
@@ -123,17 +123,10 @@ impl Store {
     }
 
     fn configure_for_writing(&self) -> rusqlite::Result<()> {
-        let configure = || {
-            // An empty file has nothing to roll back, and a journal would cost it two more syncs.
-            if fs::metadata(&self.path).is_ok_and(|file| file.len() == 0) {
-                self.connection.pragma_update(None, "journal_mode", "MEMORY")?;
-            }
-            self.connection.execute_batch(sql!("open", "configure_writer"))
-        };
         // SQLite does not wait for the lock that changing the journal mode needs.
         let mut tries = 0;
         loop {
-            match configure() {
+            match self.connection.execute_batch(sql!("open", "configure_writer")) {
                 Err(error) if is(&error, ErrorCode::DatabaseBusy) && wait_for_lock(tries) => {}
                 ended => return ended,
             }

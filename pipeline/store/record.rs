@@ -31,7 +31,7 @@ pub(crate) struct InputFile {
 impl Hash for InputFile {
     /// Leaves out the folder, which is long and seldom differs.
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.below.hash(hasher);
+        self.below.as_os_str().hash(hasher);
     }
 }
 

@@ -48,9 +48,19 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
     Err(Error::Unusable { spec: spec.to_owned(), reason })
 }
 
+/// The batch size that the tool bears, of `size` and 1, and the features that it refuses.
+pub(super) fn batches_and_features(
+    runner: &Runner,
+    plain: &Plain,
+    size: usize,
+) -> Result<(usize, Features), Error> {
+    let size = if size > 1 && batches_work(runner, plain)? { size } else { 1 };
+    Ok((size, refused_features(runner, plain, size)?))
+}
+
 /// The features with which the tool fares worse in one block than without. That is no fault of its
 /// structurizer, and would hide any that it has.
-pub(super) fn refused_features(
+fn refused_features(
     runner: &Runner,
     plain: &Plain,
     batch_size: usize,
@@ -70,7 +80,7 @@ pub(super) fn refused_features(
 
 /// Whether one process takes a hard shape and the plain module in turns, and is as good at the end
 /// as at the start. A version number would not tell.
-pub(super) fn batches_work(runner: &Runner, plain: &Plain) -> Result<bool, Error> {
+fn batches_work(runner: &Runner, plain: &Plain) -> Result<bool, Error> {
     let hard = asm::assemble(HARD_SHAPE).ok().and_then(|words| Case::of_words(words).ok());
     let mut hard = hard.expect("the trial is a valid module");
     if runner.form() != Form::Spirv {

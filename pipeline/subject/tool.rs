@@ -1,7 +1,6 @@
 //! An external structurizer that is known to work: its trips, its repeats, and their verdict.
 
 use std::path::Path;
-use std::thread;
 
 use super::{Error, Examination, Identity, Options, Order, Reception, Subject, Trip, probe};
 use crate::backend::{Form, Presets, Runner, TestTemplate};
@@ -42,20 +41,11 @@ impl Tool {
         let (plain, libraries) = probe::one_block(spec, &runner)?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
         // Reading a large tool's libraries takes as long as trying it.
-        let (libraries, tried) = thread::scope(|scope| {
-            let libraries = scope.spawn(|| runner.pin(libraries));
-            let tried = runner.version().and_then(|version| {
-                let batch_size =
-                    if size > 1 && probe::batches_work(&runner, &plain)? { size } else { 1 };
-                Ok((
-                    version.ok(),
-                    batch_size,
-                    probe::refused_features(&runner, &plain, batch_size)?,
-                ))
-            });
-            (libraries.join().ok(), tried)
-        });
-        let (version, batch_size, left_out) = tried?;
+        let ((libraries, version), tried) = rayon::join(
+            || (runner.pin(libraries), runner.version()),
+            || probe::batches_and_features(&runner, &plain, size),
+        );
+        let (libraries, version, (batch_size, left_out)) = (Some(libraries), version?.ok(), tried?);
 
         let (limits, trips) = (options.typed_limits(), options.trips);
         let digest = runner.digest().to_owned();
