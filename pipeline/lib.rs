@@ -50,6 +50,6 @@ pub mod cli;
 #[path = "../tests/properties/mod.rs"]
 mod properties;
 
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "fuzzing"))]
 #[path = "../tests/properties/parsers.rs"]
 pub mod parsers;

@@ -80,8 +80,13 @@ enum Share {
     Unclear,
 }
 
-/// A process whose output cannot be shared out, with the member that it was at, if that shows.
-struct Derailed(Option<usize>);
+/// A process that did not answer for every member.
+struct Derailed {
+    /// The member that it was at, if that shows.
+    culprit: Option<usize>,
+    /// For the members ahead of that one, the parts that it had finished without a word.
+    finished: Vec<Option<Vec<u8>>>,
+}
 
 impl Runner {
     /// The evidence for each case, from as few processes as the preset allows.
@@ -162,15 +167,19 @@ impl Runner {
             let bytes = Vec::from_iter(group.iter().map(|&at| members[at]));
             match self.one_process(step, slot, &bytes, self.limits)? {
                 Ok(own) => group.into_iter().zip(own).for_each(|(at, share)| shares[at] = share),
-                Err(Derailed(Some(culprit))) => {
+                Err(Derailed { culprit: Some(culprit), finished }) => {
                     group.remove(culprit);
+                    for (&at, part) in group.iter().zip(finished) {
+                        shares[at] = part.map_or(Share::Unclear, Share::Done);
+                    }
+                    group.retain(|&at| matches!(shares[at], Share::Unclear));
                     pending.push(group);
                 }
-                Err(Derailed(None)) if group.len() > 1 => {
+                Err(_) if group.len() > 1 => {
                     let second_half = group.split_off(group.len() / 2);
                     pending.extend([group, second_half]);
                 }
-                Err(Derailed(None)) => {}
+                Err(_) => {}
             }
         }
         Ok(shares)
@@ -209,8 +218,15 @@ impl Runner {
             }
             _ => {
                 // Standard error is unbuffered, so it shows how far the tool got.
-                let reached = messages.map(|messages| messages.len() - 1);
-                return Ok(Err(Derailed(reached.filter(|&at| at + 1 < members.len()))));
+                let messages = messages.unwrap_or_default();
+                let culprit = messages.len().checked_sub(1).filter(|&at| at + 1 < members.len());
+                // The last part may be cut short.
+                let whole = if output.is_clipped { 0 } else { parts.len() - 1 };
+                let finished = parts.iter().zip(messages).take(whole.min(culprit.unwrap_or(0)));
+                let finished = finished.map(|(part, said)| {
+                    (!part.is_empty() && said.trim().is_empty()).then(|| part.to_vec())
+                });
+                return Ok(Err(Derailed { culprit, finished: finished.collect() }));
             }
         };
         let share = |(at, part): (usize, &[u8])| {

@@ -31,6 +31,9 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// LLVM's passes have no symbols in a shared library, so its name for the innermost stands first.
+static PASS: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^\d+\.\tRunning pass '(.+?)' on "));
+
 /// Frames that print the stack or deliver the signal, and are the same for every crash.
 static MACHINERY: LazyLock<Regex> = LazyLock::new(|| {
     regex(
@@ -60,7 +63,8 @@ pub(super) fn last_words(output: &str) -> Option<LastWords> {
 
 /// The innermost functions of the first stack that it printed, as `callee < caller`.
 pub(super) fn top_frames(output: &str) -> Option<String> {
-    let names = FRAME.captures_iter(output).map(|frame| signature::one_line(&frame[1]));
+    let frames = PASS.captures_iter(output).last().into_iter().chain(FRAME.captures_iter(output));
+    let names = frames.map(|frame| signature::one_line(&frame[1]));
     let names: Vec<String> = names.filter(|it| !MACHINERY.is_match(it)).take(TOP_FRAMES).collect();
     (!names.is_empty()).then(|| signature::one_line(&names.join(" < ")))
 }
@@ -104,5 +108,13 @@ mod tests {
         ] {
             assert_eq!(top_frames(stack).unwrap(), "a::get < a::walk < main");
         }
+    }
+
+    #[test]
+    fn llvms_innermost_pass_stands_ahead_of_the_frames() {
+        let output = "1.\tRunning pass 'Manager' on module 'a'.\n\
+            2.\tRunning pass 'structurize SPIRV' on function '@main'\n\
+            4  libLLVM.so 0x7f04\n5  libLLVM.so 0x7f05 llvm::run(llvm::Function&) + 646\n";
+        assert_eq!(top_frames(output).unwrap(), "structurize SPIRV < llvm::run");
     }
 }

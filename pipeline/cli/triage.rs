@@ -172,6 +172,13 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
         run.label,
         folders.unwrap_or_default()
     ));
+    if findings.without_cause > 1 {
+        note(format!(
+            "no motif names the cause of {}, whose titles count their blocks: some may be forms of \
+             one fault",
+            findings.without_cause
+        ));
+    }
     for (count, reason) in [
         (
             findings.without_skeleton,

@@ -31,9 +31,11 @@ mod tests {
         let store = Store::open_read_only(path).unwrap();
         let tables = "sqlite_schema sqlite_stat1 pragma_user_version pragma_journal_mode";
         let rows = tables.split(' ').flat_map(|table| {
-            let mut statement = store.connection.prepare(&format!("SELECT * FROM {table}")).unwrap();
+            let mut statement =
+                store.connection.prepare(&format!("SELECT * FROM {table}")).unwrap();
             let columns = 0..statement.column_count();
-            let rows = statement.query_map([], |row| columns.clone().map(|at| row.get(at)).collect());
+            let rows =
+                statement.query_map([], |row| columns.clone().map(|at| row.get(at)).collect());
             Vec::from_iter(rows.unwrap().map(Result::unwrap))
         });
         rows.collect()

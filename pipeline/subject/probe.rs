@@ -48,51 +48,56 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
     Err(Error::Unusable { spec: spec.to_owned(), reason })
 }
 
-/// The batch size that the tool bears, of `size` and 1, and the features that it refuses.
+/// The batch size that the tool bears, of `size` and 1, and the features with which it fares worse
+/// in one block than without. That is no fault of its structurizer, and would hide any that it has.
 pub(super) fn batches_and_features(
     runner: &Runner,
     plain: &Plain,
     size: usize,
 ) -> Result<(usize, Features), Error> {
-    let size = if size > 1 && batches_work(runner, plain)? { size } else { 1 };
-    Ok((size, refused_features(runner, plain, size)?))
-}
-
-/// The features with which the tool fares worse in one block than without. That is no fault of its
-/// structurizer, and would hide any that it has.
-fn refused_features(
-    runner: &Runner,
-    plain: &Plain,
-    batch_size: usize,
-) -> Result<Features, Error> {
     let probe = |&feature: &Feature| Some((feature, Case::of_words(feature.in_one_block()?).ok()?));
-    let probes = Vec::from_iter(Feature::VARIANTS.iter().filter_map(probe));
-    let of_batch = |batch: &[(Feature, Case)]| {
-        let answers = runner.together(&Vec::from_iter(batch.iter().map(|(_, case)| case)))?;
-        let is_worse = |((_, case), evidence): &(&(Feature, Case), Evidence)| {
-            outcome(runner, case, evidence).status.rank() > plain.outcome.status.rank()
-        };
-        Ok(Vec::from_iter(batch.iter().zip(answers).filter(is_worse).map(|(probe, _)| probe.0)))
+    let (features, probes): (Vec<_>, Vec<_>) = Feature::VARIANTS.iter().filter_map(probe).unzip();
+    let probes = Vec::from_iter(&probes);
+    let apart = |size| -> Result<_, Error> {
+        let batches = probes.par_chunks(size).map(|batch| runner.together(batch));
+        Ok((size, batches.collect::<Result<Vec<_>, _>>()?.concat()))
     };
-    let refused: Result<Vec<_>, Error> = probes.par_chunks(batch_size).map(of_batch).collect();
-    Ok(refused?.into_iter().flatten().collect())
+    // One batch settles both, unless a feature derails it.
+    let (size, answers) = if size == 1 {
+        apart(1)?
+    } else if let Some(answers) = trial(runner, plain, &probes)? {
+        (size, answers)
+    } else {
+        apart(trial(runner, plain, &[])?.map_or(1, |_| size))?
+    };
+    let is_worse = |(case, evidence): (&&Case, &Evidence)| {
+        outcome(runner, case, evidence).status.rank() > plain.outcome.status.rank()
+    };
+    let refused = features.into_iter().zip(probes.iter().zip(&answers).map(is_worse));
+    Ok((size, refused.filter_map(|(feature, is_worse)| is_worse.then_some(feature)).collect()))
 }
 
-/// Whether one process takes a hard shape and the plain module in turns, and is as good at the end
-/// as at the start. A version number would not tell.
-fn batches_work(runner: &Runner, plain: &Plain) -> Result<bool, Error> {
+/// One process takes a hard shape and the plain module in turns, and then `riders`. Returns the
+/// riders' answers if it was as good at the end as at the start. A version number would not tell.
+fn trial(runner: &Runner, plain: &Plain, riders: &[&Case]) -> Result<Option<Vec<Evidence>>, Error> {
     let hard = asm::assemble(HARD_SHAPE).ok().and_then(|words| Case::of_words(words).ok());
     let mut hard = hard.expect("the trial is a valid module");
     if runner.form() != Form::Spirv {
         hard = Case::of_skeleton(&hard.with_function(Skeleton::of).expect("it is structured"));
     }
-    let cases = [&hard, &plain.case].repeat(TRIAL_ROUNDS);
-    let patience = SHORTEST_TRIAL.max(plain.took * cases.len() as u32);
-    let answers = runner.strictly_together(&cases, patience)?;
+    let rounds = [&hard, &plain.case].repeat(TRIAL_ROUNDS);
+    let patience = SHORTEST_TRIAL.max(plain.took * rounds.len() as u32);
+    let mut answers = runner.strictly_together(&[&rounds, riders].concat(), patience)?;
+    let of_riders = answers.split_off(rounds.len());
     let outcomes =
-        cases.iter().zip(&answers).map(|(case, it)| Some(outcome(runner, case, it.as_ref()?)));
+        rounds.iter().zip(&answers).map(|(case, it)| Some(outcome(runner, case, it.as_ref()?)));
     let outcomes: Vec<Option<Outcome>> = outcomes.collect();
-    Ok(outcomes
-        .chunks(2)
-        .all(|round| round[0] == outcomes[0] && round[1].as_ref() == Some(&plain.outcome)))
+    let is_steady =
+        |round: &[_]| round[0] == outcomes[0] && round[1] == Some(plain.outcome.clone());
+    if !outcomes.chunks(2).all(is_steady) {
+        return Ok(None);
+    }
+    let or_alone =
+        |(answer, case): (Option<_>, &&Case)| answer.map_or_else(|| runner.alone(case), Ok);
+    Ok(Some(of_riders.into_iter().zip(riders).map(or_alone).collect::<Result<_, _>>()?))
 }

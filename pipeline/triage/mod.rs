@@ -38,6 +38,8 @@ pub(crate) struct Findings {
     /// The worst first.
     pub(crate) bugs: Vec<(Bug, Reproducer)>,
     pub(crate) blames: Vec<(FunctionKey, BugId)>,
+    /// How many bugs have a cause that no motif names, and so may be one fault in several forms.
+    pub(crate) without_cause: usize,
     /// How many failures have no bug, for each reason.
     pub(crate) without_skeleton: usize,
     pub(crate) not_reproduced: usize,

@@ -9,6 +9,7 @@ use super::{Findings, title};
 use crate::store::{Bug, BugId};
 
 pub(super) fn rank(groups: Vec<Group>, trials: &Trials, findings: &mut Findings) {
+    findings.without_cause = groups.iter().filter(|group| group.cause.is_none()).count();
     let bugs = Vec::from_iter((0..groups.len()).map(|at| describe(&groups, at, trials)));
     let mut ranked = Vec::from_iter(bugs.into_iter().zip(groups));
     ranked.sort_by_key(|(bug, _)| Reverse((bug.status.rank(), bug.games, bug.functions)));

@@ -72,6 +72,10 @@ fn symptom(outcome: &Outcome) -> String {
         (Status::Crashed, None) => format!("crash ({signature})"),
         (Status::Timeout, _) => "hang".to_owned(),
         _ if failure.category == Category::WrongBehaviour => "wrong result".to_owned(),
+        _ if failure.category == Category::InvalidOutput => match signature.split_once(": ") {
+            Some((rule, _)) => format!("invalid output ({})", rule.replace('-', " ")),
+            None => "invalid output".to_owned(),
+        },
         _ if category == "write-back-refused" => "output that does not compile".to_owned(),
         _ => category.replace('-', " "),
     };

@@ -46,7 +46,7 @@ fn one_process_gives_the_rows_of_many() {
     assert_eq!(together, alone);
     assert_eq!(alone.iter().filter(|row| row.contains("a loop in")).count(), 2);
     assert!(many > 14);
-    assert_eq!(few, 4, "the first probe, the trial, the probes of the kinds, and the skeletons");
+    assert_eq!(few, 3, "the first probe, the trial with the kinds, and the skeletons");
     let (in_sevens, more) = run(&scratch, "tells", &["--batch", "7"]);
     assert!(in_sevens == alone && few < more && more < many);
 }

@@ -54,7 +54,8 @@ fn they_reach_compare_budgets_baselines_and_the_report() {
         scratch.write("spvsweep.toml", format!("[budgets]\nadded_blocks = {budget}"));
         scratch.run(&["gate", "old.tsv", "new"]).exits(code);
     }
-    assert!(scratch.ok(&["report", "old", "new", "-o", "-"]).contains("?/2/?/?/2"));
+    let page = scratch.ok(&["report", "old", "new", "-o", "-"]);
+    assert!(page.contains(r#"data-label="added" data-n="2" data-was="0""#), "{page}");
     assert!(scratch.ok(&["query", "superfluous", "--format", "csv"]).contains("\n2,,,"));
 }
 

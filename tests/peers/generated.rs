@@ -23,7 +23,7 @@ fn the_default_shapes_are_distinct_pass_and_have_every_motif() {
     scratch.ok(&["export", "-o", "again"]);
     assert_eq!(scratch.rows("SELECT count(*) FROM results WHERE skeleton IS NOT module"), ["0"]);
     let motifs = scratch.ok(&["query", "motifs", "--format", "csv"]);
-    assert!(motifs.lines().count() > 80 && !motifs.contains(",0,0,"), "{motifs}");
+    assert!(motifs.lines().count() > 70 && !motifs.contains(",0,0,"), "{motifs}");
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn an_issue_has_the_commands_and_the_output_but_no_name_from_the_dump() {
     let bugs = triage(&scratch, &[]);
     let folder = scratch.path(texts(&bugs, "repro")[0]).parent().unwrap().to_owned();
     let issue = fs::read_to_string(folder.join("issue.md")).unwrap();
-    for part in ["1 function in 1 game", "/tool refuse-loops repro.spv", "mock: error: no loops"] {
+    for part in ["1 function, in 1 game", "/tool refuse-loops repro.spv", "mock: error: no loops"] {
         assert!(issue.contains(part), "{issue}");
     }
     assert!(!issue.contains("secret"));

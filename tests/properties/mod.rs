@@ -48,11 +48,15 @@ fn structured_module(random: &mut Rng) -> Vec<u32> {
 
 /// Without the `Shader` capability, so that it need not be structured.
 fn arbitrary_module(random: &mut Rng) -> Vec<u32> {
-    let graph = generate::shuffled(arbitrary_graph(random), random);
-    with_capability(
-        generate::furnish(graph, &Taste::random(random), random).encode(),
-        Capability::Kernel,
-    )
+    loop {
+        let graph = generate::shuffled(arbitrary_graph(random), random);
+        let words = generate::furnish(graph, &Taste::random(random), random).encode();
+        let words = with_capability(words, Capability::Kernel);
+        // The capability of a kind may imply `Shader`.
+        if !Module::parse(&words).unwrap().is_shader() {
+            return words;
+        }
+    }
 }
 
 /// In place of the one that the first instruction declares.

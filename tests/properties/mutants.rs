@@ -132,6 +132,14 @@ fn score(skeletons: Vec<Skeleton>, per_fault: usize, brute_force: u64) -> BTreeM
                 let is_caught = matches!(case.compare(mutant.words()), Behaviour::Different(_));
                 let is_missed = !is_caught
                     && check::differ_at_random(case.words(), mutant.words(), brute_force);
+                if is_missed {
+                    let name = format!("spvsweep-missed-{seed}-{fault:?}");
+                    for (end, words) in [("spv", case.words()), ("mutant.spv", mutant.words())] {
+                        let path = std::env::temp_dir().join(&name).with_extension(end);
+                        fs::write(&path, bytemuck::cast_slice(words)).unwrap();
+                        println!("wrote {}", path.display());
+                    }
+                }
                 verdicts.push((fault, is_caught, is_missed));
             }
         }

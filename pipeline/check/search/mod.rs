@@ -33,6 +33,12 @@ const WANDERS: usize = 12;
 const TRIES_PER_EDGE: usize = 24;
 const TRIES_PER_WRITE: usize = 12;
 const TRIES_PER_FLOW: usize = 2;
+/// An edge may open only once an earlier loop has gone round, so its tries take these numbers of
+/// detours at each decision, in turn.
+const DETOURS: [u32; 4] = [0, 2, 3, 0];
+/// A detour may lead into a loop with no way out, so such a run gets this many blocks for each of
+/// the skeleton's.
+const DETOUR_FUEL: u64 = 4;
 /// A run of more blocks than this, or than twice the skeleton's, is taken to loop.
 const LEAST_FUEL: u64 = 2000;
 
@@ -84,7 +90,11 @@ pub(super) fn search(program: &Program) -> Result<Inputs, String> {
         samples: Vec::new(),
         unsupported: None,
     };
-    (0..WANDERS).for_each(|_| search.attempt(&[], true));
+    for _ in 0..WANDERS {
+        if !search.is_over() {
+            search.fly(Course::new(), 0, true);
+        }
+    }
     let is_cut_short = !search.take_edges();
     search.carry_values();
 
@@ -132,7 +142,8 @@ impl Search<'_> {
                         return round > 0;
                     }
                     let block = self.program.edges[edge].0;
-                    self.attempt(&[Waypoint { block, edge: Some(edge), avoid: &[] }], false);
+                    let course = self.course(&[Waypoint { block, edge: Some(edge), avoid: &[] }]);
+                    self.fly(course, DETOURS[round % DETOURS.len()], false);
                 }
             }
             open.retain(|&edge| !self.ledger.is_taken(edge));
@@ -166,14 +177,7 @@ impl Search<'_> {
         if !self.is_over() {
             let waypoints = self.channels.itinerary(flow, &mut self.random);
             let course = self.course(&waypoints);
-            self.fly(course, false);
-        }
-    }
-
-    fn attempt(&mut self, waypoints: &[Waypoint], is_always_kept: bool) {
-        if !self.is_over() {
-            let course = self.course(waypoints);
-            self.fly(course, is_always_kept);
+            self.fly(course, 0, false);
         }
     }
 
@@ -182,15 +186,22 @@ impl Search<'_> {
     }
 
     /// Makes one steered run, and keeps its input if that is worth it.
-    fn fly(&mut self, course: Course, is_always_kept: bool) {
+    fn fly(&mut self, course: Course, detours: u32, is_always_kept: bool) {
         let program = self.program;
         let words = program.buffer_words.max(FIRST_THRESHOLD);
         let mut input = Vec::from_iter((0..words).map(|word| self.random.initial_word(word)));
         self.spend(input.len() + course.len() * program.blocks.len());
 
-        let fuel = LEAST_FUEL.max(2 * program.blocks.len() as u64);
-        let mut pilot =
-            Pilot::new(&self.atlas, &self.decisions, &self.ledger, course, &mut self.random);
+        let blocks = program.blocks.len() as u64;
+        let fuel = if detours > 0 { DETOUR_FUEL * blocks } else { LEAST_FUEL.max(2 * blocks) };
+        let mut pilot = Pilot::new(
+            &self.atlas,
+            &self.decisions,
+            &self.ledger,
+            course,
+            detours,
+            &mut self.random,
+        );
         let steered = self.machine.run(&input, JUNK[0], fuel, &mut pilot);
         let log = pilot.land(&mut input);
         self.spend(log.work);

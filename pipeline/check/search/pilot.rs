@@ -37,6 +37,8 @@ struct Temper {
     caution: u32,
     /// The visits to a decision after which it heads for the exit.
     laps: u32,
+    /// The visits to a decision on which any way will do from which its goal can still be reached.
+    detours: u32,
 }
 
 pub(super) struct Pilot<'a> {
@@ -60,12 +62,14 @@ impl<'a> Pilot<'a> {
         decisions: &'a Decisions,
         ledger: &'a Ledger,
         course: Course,
+        detours: u32,
         random: &'a mut Random,
     ) -> Self {
         let temper = Temper {
             curiosity: [8, 7, 6, 4, 2][random.below(5)],
             caution: [LIMIT / 3, LIMIT / 4, LIMIT / 8, LIMIT / 32][random.below(4)],
             laps: [1, 1, 2, 3][random.below(4)],
+            detours,
         };
         let open = Threshold {
             least: 0,
@@ -119,10 +123,14 @@ impl<'a> Pilot<'a> {
         options.clear();
         options.extend(&atlas.out[branch]);
         self.log.work += options.len();
+        let may_stray = visits <= self.temper.detours;
         let mut ahead = self.course[self.flown..].iter();
         let is_on_course = ahead.any(|leg| match leg.edge.filter(|_| leg.block == branch) {
             Some(goal) => Self::narrow(options, |edge| (edge != goal).into()),
-            None => Self::narrow(options, |edge| atlas.along(edge, &leg.distances)),
+            None => Self::narrow(options, |edge| match atlas.along(edge, &leg.distances) {
+                distance if distance == UNREACHABLE || !may_stray => distance,
+                _ => 0,
+            }),
         });
         let is_done = !is_on_course && visits > self.temper.laps;
         Self::narrow(options, |edge| match atlas.along(edge, &atlas.to_exit) {

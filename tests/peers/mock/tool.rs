@@ -87,6 +87,9 @@ fn batch(mode: &str, input: &str, output: Option<&String>) {
         }
         let has = |opcode| find(member, opcode).is_some();
         if has(SWITCH) {
+            // As a buffer would, it leaves the last part unfinished.
+            io::stdout().write_all(&printed[..printed.len().saturating_sub(8)]).unwrap();
+            io::stdout().flush().unwrap();
             process::abort();
         } else if has(KILL) {
             sleep();
