@@ -69,7 +69,11 @@ fn symptom(outcome: &Outcome) -> String {
         (Status::Crashed, Some((frame, _))) => {
             format!("crash in {}", frame.rsplit("::").next().unwrap_or(frame))
         }
-        (Status::Crashed, None) => format!("crash ({signature})"),
+        // The place in the tool's source would leave no room for the message.
+        (Status::Crashed, None) => match signature.split_once(": ") {
+            Some((place, message)) if !place.contains(' ') => format!("crash ({message})"),
+            _ => format!("crash ({signature})"),
+        },
         (Status::Timeout, _) => "hang".to_owned(),
         _ if failure.category == Category::WrongBehaviour => "wrong result".to_owned(),
         _ if failure.category == Category::InvalidOutput => match signature.split_once(": ") {
