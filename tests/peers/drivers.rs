@@ -44,7 +44,7 @@ fn swiftshader_gets_each_kind_and_each_discard_right() {
         .ok(&[&["sweep", "dump", &repo("tests/cases/kinds"), "-s", SWIFTSHADER], &PATIENT[..]]
             .concat());
     assert_eq!(scratch.rows("SELECT DISTINCT status FROM results"), ["ok"]);
-    assert!(scratch.rows("SELECT version FROM runs")[0].contains("SwiftShader"));
+    assert!(scratch.rows("SELECT tool_version FROM runs")[0].contains("SwiftShader"));
     let left_out = scratch.rows("SELECT left_out FROM runs").remove(0);
     assert!(left_out.contains("selector-64") && !left_out.contains("image"), "{left_out}");
 }
