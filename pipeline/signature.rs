@@ -16,6 +16,7 @@ static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// What is `kept` says which fault it is: an opcode, a source line, or the width in a type's name.
+/// A `counted` noun becomes a plural, whatever the count.
 static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"(?x)
@@ -23,6 +24,7 @@ static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
                    | \b(?:[suif]|[su]i|u?int|Int|float|Float|[biu]?vec)\d+\b )
         | (?<sigil> [%^]) [\w.]+
         | \b0x[0-9a-fA-F]+
+        | \b\d+\ (?<counted> value|operand|argument|parameter|result|element) s?\b
         | \d+",
     )
 });
@@ -40,9 +42,10 @@ pub(crate) fn without_folders(text: &str) -> String {
 
 /// The message without folders, and with `N` for each id, address and other number.
 pub(crate) fn of_message(message: &str) -> String {
-    let general = |found: &Captures| match (found.name("kept"), found.name("sigil")) {
+    let general = |found: &Captures| match (found.name("kept"), found.name("counted")) {
         (Some(kept), _) => kept.as_str().to_owned(),
-        (_, sigil) => format!("{}N", sigil.map_or("", |sigil| sigil.as_str())),
+        (_, Some(noun)) => format!("N {}s", noun.as_str()),
+        _ => format!("{}N", found.name("sigil").map_or("", |sigil| sigil.as_str())),
     };
     PARTICULARS.replace_all(&without_folders(message), general).into_owned()
 }
@@ -71,6 +74,7 @@ mod tests {
             ("'_123' : undeclared identifier", "'_N' : undeclared identifier"),
             ("cannot read /tmp/a-1/b/in.spv, or './x/y'", "cannot read in.spv, or 'y'"),
             ("at src/front/mod.rs:77 in a selection/loop", "at mod.rs:77 in a selection/loop"),
+            ("provides 1 value but expects 2 values", "provides N values but expects N values"),
             ("unhandled opcode 251 on i64", "unhandled opcode 251 on i64"),
         ] {
             assert_eq!(of_message(message), signature);

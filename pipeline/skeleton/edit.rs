@@ -301,8 +301,11 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
         let host = fused_into[block];
         let Exit::Branch(next) = skeleton.nodes[host].exit else { continue };
         let is_alone = predecessors[next] == [block] && !is_declared[next];
-        let are_headers = [host, next].iter().all(|&it| skeleton.nodes[it].header.is_some());
-        if next <= host || !is_alone || are_headers || !skeleton.nodes[next].phis.is_empty() {
+        let BlockShape { header, exit, phis, .. } = &skeleton.nodes[next];
+        // A header needs a branch, and has one merge instruction.
+        let clashes = skeleton.nodes[host].header.is_some()
+            && (header.is_some() || exit.targets().is_empty());
+        if next <= host || !is_alone || clashes || !phis.is_empty() {
             continue;
         }
         let guest = mem::take(&mut skeleton.nodes[next]);

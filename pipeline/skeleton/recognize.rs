@@ -206,9 +206,10 @@ impl<'a> Finder<'a> {
                 self.note(from != block, Trait::Fallthrough)
             }
             _ if !self.is_declared[to] => {
+                let is_latch = |it| to <= it && self.function.construct_contains(to, it);
                 let ways_in = self.predecessors[to]
                     .iter()
-                    .filter(|&&it| it < to && self.function.is_reachable(it));
+                    .filter(|&&it| self.function.is_reachable(it) && !is_latch(it));
                 self.note(ways_in.take(2).count() == 2, Trait::EarlyJoin);
             }
             _ => {}

@@ -203,6 +203,16 @@ fn each_case_has_the_motif_that_it_is_named_for() {
 }
 
 #[test]
+fn an_early_join_may_stand_before_an_arm_that_leads_to_it() {
+    let words = shader(
+        "OpSelectionMerge %end None; OpBranchConditional %option %arm %join;
+         %join = OpLabel; OpBranch %end; %end = OpLabel; OpReturn; %arm = OpLabel; OpBranch %join",
+    );
+    let motifs = with_function(&words, |it| Skeleton::of(it).unwrap().motifs(it));
+    assert!(motifs.contains("early-join".parse().unwrap()), "{motifs}");
+}
+
+#[test]
 fn the_manual_and_the_query_have_every_motif() {
     let read = |file| fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let query = read("queries/motifs.sql");

@@ -4,6 +4,7 @@
 //! of every test, to run long or to look at one failure.
 
 mod corruption;
+mod edits;
 mod llvm_ir;
 mod mutants;
 mod round_trip;
