@@ -1,11 +1,11 @@
-//! Skeletons that no dump holds: every small shape, each pair of motifs, plain loops, random ones.
+//! Skeletons that no dump holds: every small shape, each pair of motifs, bare ones, random ones.
 
-mod counted;
 mod furnish;
 mod graft;
 mod layout;
 mod nest;
 mod pairs;
+mod plain;
 mod rewire;
 mod small;
 mod taste;
@@ -67,7 +67,7 @@ pub(crate) fn modules(seed: u64) -> impl Iterator<Item = Vec<u32>> {
     let mut random = Rng::with_seed(seed);
     let (for_small, for_pairs) = (random.fork(), random.fork());
     let pairs = iter::once_with(|| pairs::cover(for_pairs)).flatten().map(|shape| shape.skeleton);
-    let all = small::every(for_small).chain(pairs).chain(counted::every()).chain(at_random(random));
+    let all = small::every(for_small).chain(pairs).chain(plain::every()).chain(at_random(random));
     let mut seen = FxHashSet::default();
     all.map(|skeleton| skeleton.encode()).filter(move |words| seen.insert(Digest::of(words)))
 }

@@ -9,7 +9,7 @@ use crate::{DIAMOND, add_cases, case, latest_rows, sweep};
 const SWIFTSHADER: &str = "vulkan:/usr/lib/chromium/vk_swiftshader_icd.json";
 const PATIENT: [&str; 2] = ["--timeout", "300"];
 
-fn lavapipe() -> String {
+pub(crate) fn lavapipe() -> String {
     format!("vulkan:/usr/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH)
 }
 

@@ -15,6 +15,7 @@ mod mock;
 mod presets;
 mod real;
 mod repro;
+mod reproducers;
 mod supervision;
 mod triage;
 mod verdicts;
