@@ -99,12 +99,12 @@ fn beside_peers(builds: &[Build; 2], folder: &Path, rounds: u32) -> Result<()> {
     Ok(())
 }
 
-/// Each build reads a store that it wrote.
+/// Each build reads a store that it wrote. The two runs differ only on a dead continue construct.
 fn gates(builds: &[Build; 2], dump: &Path, rounds: u32) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let stores = ["new.db", "old.db"].map(|name| folder.path().join(name));
     for (build, store) in builds.iter().zip(&stores) {
-        build.sweep(dump, &["-s", "base=split-merge"], store)?;
+        build.sweep(dump, &["-s", "base=skip-dead-continue"], store)?;
         build.sweep(dump, &["-s", "next=split-switch"], store)?;
     }
     for command in ["gate", "gate --match path", "compare --format json"] {

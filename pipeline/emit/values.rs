@@ -2,7 +2,8 @@
 //!
 //! A relayed exit shares merge blocks with other paths, which cuts definitions off from their uses
 //! although they still run first. Pointers, images and samplers are computed again at the use,
-//! since shaders may not hold them in variables. Any other value goes through a variable.
+//! since shaders may not hold them in variables. One that cannot be, such as a pointer loaded from
+//! memory, goes through a variable, which a kernel allows. So does any other value.
 
 use std::collections::HashMap;
 
