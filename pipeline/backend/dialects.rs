@@ -69,10 +69,7 @@ fn tints_internal_errors_are_told_apart_by_their_message() {
     };
     let signature = |said: &str| outcome("tint", libc::SIGILL, said).failure.unwrap().signature;
     let arity = of_validator(17, "break_if: provides 2 values but 'loop' expects 3");
-    assert_eq!(
-        verdict("tint", libc::SIGILL, &arity),
-        "crashed break-if-provides-values-but-loop-expects"
-    );
+    assert_eq!(verdict("tint", libc::SIGILL, &arity), "crashed wrong-number-of-values");
     assert_eq!(signature(&arity), signature(&arity.replace("17", "40").replace('2', "5")));
     assert_ne!(signature(&arity), signature(&of_validator(17, "loop: result type is bad")));
     assert_eq!(
