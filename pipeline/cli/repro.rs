@@ -116,7 +116,8 @@ fn worst_fault(
             Ok(None) => {
                 reasons.push(format!("{function} is not structured, so it has no skeleton"))
             }
-            Ok(Some(case)) => match subject.judge(&[&case])?.remove(0) {
+            Ok(Some(Err(_))) => reasons.push(format!("{function} has no valid skeleton")),
+            Ok(Some(Ok(case))) => match subject.judge(&[&case])?.remove(0) {
                 outcome if outcome.status.passes() => reasons.push(format!("{function} passes")),
                 outcome => {
                     faults.push(Fault { function, blocks: body.block_count(), case, outcome })

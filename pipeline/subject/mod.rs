@@ -98,9 +98,10 @@ pub(crate) fn judge_module(
         let outcome = match Function::analyse(module, body).map(|it| subject.receive(&it)) {
             Err(invalid) => invalid.outcome(),
             Ok(Reception::Judged(outcome)) => outcome,
-            Ok(Reception::Wants(order)) => {
-                subject.judge(&[&order.case()])?.remove(0).noting(order.omission)
-            }
+            Ok(Reception::Wants(order)) => match order.case() {
+                Ok(case) => subject.judge(&[&case])?.remove(0).noting(order.omission),
+                Err(outcome) => *outcome,
+            },
         };
         Ok((Some(body.id().0), outcome))
     };

@@ -2,6 +2,7 @@
 
 use crate::check::Case;
 use crate::flow::Function;
+use crate::outcome::{Category, Outcome, Status};
 use crate::skeleton::{self, Feature, Features, Motifs, Skeleton};
 use crate::spirv::Module;
 
@@ -35,8 +36,15 @@ impl Order {
         })
     }
 
-    pub(crate) fn case(&self) -> Case {
-        self.verbatim.clone().unwrap_or_else(|| Case::of_skeleton(&self.skeleton))
+    /// A function may be faulty in ways that the reader cannot see, as with ill-typed operands or
+    /// unknown instructions. If its skeleton shows that, no tool may be blamed for it.
+    pub(crate) fn case(&self) -> Result<Case, Box<Outcome>> {
+        let case = self.verbatim.clone().map_or_else(|| Case::of_words(self.skeleton.encode()), Ok);
+        case.map_err(|invalid| {
+            let detail = format!("its skeleton would be invalid: {invalid}");
+            Outcome::not_passed(Status::Unsupported, Category::named("untranslatable"), detail)
+                .into()
+        })
     }
 
     pub(crate) fn motifs(&self, case: &Case) -> Motifs {

@@ -179,13 +179,16 @@ impl Subject for Tool {
     }
 
     fn examine(&self, function: &Function) -> Result<Examination, Error> {
+        let untried = |outcome| Ok(Examination::Trips { outcome, trips: Vec::new() });
         let order = match self.receive(function) {
-            Reception::Judged(outcome) => {
-                return Ok(Examination::Trips { outcome, trips: Vec::new() });
-            }
+            Reception::Judged(outcome) => return untried(outcome),
             Reception::Wants(order) => order,
         };
-        let (outcome, Attempt(trips)) = self.settle(&[&order.case()])?.remove(0);
+        let case = match order.case() {
+            Ok(case) => case,
+            Err(outcome) => return untried(*outcome),
+        };
+        let (outcome, Attempt(trips)) = self.settle(&[&case])?.remove(0);
         Ok(Examination::Trips { outcome: outcome.noting(order.omission), trips })
     }
 

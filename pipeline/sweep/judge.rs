@@ -84,8 +84,10 @@ impl Judges<'_> {
                         Reception::Judged(outcome) => Verdict::Known(outcome, None),
                         Reception::Wants(mut order) => {
                             let omission = order.omission.take();
-                            let skeleton = self.queue.claim_skeleton(*run, order, work);
-                            Verdict::Awaited { skeleton, omission }
+                            match self.queue.claim_skeleton(*run, order, work) {
+                                Ok(skeleton) => Verdict::Awaited { skeleton, omission },
+                                Err(outcome) => Verdict::Known(*outcome, None),
+                            }
                         }
                     };
                     (*run, verdict)

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::Case;
 use crate::corpus::Digest;
+use crate::outcome::Outcome;
 use crate::skeleton::{Motifs, Skeleton};
 use crate::store::{Committed, RunId};
 use crate::subject::Order;
@@ -81,8 +82,13 @@ impl Queue {
         case.digest()
     }
 
-    /// The same for a skeleton.
-    pub(super) fn claim_skeleton(&self, run: RunId, order: Order, work: &mut Vec<Work>) -> Digest {
+    /// The same for a skeleton. One that no tool may be given has its outcome at once.
+    pub(super) fn claim_skeleton(
+        &self,
+        run: RunId,
+        order: Order,
+        work: &mut Vec<Work>,
+    ) -> Result<Digest, Box<Outcome>> {
         let recent = self.recent.read().unwrap_or_else(PoisonError::into_inner);
         let known =
             recent.digests.get(&order.skeleton).copied().filter(|_| order.verbatim.is_none());
@@ -90,22 +96,24 @@ impl Queue {
         if let Some(digest) =
             known.filter(|&it| self.lane(run).claimed.contains(&Committed::key(it)))
         {
-            return digest;
+            return Ok(digest);
         }
         // Runs that are given one skeleton share it, and so the search for its inputs.
         let mut twins = work.iter().rev().take(self.lanes.len()).map(|work| &work.member);
-        let member =
-            twins.find(|(case, _)| Some(case.digest()) == known).cloned().unwrap_or_else(|| {
-                let case = order.case();
+        let member = match twins.find(|(case, _)| Some(case.digest()) == known) {
+            Some(twin) => twin.clone(),
+            None => {
+                let case = order.case()?;
                 let motifs = order.motifs(&case);
                 (case.into(), Some(motifs))
-            });
+            }
+        };
         let digest = member.0.digest();
         work.extend(self.claim(run, digest).then_some(Work { run, member }));
         if order.verbatim.is_none() {
             self.remember(order.skeleton, digest);
         }
-        digest
+        Ok(digest)
     }
 
     fn claim(&self, run: RunId, digest: Digest) -> bool {

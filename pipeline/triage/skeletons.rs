@@ -69,7 +69,7 @@ impl Sink for Gatherer {
         };
         for function in module.bodies().iter().flat_map(|body| Function::analyse(&module, body)) {
             let Some(order) = Order::new(&function, &Features::new()) else { continue };
-            let case = order.case();
+            let Ok(case) = order.case() else { continue };
             let is_new = self.lock().seen.insert(case.digest());
             let stored = is_new.then(|| StoredSkeleton::new(&case, order.motifs(&case)));
             let mut gathered = self.lock();

@@ -117,6 +117,38 @@ fn a_kind_that_a_tool_refuses_in_one_block_is_left_out_and_named() {
     );
 }
 
+/// The unknown instruction may define `%pick`, so the reader lets the later definition pass.
+#[test]
+fn no_tool_is_blamed_for_a_skeleton_that_would_be_invalid() {
+    let scratch = mock::scratch();
+    scratch.write(
+        "twice.spvasm",
+        "OpCapability Shader
+         OpMemoryModel Logical GLSL450
+         OpEntryPoint GLCompute %main \"main\"
+         %void = OpTypeVoid
+         %uint = OpTypeInt 32 0
+         %fn = OpTypeFunction %void
+         %one = OpConstant %uint 1
+         %main = OpFunction %void None %fn
+         %entry = OpLabel
+         OpUnknown(631, 4) %uint %pick %one
+         OpSelectionMerge %end None
+         OpSwitch %pick %end
+         %end = OpLabel
+         %pick = OpIAdd %uint %one %one
+         OpReturn
+         OpFunctionEnd",
+    );
+    let copy = spec("copy");
+    assert_eq!(sweep(&scratch, "twice.spvasm", &copy, &[]), ["unsupported|untranslatable"]);
+    let checked = scratch.run(&["check", "twice.spvasm", "-s", &copy]).exits(1).stdout;
+    assert!(checked.contains("its skeleton would be invalid"), "{checked}");
+    assert!(scratch.ok(&["show", "twice.spvasm", "-s", &copy]).contains("untranslatable"));
+    scratch.run(&["repro", "twice.spvasm", "-s", &copy, "-o", "-"]).exits(3);
+    assert!(mock::calls(&scratch).is_empty());
+}
+
 #[test]
 fn the_tool_never_sees_an_unstructured_or_invalid_function() {
     let scratch = mock::scratch();

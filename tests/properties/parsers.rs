@@ -12,11 +12,12 @@ use crate::compare::baseline::Baseline;
 use crate::corpus::{Digest, Found, Options, Sink, Skipped, find, read, walk};
 use crate::flow::Function;
 use crate::outcome::Status;
-use crate::skeleton::Skeleton;
+use crate::skeleton::{Features, Skeleton};
 use crate::spirv::{Module, asm};
 use crate::structurize::{Version, judge};
+use crate::subject::Order;
 
-/// No version crashes or is wrong, `scoped` takes whatever is valid, and its skeleton is valid.
+/// No version crashes or is wrong, `scoped` takes whatever is valid, and a skeleton can be made.
 pub fn module(bytes: &[u8]) -> bool {
     let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
     let Ok(module) = Module::parse(&words) else { return false };
@@ -33,8 +34,10 @@ fn assert_sound(function: &Function) {
         };
         assert!(is_sound, "{version:?}: {outcome:?}");
     }
-    if let Some(skeleton) = Skeleton::of(function) {
-        Case::of_words(skeleton.encode()).expect("a skeleton keeps the rules");
+    if let Some(order) = Order::new(function, &Features::new())
+        && let Ok(case) = order.case()
+    {
+        order.motifs(&case);
     }
 }
 
