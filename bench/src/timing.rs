@@ -28,8 +28,11 @@ pub fn medians<const N: usize>(
             pin_to_this_core()?;
         }
         let mut times = [const { Vec::new() }; N];
+        let mut turns = Vec::from_iter(contenders.iter().zip(&mut times));
         for _ in 0..rounds {
-            for (work, times) in contenders.iter().zip(&mut times) {
+            // Whoever follows a peer finds the caches cold.
+            turns.reverse();
+            for (work, times) in &mut turns {
                 let folder = tempfile::tempdir()?;
                 let start = Instant::now();
                 work(&folder.path().join("bench.db"))?;
