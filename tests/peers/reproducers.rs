@@ -1,6 +1,7 @@
 //! The folder `reproducers/`. The first line of each file is `; TOOL: STATUS (CATEGORY)`.
 
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -16,14 +17,17 @@ fn check(folder: &str, spec: &str, exit: i32) -> Vec<Value> {
 #[test]
 fn each_is_a_sound_skeleton_that_the_manual_lists() {
     let manual = fs::read_to_string(repo("docs/peers.md")).unwrap();
-    let rows = check("reproducers", "cmd:cp {in} {out}", 0);
-    assert!(manual.contains(&format!("## {} crashes and miscompiles", rows.len())));
-    for row in &rows {
-        let mut parts = row["target"].as_str().unwrap().trim_end_matches(".spvasm").rsplit('/');
-        let (name, tool) = (parts.next().unwrap(), parts.next().unwrap());
+    // Files, and not rows: two tools may fail on one module, which `check` judges once.
+    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = Vec::from_iter(entries(PathBuf::from(repo("reproducers"))).flat_map(entries));
+    assert!(manual.contains(&format!("## {} crashes and miscompiles", files.len())));
+    for file in &files {
+        let [name, tool] =
+            [file, file.parent().unwrap()].map(|it| it.file_stem().unwrap().display());
         let line = manual.lines().find(|line| line.starts_with(&format!("| [`{tool}`]"))).unwrap();
         assert!(line.contains(&format!("`{name}`")), "{tool}/{name}");
     }
+    check("reproducers", "cmd:cp {in} {out}", 0);
 
     let scratch = Scratch::new();
     assert_eq!(sweep(&scratch, &repo("reproducers"), "scoped", &[]).last().unwrap(), "ok|");
