@@ -74,10 +74,10 @@ fn links_that_multiply_end_at_a_limit_and_leave_each_game_its_copies() {
 #[test]
 fn any_number_of_links_may_lead_straight_to_one_folder() {
     let scratch = Scratch::new();
-    scratch.write("shared/a.spv", module(LOOP));
+    scratch.write("common/a.spv", module(LOOP));
     std::fs::create_dir_all(scratch.path("dump/game")).unwrap();
     for link in 0..20 {
-        symlink("../../shared", scratch.path(format!("dump/game/{link}"))).unwrap();
+        symlink("../../common", scratch.path(format!("dump/game/{link}"))).unwrap();
     }
     assert_eq!(Swept::of(scratch, &["dump"]).sources("count(*)"), ["20"]);
 }
