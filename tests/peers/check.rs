@@ -39,6 +39,22 @@ fn several_structurizers_stand_side_by_side() {
 #[test]
 #[ignore = "needs git"]
 fn the_bisect_script_blames_the_bug_and_not_a_commit_that_does_not_build() {
+    bisect_past("rm -f built; exit 1");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_bisect_script_blames_the_bug_and_not_a_commit_whose_tool_fails_on_everything() {
+    bisect_past(&builds("broken"));
+}
+
+fn builds(behaviour: &str) -> String {
+    format!("echo './tool {behaviour} \"$@\"' > built")
+}
+
+/// Bisects a history whose middle commit has the build script `unjudgeable`. Only that commit is
+/// sure to be tried: git's later choices depend on hashes, and so on the clock.
+fn bisect_past(unjudgeable: &str) {
     let scratch = mock::scratch();
     let installed = Path::new(env!("CARGO_BIN_EXE_spvsweep")).parent().unwrap().to_owned();
     let inherited = env::var_os("PATH").unwrap();
@@ -51,12 +67,11 @@ fn the_bisect_script_blames_the_bug_and_not_a_commit_that_does_not_build() {
         String::from_utf8(output.stdout).unwrap()
     };
     git(&["init", "-q"]);
-    // The first two that bisect tries are those that cannot be judged.
-    let history = ["copy", "copy", "copy", "", "broken", "copy", "swap", "swap", "swap"];
-    for (at, behaviour) in history.into_iter().enumerate() {
-        let build = match behaviour {
-            "" => "rm -f built; exit 1".to_owned(),
-            _ => format!("echo './tool {behaviour} \"$@\"' > built"),
+    for at in 0..=8 {
+        let build = match at {
+            4 => unjudgeable.to_owned(),
+            ..6 => builds("copy"),
+            _ => builds("swap"),
         };
         scratch.write("build.sh", format!("# {at}\n{build}\n"));
         git(&["add", "build.sh"]);
@@ -67,6 +82,5 @@ fn the_bisect_script_blames_the_bug_and_not_a_commit_that_does_not_build() {
     git(&["bisect", "run", &script, "sh build.sh", DIAMOND, "-s", tool]);
     assert_eq!(git(&["log", "-1", "--format=%s", "refs/bisect/bad"]), "commit 6\n");
     let log = fs::read_to_string(scratch.path(".git/BISECT_LOG")).unwrap();
-    let skipped = |commit| log.lines().any(|it| it.starts_with("# skip") && it.ends_with(commit));
-    assert!(skipped("commit 3") && skipped("commit 4"), "{log}");
+    assert!(log.lines().any(|it| it.starts_with("# skip") && it.ends_with("commit 4")), "{log}");
 }
