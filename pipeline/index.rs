@@ -126,6 +126,11 @@ impl<K: Key, T: Copy> Lists<K, T> {
         Self { bounds, items: Vec::with_capacity(items), key: PhantomData }
     }
 
+    /// Cuts `items` into lists that end at these indices.
+    pub(crate) fn ending_at(ends: &[u32], items: Vec<T>) -> Self {
+        Self { bounds: [&[0], ends].concat(), items, key: PhantomData }
+    }
+
     /// Sorts pairs into `len` lists, keeping their order within each.
     pub(crate) fn grouped(len: usize, pairs: &[(K, T)]) -> Self {
         let mut bounds = vec![0; len + 1];
@@ -166,11 +171,6 @@ impl<K: Key, T: Copy> Lists<K, T> {
     pub(crate) fn items(&self) -> &[T] {
         &self.items
     }
-
-    pub(crate) fn clear(&mut self) {
-        self.bounds.truncate(1);
-        self.items.clear();
-    }
 }
 
 impl<K: Key, T: Copy> Default for Lists<K, T> {
@@ -184,7 +184,8 @@ impl<K: Key, T> Index<K> for Lists<K, T> {
 
     #[inline]
     fn index(&self, key: K) -> &[T] {
-        &self.items[self.bounds[key.index()] as usize..self.bounds[key.index() + 1] as usize]
+        let (end, start) = (self.bounds[key.index() + 1], self.bounds[key.index()]);
+        &self.items[start as usize..end as usize]
     }
 }
 

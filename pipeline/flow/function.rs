@@ -178,6 +178,7 @@ impl<'a> Function<'a> {
     }
 
     /// [`Self::uses`], then the values that the block gives to phis.
+    #[inline(always)]
     pub(crate) fn all_uses(&self, block: Block) -> impl Iterator<Item = Use> {
         let given = self.blocks.phi_inputs[block].iter().filter_map(PhiInput::as_use);
         self.uses(block).iter().copied().chain(given)

@@ -135,6 +135,14 @@ impl Blocks {
 
     fn find_inputs(&self, from: Block, to: Block) -> &[PhiInput] {
         let given = &self.phi_inputs[from];
+        // Most blocks give to one block's phis.
+        if given
+            .first()
+            .zip(given.last())
+            .is_some_and(|(first, last)| [first.to, last.to] == [to; 2])
+        {
+            return given;
+        }
         let given = &given[given.partition_point(|input| input.to < to)..];
         &given[..given.partition_point(|input| input.to == to)]
     }

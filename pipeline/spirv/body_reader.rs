@@ -1,7 +1,4 @@
 //! Reads one function into blocks, and checks their layout.
-//!
-//! Nearly all of a sweep's words pass through [`Reader::operations`], so it does the least that it can:
-//! one table look-up for each instruction and each id.
 
 use std::cell::RefCell;
 
@@ -14,6 +11,7 @@ use super::instruction::{Id, Instruction, Offset};
 use super::invalid::Invalid;
 use super::labels;
 use super::operands::{self, Fit, Meaning};
+use super::plain;
 use crate::index::{IndexVec, Key, Lists};
 use crate::outcome::Category;
 
@@ -31,7 +29,9 @@ pub(super) struct ForwardReference {
 #[derive(Default)]
 pub(super) struct Scratch {
     blocks: Vec<BlockData>,
-    uses: Lists<Block, Use>,
+    uses: Vec<Use>,
+    /// Where each block's uses end.
+    use_ends: Vec<u32>,
     phis: Vec<(Block, Offset)>,
     operands: Vec<(Id, Meaning)>,
     /// Of the function last read, for the module to resolve.
@@ -49,6 +49,7 @@ impl Scratch {
     fn clear(&mut self) {
         self.blocks.clear();
         self.uses.clear();
+        self.use_ends.clear();
         self.phis.clear();
         self.forward.clear();
         self.met_unknown_opcode = false;
@@ -82,7 +83,6 @@ pub(super) fn read(
         layouts: grammar::layouts(),
         possible_uses: Vec::new(),
         function_start: start.offset(),
-
         variables_end: start.end(),
         block: Block::ENTRY,
         label: Id(0),
@@ -126,7 +126,6 @@ struct Reader<'r, 'a> {
     layouts: Layouts,
     possible_uses: Vec<(Block, Use)>,
     function_start: Offset,
-
     variables_end: Offset,
     /// The block being read, its label, and where that label lies.
     block: Block,
@@ -136,7 +135,7 @@ struct Reader<'r, 'a> {
 
 impl<'a> Reader<'_, 'a> {
     #[inline(always)]
-    fn fetch(&self, at: Offset) -> Option<(Instruction<'a>, Layout)> {
+    fn fetch(&self, at: Offset) -> Option<(Instruction<'a>, &'static Layout)> {
         let instruction = Instruction::read(self.words, at)?;
         let layout = self.layouts.of(instruction.opcode());
         (instruction.words().len() >= layout.min_words.into()).then_some((instruction, layout))
@@ -231,7 +230,7 @@ impl<'a> Reader<'_, 'a> {
         };
 
         let terminator = self.terminator(last);
-        self.scratch.uses.close();
+        self.scratch.use_ends.push(self.scratch.uses.len() as u32);
         self.scratch.blocks.push(BlockData {
             label: self.label,
             start: label.end(),
@@ -245,26 +244,11 @@ impl<'a> Reader<'_, 'a> {
         Ok(last.end())
     }
 
-    /// Reads ordinary instructions, and stops at the first that needs more than a table look-up.
-    /// Not inlined, so that the loop has the registers to itself.
-    #[inline(never)]
-    fn operations(&mut self, mut next: Offset) -> Offset {
-        while let Some((instruction, layout)) = self.fetch(next)
-            && layout.role == Role::Operation
-            && (instruction.words().len() <= layout.ids_end.into() || layout.literal_tail)
-        {
-            let (words, result) = (instruction.words(), usize::from(layout.result));
-            self.note_leading_ids(instruction, layout);
-            if result != 0
-                && !self
-                    .definitions
-                    .define_plainly(Id(words[result]), Definition::local(next, self.block))
-            {
-                break;
-            }
-            next = instruction.end();
-        }
-        next
+    #[inline(always)]
+    fn operations(&mut self, start: Offset) -> Offset {
+        let (table, uses) = (self.definitions.table(), &mut self.scratch.uses);
+        let place = (self.block, self.function_start..self.block_start);
+        plain::operations(self.words, self.layouts, table, uses, place, start)
     }
 
     #[cold]
@@ -330,10 +314,12 @@ impl<'a> Reader<'_, 'a> {
         self.definitions.define(id, Definition::local(by.offset(), self.block)).map_err(malformed)
     }
 
-    fn operation(&mut self, instruction: Instruction, layout: Layout) -> Result<(), Invalid> {
+    fn operation(&mut self, instruction: Instruction, layout: &Layout) -> Result<(), Invalid> {
         let words = instruction.words();
         let (result, ids_end) = (usize::from(layout.result), usize::from(layout.ids_end));
-        self.note_leading_ids(instruction, layout);
+        for &word in layout.leading_ids(words) {
+            self.note_use(Id(word), instruction.offset());
+        }
         if words.len() > ids_end
             && !layout.literal_tail
             && self.note_operands(instruction, ids_end).lacks
@@ -343,17 +329,8 @@ impl<'a> Reader<'_, 'a> {
         if result == 0 { Ok(()) } else { self.define(Id(words[result]), instruction) }
     }
 
-    #[inline(always)]
-    fn note_leading_ids(&mut self, instruction: Instruction, layout: Layout) {
-        let words = instruction.words();
-        for &word in &words[usize::from(layout.result) + 1..words.len().min(layout.ids_end.into())]
-        {
-            self.note_use(Id(word), instruction.offset());
-        }
-    }
-
     /// Reads an extended instruction, and says whether it is an operation.
-    fn extended(&mut self, instruction: Instruction, layout: Layout) -> Result<bool, Invalid> {
+    fn extended(&mut self, instruction: Instruction, layout: &Layout) -> Result<bool, Invalid> {
         let kind = self.definitions.set_of(instruction).kind;
         match kind {
             SetKind::Debug => {}
@@ -448,7 +425,7 @@ impl<'a> Reader<'_, 'a> {
         Ok(Blocks {
             data,
             successors,
-            uses: scratch.uses.clone(),
+            uses: Lists::ending_at(&scratch.use_ends, scratch.uses.clone()),
             possible_uses: std::mem::take(&mut self.possible_uses),
             phi_inputs,
             variables_end: self.variables_end,

@@ -73,6 +73,24 @@ pub(super) enum SetKind {
     Other,
 }
 
+/// The definitions of all ids that are not too high.
+pub(super) struct Table<'d>(&'d mut [Definition]);
+
+impl Table<'_> {
+    /// Like [`Definitions::get_or_none`], but `None` if the id is too high.
+    #[inline(always)]
+    pub(super) fn get(&self, id: Id) -> Option<Definition> {
+        self.0.get(id.0 as usize).copied()
+    }
+
+    /// Records a definition if nothing about it needs a second look, and says whether it did.
+    #[inline(always)]
+    pub(super) fn define(&mut self, id: Id, definition: Definition) -> bool {
+        let free = |slot: &&mut Definition| slot.at == Definition::NONE.at && id.0 != 0;
+        self.0.get_mut(id.0 as usize).filter(free).map(|slot| *slot = definition).is_some()
+    }
+}
+
 pub(super) struct Definitions<'a> {
     words: &'a [u32],
     bound: u32,
@@ -116,14 +134,12 @@ impl<'a> Definitions<'a> {
     /// Records a definition, or says why the id cannot have it.
     #[inline]
     pub(super) fn define(&mut self, id: Id, definition: Definition) -> Result<(), String> {
-        if self.define_plainly(id, definition) { Ok(()) } else { self.define_rare(id, definition) }
+        if self.table().define(id, definition) { Ok(()) } else { self.define_rare(id, definition) }
     }
 
-    /// Records a definition if nothing about it needs a second look, and says whether it did.
     #[inline(always)]
-    pub(super) fn define_plainly(&mut self, id: Id, definition: Definition) -> bool {
-        let free = |slot: &&mut Definition| slot.at == Definition::NONE.at && id.0 != 0;
-        self.dense.get_mut(id.0 as usize).filter(free).map(|slot| *slot = definition).is_some()
+    pub(super) fn table(&mut self) -> Table<'_> {
+        Table(&mut self.dense)
     }
 
     #[cold]

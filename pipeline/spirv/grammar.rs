@@ -31,9 +31,7 @@ pub(super) enum Role {
     Unknown,
 }
 
-/// Aligned, so that one load fetches it.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(8))]
+#[derive(Debug)]
 pub(super) struct Layout {
     pub(super) role: Role,
     /// The word that holds the result id, or 0. A result in word 2 has its type in word 1.
@@ -43,18 +41,47 @@ pub(super) struct Layout {
     pub(super) literal_tail: bool,
     /// The words between the result and this one are ids.
     pub(super) ids_end: u16,
+    /// How many lengths from `min_words` on make it an operation that needs no decoding.
+    plain_lengths: u16,
 }
 
-const UNKNOWN: Layout =
-    Layout { role: Role::Unknown, result: 0, min_words: 1, literal_tail: false, ids_end: 1 };
+const UNKNOWN: Layout = Layout {
+    role: Role::Unknown,
+    result: 0,
+    min_words: 1,
+    literal_tail: false,
+    ids_end: 1,
+    plain_lengths: 0,
+};
+
+impl Layout {
+    /// Whether an instruction of this length is an operation whose only ids are its leading ones.
+    #[inline(always)]
+    pub(super) fn is_plain_operation(&self, words: usize) -> bool {
+        words.wrapping_sub(self.min_words.into()) < self.plain_lengths.into()
+    }
+
+    /// The ids that follow the result.
+    #[inline(always)]
+    pub(super) fn leading_ids<'a>(&self, words: &'a [u32]) -> &'a [u32] {
+        let up_to_last = words.get(..self.ids_end.into()).unwrap_or(words);
+        up_to_last.get(usize::from(self.result) + 1..).unwrap_or_default()
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Layouts(&'static [Layout]);
 
 impl Layouts {
     #[inline]
-    pub(super) fn of(self, opcode: u16) -> Layout {
-        self.0.get(usize::from(opcode)).copied().unwrap_or(UNKNOWN)
+    pub(super) fn of(self, opcode: u16) -> &'static Layout {
+        self.known(opcode).unwrap_or(&UNKNOWN)
+    }
+
+    /// `None` past the last opcode of the grammar.
+    #[inline]
+    pub(super) fn known(self, opcode: u16) -> Option<&'static Layout> {
+        self.0.get(usize::from(opcode))
     }
 }
 
@@ -105,14 +132,16 @@ fn layout(entry: Entry) -> Layout {
         all[result..].split_at(all[result..].iter().take_while(|it| is_id(it.kind)).count());
     let endless = ids.iter().any(|id| id.quantifier == OperandQuantifier::ZeroOrMore);
     let required = all.iter().filter(|operand| operand.quantifier == OperandQuantifier::One);
-    Layout {
-        role: role(entry.opcode),
-        result: result as u8,
-        min_words: 1 + required.count() as u8,
-        literal_tail: !tail.is_empty()
-            && tail.iter().all(|operand| operand.kind == OperandKind::LiteralInteger),
-        ids_end: if endless { u16::MAX } else { (1 + result + ids.len()) as u16 },
-    }
+    let (role, min_words) = (role(entry.opcode), 1 + required.count() as u8);
+    let literal_tail =
+        !tail.is_empty() && tail.iter().all(|operand| operand.kind == OperandKind::LiteralInteger);
+    let ids_end = if endless { u16::MAX } else { (1 + result + ids.len()) as u16 };
+    let longest_plain = if literal_tail { u16::MAX } else { ids_end };
+    let plain_lengths = match role {
+        Role::Operation => longest_plain.saturating_sub(u16::from(min_words) - 1),
+        _ => 0,
+    };
+    Layout { role, result: result as u8, min_words, literal_tail, ids_end, plain_lengths }
 }
 
 fn role(opcode: u32) -> Role {

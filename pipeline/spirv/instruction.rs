@@ -94,7 +94,7 @@ impl<'a> Instruction<'a> {
         String::from_utf8_lossy(&self.string(index).collect::<Vec<u8>>()).into_owned()
     }
 
-    pub(super) fn layout(self) -> Layout {
+    pub(super) fn layout(self) -> &'static Layout {
         grammar::layouts().of(self.opcode())
     }
 

@@ -34,13 +34,13 @@ impl<'r, 'a> Resolver<'r, 'a> {
         Instruction::read(self.definitions.words(), offset).expect("the reader has been here")
     }
 
-    #[inline]
+    #[inline(always)]
     fn block(&self, blocks: &BlockTable, label: Id) -> Option<Block> {
         let block = self.definitions.get(label)?.block()?;
         (blocks.get(block)?.label == label).then_some(block)
     }
 
-    #[inline]
+    #[inline(always)]
     fn target(&self, blocks: &BlockTable, from: Block, label: Id) -> Result<Block, Invalid> {
         match self.named(blocks, from, label)? {
             Block::ENTRY => Err(bad_target(blocks[from].label, label, "the entry block")),
@@ -48,7 +48,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn named(&self, blocks: &BlockTable, by: Block, label: Id) -> Result<Block, Invalid> {
         let block = self.block(blocks, label);
         block.ok_or_else(|| bad_target(blocks[by].label, label, "no block of this function"))

@@ -15,6 +15,7 @@ mod labels;
 mod module;
 mod newer;
 mod operands;
+mod plain;
 pub(crate) mod text;
 
 pub use body::{Block, Body, Merge, Terminator};

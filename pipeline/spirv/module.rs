@@ -13,6 +13,7 @@ use super::grammar::{self, Role};
 use super::instruction::{Id, Instruction, Instructions, Offset};
 use super::invalid::Invalid;
 use super::operands::{self, Fit, Operand};
+use super::plain;
 use crate::outcome::Category;
 
 pub(crate) const HEADER_WORDS: usize = 5;
@@ -235,7 +236,11 @@ impl<'a> Reader<'a> {
         let layouts = grammar::layouts();
         let mut next = Offset(HEADER_WORDS as u32);
         let mut met_function = false;
-        while next.words() < words.len() {
+        loop {
+            next = plain::declarations(words, layouts, self.definitions.table(), next);
+            if next.words() == words.len() {
+                break;
+            }
             let Some(instruction) = Instruction::read(words, next) else {
                 return Err(body_reader::unreadable(words, next));
             };
@@ -281,7 +286,7 @@ impl<'a> Reader<'a> {
     fn global(
         &mut self,
         instruction: Instruction<'a>,
-        layout: grammar::Layout,
+        layout: &grammar::Layout,
     ) -> Result<(), Invalid> {
         match layout.role {
             Role::Unknown => {

@@ -7,13 +7,15 @@ use std::path::Path;
 
 /// What the migrations make of an empty file, in Zstandard. The test below writes it.
 const IMAGE: &[u8] = include_bytes!("../../schema/blank.db.zst");
+/// Unpacking in one step spares the decoder a window of megabytes.
+const MAX_IMAGE_BYTES: usize = 1 << 19;
 
 /// The store appears whole or not at all, and never in place of another file.
 pub(super) fn create(path: &Path) -> io::Result<()> {
     let mut file = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o644))
         .tempfile_in(path.parent().unwrap_or(path))?;
-    io::Write::write_all(&mut file, &zstd::decode_all(IMAGE)?)?;
+    io::Write::write_all(&mut file, &zstd::bulk::decompress(IMAGE, MAX_IMAGE_BYTES)?)?;
     file.as_file().sync_data()?;
     Ok(file.persist_noclobber(path).map(drop)?)
 }

@@ -59,6 +59,7 @@ impl Builder<'_> {
         self.terminator(region, block);
     }
 
+    #[inline(always)]
     fn push(&mut self, region: RegionId, node: Node) {
         self.tree[region].nodes.push(node);
     }
@@ -222,6 +223,7 @@ impl Builder<'_> {
     }
 
     /// Goes on along an edge at the end of a region: by an exit, or with the block itself.
+    #[inline(always)]
     fn edge(&mut self, region: RegionId, from: Block, to: Block) {
         if let Some(exit) = self.exit(from, to) {
             self.tree[region].end = End::Exit(exit);
@@ -235,6 +237,7 @@ impl Builder<'_> {
     }
 
     /// `None` if the block goes at the edge itself.
+    #[inline(always)]
     fn target(&self, from: Block, to: Block) -> Option<Target> {
         match self.ways[to] {
             Ways { back: Some(header), .. } if self.shape.is_back_edge(from, to) => {
@@ -244,6 +247,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(always)]
     fn exit(&self, from: Block, to: Block) -> Option<Exit> {
         let target = self.target(from, to)?;
         let drops_args = matches!(target, Target::Leave(_)) && self.ways[to].drops_args;

@@ -45,11 +45,11 @@ fn escapes(function: &Function, tree: &Tree) -> Vec<(Use, ConstructId)> {
         }
         Event::Code(code) if function.is_reachable(code.block()) => {
             homes[code.block()] = open.last().map(|&(construct, _)| construct);
-            function.all_uses(code.block()).for_each(|used| {
-                if let Some(home) = homes[used.defined_in].filter(|&home| is_closed[home]) {
-                    escapes.push((used, outermost_closed.root(home)));
-                }
-            });
+            let hider = |used: &Use| homes[used.defined_in].filter(|&home| is_closed[home]);
+            function
+                .all_uses(code.block())
+                .filter_map(|used| Some((used, hider(&used)?)))
+                .for_each(|(used, home)| escapes.push((used, outermost_closed.root(home))));
         }
         _ => {}
     });

@@ -1,5 +1,7 @@
 //! What the verifier can find, and the sentences that explain it.
 
+use std::fmt;
+
 use rspirv::spirv::Op;
 
 use crate::flow::Function;
@@ -11,13 +13,21 @@ use crate::tree::{Marks, Site};
 #[derive(Debug)]
 pub(crate) struct Wrong(pub(crate) Box<Failure>);
 
+impl Wrong {
+    #[cold]
+    #[inline(never)]
+    pub(super) fn new(category: Category, detail: fmt::Arguments) -> Self {
+        Self(Box::new(Failure::new(category, detail.to_string())))
+    }
+}
+
 /// Returns [`Wrong`] with a category and a formatted detail.
 macro_rules! wrong {
     ($category:ident, $($detail:tt)*) => {
-        return Err($crate::verify::Wrong(Box::new($crate::outcome::Failure::new(
+        return Err($crate::verify::Wrong::new(
             $crate::outcome::Category::$category,
-            format!($($detail)*),
-        ))))
+            format_args!($($detail)*),
+        ))
     };
 }
 pub(super) use wrong;

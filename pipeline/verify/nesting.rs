@@ -67,7 +67,7 @@ impl<'a> Nesting<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn code(&mut self, code: Code) -> Result<(), Wrong> {
         if self.awaited[code.block] {
             wrong!(
@@ -80,7 +80,7 @@ impl<'a> Nesting<'a> {
     }
 
     /// A header's branch stands directly in its own construct.
-    #[inline]
+    #[inline(always)]
     pub(super) fn terminator(&mut self, block: Block) -> Result<(), Wrong> {
         self.start(block, false)?;
         if self.function.merge(block).is_some()
@@ -96,7 +96,7 @@ impl<'a> Nesting<'a> {
     }
 
     /// A construct starts with its header: a selection anywhere in it, a loop at its top.
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, block: Block, at_top: bool) -> Result<(), Wrong> {
         let Some(open) = self.open.last_mut().filter(|open| !open.started) else { return Ok(()) };
         if open.header != block || matches!(open.merge, Merge::Loop { .. }) && !at_top {

@@ -1,5 +1,7 @@
 //! Which values each point of the tree can see.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::fault::{Fault, Faults, Hidden, Wrong, wrong};
@@ -79,7 +81,7 @@ impl<'a> Scopes<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn place(&mut self, code: Code) {
         let next = self.parts.len() as u32;
         match &mut self.placements[code.block] {
@@ -92,19 +94,21 @@ impl<'a> Scopes<'a> {
     }
 
     /// The scope that defines the instruction, if it has been placed.
-    #[inline]
+    #[inline(always)]
     fn home(&self, block: Block, at: Offset) -> Option<ScopeId> {
         let Placement { scope, parts: (first, end) } = self.placements[block]?;
-        if first == end {
-            return Some(scope);
-        }
-        let parts = &self.parts[first as usize..end as usize];
+        Some(if first == end { scope } else { self.later_home(first..end, at).unwrap_or(scope) })
+    }
+
+    #[cold]
+    fn later_home(&self, parts: Range<u32>, at: Offset) -> Option<ScopeId> {
+        let parts = &self.parts[parts.start as usize..parts.end as usize];
         let started = &parts[..parts.partition_point(|&(start, _)| start <= at)];
-        Some(started.last().map_or(scope, |&(_, scope)| scope))
+        started.last().map(|&(_, scope)| scope)
     }
 
     /// Checks a use in reachable code.
-    #[inline]
+    #[inline(always)]
     pub(super) fn live_use(&mut self, used: &Use, used_in: Block, faults: &mut Faults) {
         // A definition dominates its live uses, so a tree that keeps the edges has placed it. Only
         // the cases of a dispatch can come in another order, and they hide nothing.
@@ -115,6 +119,7 @@ impl<'a> Scopes<'a> {
         }
     }
 
+    #[inline(never)]
     fn escape(&mut self, hidden: Hidden, faults: &mut Faults) {
         self.escaping.push(hidden.used.value);
         if self.is_yielded_here(hidden.used.value) {
@@ -134,6 +139,7 @@ impl<'a> Scopes<'a> {
 
     /// Checks a use in a continue construct that nothing reaches. No scope opens in there, so the
     /// current one is the loop. No edge carries a value in, so a yield helps only ahead of the loop.
+    #[cold]
     pub(super) fn dead_use(&self, used: &Use, used_in: Block, faults: &mut Faults) {
         let sees = |home: ScopeId| {
             self.scopes[home].is_open || home < self.current && self.is_yielded_here(used.value)

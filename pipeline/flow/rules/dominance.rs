@@ -68,9 +68,17 @@ impl<'a, 'b> Dominance<'a, 'b> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_use(&self, used: &Use, block: Block) -> Result<(), Invalid> {
-        if !self.dominates(used.defined_in, block) {
+        if self.structural.dominates(used.defined_in, block) {
+            return Ok(());
+        }
+        self.check_along_real_edges(used, block)
+    }
+
+    #[cold]
+    fn check_along_real_edges(&self, used: &Use, block: Block) -> Result<(), Invalid> {
+        if !self.real().dominates(used.defined_in, block) {
             let [home, block] = [used.defined_in, block].map(|it| self.blocks.data[it].label);
             let value = used.value;
             reject!(

@@ -9,12 +9,23 @@ pub(super) mod phis;
 pub(super) mod reconvergence;
 pub(super) mod structure;
 
+use std::fmt;
+
+use crate::outcome::Category;
+use crate::spirv::Invalid;
+
+#[cold]
+#[inline(never)]
+fn rejection(category: Category, detail: fmt::Arguments) -> Invalid {
+    Invalid::new(category, detail.to_string())
+}
+
 /// Returns `Invalid` with a category and a formatted detail.
 macro_rules! reject {
     ($category:ident, $($detail:tt)*) => {
-        return Err($crate::spirv::Invalid::new(
+        return Err($crate::flow::rules::rejection(
             $crate::outcome::Category::$category,
-            format!($($detail)*),
+            format_args!($($detail)*),
         ))
     };
 }

@@ -193,11 +193,11 @@ impl Walk<'_> {
     #[inline]
     fn leave_bare(&mut self, header: Block, is_taken: bool) {
         if let Position::Edge { from, to } = self.position
-            && let Some(&input) = self.function.inputs(from, to).first()
+            && let inputs @ &[input, ..] = self.function.inputs(from, to)
             && is_taken
         {
             self.faults.report(Fault::MergePhi { input, from, header });
-            self.use_phi_inputs();
+            self.use_phi_inputs(inputs, from);
         }
     }
 }

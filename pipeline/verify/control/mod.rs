@@ -9,7 +9,7 @@ use super::nesting::Nesting;
 use super::scopes::Scopes;
 use crate::flow::Function;
 use crate::index::{IndexVec, Key};
-use crate::spirv::{Block, Id, Offset, Terminator, Use};
+use crate::spirv::{Block, Id, Offset, PhiInput, Terminator, Use};
 use crate::tree::{Arg, Code, ConstructId, Event, Tree};
 
 /// Where the function's control is, at this point of the tree.
@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
         self.function.label(block)
     }
 
-    #[inline]
+    #[inline(always)]
     fn own(&self, block: Block) -> Result<Block, Wrong> {
         if block.index() >= self.function.block_count() {
             wrong!(WrongCode, "the tree names a block of another function");
@@ -120,12 +120,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_edge(&mut self, from: Block, index: usize) {
         self.position = Position::Edge { from, to: self.function.successors(from)[index] };
     }
 
-    #[inline]
+    #[inline(always)]
     fn code(&mut self, code: Code) -> Result<(), Wrong> {
         let block = self.own(code.block)?;
         let data = self.function.data(block);
@@ -167,7 +167,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_use(&mut self, used: &Use, block: Block) {
         if self.deadness == 0 {
             self.scopes.live_use(used, block, &mut self.faults);
@@ -176,7 +176,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn terminator(&mut self, block: Block, fits: impl Fn(Terminator) -> bool) -> Result<(), Wrong> {
         let data = self.function.data(self.own(block)?);
         if self.position != (Position::Within { block, next: data.end }) {
@@ -195,7 +195,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The block that control is about to enter.
-    #[inline]
+    #[inline(always)]
     fn destination(&self) -> Result<Block, Wrong> {
         match self.position {
             Position::Edge { to, .. } | Position::Before(to) => Ok(to),
@@ -204,37 +204,40 @@ impl<'a> Walk<'a> {
     }
 
     /// Checks what the current edge carries, and returns its destination.
-    #[inline]
+    #[inline(always)]
     fn carry(&mut self, args: &[Arg]) -> Result<Block, Wrong> {
         let to = self.destination()?;
-        let inputs = match self.position {
-            Position::Edge { from, .. } => self.function.inputs(from, to),
-            _ => &[],
-        };
-        if !inputs.iter().map(|it| (it.phi, it.value)).eq(args.iter().map(|it| (it.phi, it.value)))
-        {
-            let to = self.label(to);
-            match self.position {
-                Position::Edge { from, .. } => {
-                    wrong!(
-                        WrongPhiInput,
-                        "the edge from {} to {to} carries other values than its phis take",
-                        self.label(from)
-                    )
-                }
-                _ => wrong!(WrongPhiInput, "the phis of block {to} are given values a second time"),
-            }
+        if !args.is_empty() || self.function.data(to).phis > 0 {
+            self.carry_to_phis(args, to)?;
         }
-        self.use_phi_inputs();
         Ok(to)
     }
 
-    #[inline]
-    fn use_phi_inputs(&mut self) {
-        if let Position::Edge { from, to } = self.position {
-            for used in self.function.inputs(from, to).iter().filter_map(|input| input.as_use()) {
-                self.check_use(&used, from);
+    fn carry_to_phis(&mut self, args: &[Arg], to: Block) -> Result<(), Wrong> {
+        let Position::Edge { from, .. } = self.position else {
+            if !args.is_empty() {
+                let to = self.label(to);
+                wrong!(WrongPhiInput, "the phis of block {to} are given values a second time");
             }
+            return Ok(());
+        };
+        let inputs = self.function.inputs(from, to);
+        if !inputs.iter().map(|it| (it.phi, it.value)).eq(args.iter().map(|it| (it.phi, it.value)))
+        {
+            let [from, to] = [from, to].map(|it| self.label(it));
+            wrong!(
+                WrongPhiInput,
+                "the edge from {from} to {to} carries other values than its phis take"
+            );
+        }
+        self.use_phi_inputs(inputs, from);
+        Ok(())
+    }
+
+    #[inline]
+    fn use_phi_inputs(&mut self, inputs: &[PhiInput], from: Block) {
+        for used in inputs.iter().filter_map(PhiInput::as_use) {
+            self.check_use(&used, from);
         }
     }
 }
