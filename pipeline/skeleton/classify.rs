@@ -54,6 +54,7 @@ impl<'a> Classifier<'a> {
                 }
             }
         }
+        classifier.webs.reserve(locals.len());
         for (id, definition, sites) in locals {
             let web = classifier.web_mut(id);
             web.is_picked |= usage.picked.contains(&id) || definition.is(Op::CompositeInsert);
@@ -70,10 +71,12 @@ impl<'a> Classifier<'a> {
     }
 
     fn leader(&mut self, id: Id) -> Id {
-        let chain =
-            Vec::from_iter(std::iter::successors(Some(id), |it| self.leaders.get(it).copied()));
-        let (&leader, members) = chain.split_last().expect("the chain starts with `id`");
-        self.leaders.extend(members.iter().map(|&member| (member, leader)));
+        let chain = std::iter::successors(Some(id), |it| self.leaders.get(it).copied());
+        let leader = chain.last().unwrap_or(id);
+        let mut member = id;
+        while member != leader {
+            member = self.leaders.insert(member, leader).unwrap_or(leader);
+        }
         leader
     }
 

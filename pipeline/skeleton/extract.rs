@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rspirv::spirv::Op;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::classify::Classifier;
 use super::kind::{Kind, Value};
@@ -29,7 +29,7 @@ impl Skeleton {
                 usage,
                 classifier: Classifier::new(function, usage),
                 loads: Loads::new(function, usage),
-                values: FxHashMap::default(),
+                values: FxHashMap::with_capacity_and_hasher(usage.sites.len(), FxBuildHasher),
                 twins: FxHashMap::default(),
                 kinds: IndexVec::default(),
                 nodes: IndexVec::filled(function.block_count(), BlockShape::default()),

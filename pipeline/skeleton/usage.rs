@@ -7,6 +7,9 @@ use crate::flow::Function;
 use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Meaning, Module, Offset, Terminator};
 
+/// About how many values of a block other blocks use.
+const VALUES_PER_BLOCK: usize = 2;
+
 /// Where and how a value is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Site {
@@ -77,8 +80,13 @@ impl Usage {
 
 pub(super) fn survey(function: &Function) -> Usage {
     let module = function.module();
-    let usage =
+    let mut usage =
         Usage { traces: IndexVec::filled(function.block_count(), false), ..Usage::default() };
+    // Growing them step by step costs as much as filling them.
+    let values = VALUES_PER_BLOCK * function.block_count();
+    usage.sites.reserve(values);
+    usage.unmasked.reserve(values);
+    usage.addresses.reserve(values);
     let mut survey =
         Survey { module, usage, roots: FxHashMap::default(), touched: FxHashSet::default() };
     for block in function.blocks() {

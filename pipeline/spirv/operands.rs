@@ -43,8 +43,15 @@ pub(crate) struct Fit {
 pub(super) fn decode<'a>(
     definitions: &Definitions,
     instruction: Instruction<'a>,
-    visit: impl FnMut(Operand<'a>),
+    mut visit: impl FnMut(Operand<'a>),
 ) -> Fit {
+    let (layout, words) = (instruction.layout(), instruction.words());
+    if layout.is_plain_operation(words.len()) && !layout.literal_tail {
+        for word in usize::from(layout.result) + 1..words.len() {
+            visit(Operand { meaning: Meaning::Id, word, words: &words[word..=word] });
+        }
+        return Fit { lacks: false, has_excess: false };
+    }
     let result = definitions.result_word(instruction).unwrap_or(0);
     let mut decoder = Decoder { definitions, instruction, next: result + 1, lacks: false, visit };
     let entry = grammar::entry(instruction.opcode());
