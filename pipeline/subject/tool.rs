@@ -38,11 +38,13 @@ impl Tool {
         {
             return Err(unusable(complaint.trim_start_matches("error: ")));
         }
-        let (plain, libraries) = probe::one_block(spec, &runner)?;
+        let (probed, version) =
+            rayon::join(|| probe::one_block(spec, &runner), || runner.version());
+        let (plain, libraries) = probed?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
         // Reading a large tool's libraries takes as long as trying it.
-        let ((libraries, version), tried) = rayon::join(
-            || (runner.pin(libraries), runner.version()),
+        let (libraries, tried) = rayon::join(
+            || runner.pin(libraries),
             || probe::batches_and_features(&runner, &plain, size),
         );
         let (libraries, version, (batch_size, left_out)) = (Some(libraries), version?.ok(), tried?);
