@@ -5,6 +5,7 @@
 
 mod corruption;
 mod edits;
+mod high_ids;
 mod llvm_ir;
 mod mutants;
 mod round_trip;
