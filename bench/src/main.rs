@@ -51,10 +51,10 @@ fn main() -> Result<()> {
         let [new, old] = builds
             .each_ref()
             .map(|build| |store: &Path| build.sweep(&folder, &["-s", spec], store));
-        let times = medians(rounds.min(5), Cores::All, [&new, &old])?;
+        let times = medians(rounds, Cores::All, [&new, &old])?;
         print_times(&format!("The whole folder, `-s {spec}`"), times);
     }
-    large.map_or(Ok(()), |dump| gates(&builds, &dump, rounds.min(5)))
+    large.map_or(Ok(()), |dump| gates(&builds, &dump, rounds))
 }
 
 fn beside_peers(builds: &[Build; 2], folder: &Path, rounds: u32) -> Result<()> {
