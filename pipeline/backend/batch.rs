@@ -8,6 +8,7 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use memchr::memmem;
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::preset::Preset;
@@ -95,7 +96,7 @@ impl Runner {
         let pinned = self.both_steps(cases, shares)?;
         let or_alone =
             |(evidence, case): (Option<_>, _)| evidence.map_or_else(|| self.alone(case), Ok);
-        pinned.into_iter().zip(cases.iter().copied()).map(or_alone).collect()
+        pinned.into_par_iter().zip(cases.par_iter().copied()).map(or_alone).collect()
     }
 
     /// The evidence for each case, if one process for each step gave all of it within `timeout`.

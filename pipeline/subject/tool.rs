@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::{Error, Examination, Identity, Options, Order, Reception, Subject, Trip, probe};
 use crate::backend::{Form, Presets, Runner, TestTemplate};
-use crate::check::{self, Case, End, Evidence};
+use crate::check::{self, Case, End, Evidence, Judgement};
 use crate::figure::Figure;
 use crate::flow::Function;
 use crate::interrupt;
@@ -88,20 +90,21 @@ impl Tool {
     fn attempt(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
         let mut attempts = Vec::with_capacity(cases.len());
         for batch in cases.chunks(self.batch_size) {
-            for (mut attempt, case) in self.travel(batch)?.into_iter().zip(batch) {
-                let is_grave =
-                    attempt.last().judgement.outcome.status.rank() > Status::Failed.rank();
-                if is_grave && attempt.0.iter().any(|trip| trip.evidence.is_batched) {
-                    attempt = self.travel(&[case])?.remove(0);
-                }
-                attempts.push(attempt);
-            }
+            let travelled = self.travel(batch)?.into_par_iter().zip(batch);
+            let confirmed = travelled.with_max_len(1).map(|(attempt, case)| {
+                if attempt.needs_confirming() { self.alone(case) } else { Ok(attempt) }
+            });
+            attempts.extend(confirmed.collect::<Result<Vec<_>, _>>()?);
         }
         Ok(attempts)
     }
 
     fn each_alone(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
-        cases.iter().map(|case| Ok(self.travel(&[case])?.remove(0))).collect()
+        cases.par_iter().map(|case| self.alone(case)).collect()
+    }
+
+    fn alone(&self, case: &Case) -> Result<Attempt, Error> {
+        Ok(self.travel(&[case])?.remove(0))
     }
 
     /// Sends the cases through the tool together, and again those that come back sound.
@@ -110,14 +113,19 @@ impl Tool {
         let mut inputs = Vec::from_iter(cases.iter().map(|&case| case.clone()).enumerate());
         for _ in 0..self.options.trips {
             let answers = self.runner.together(&Vec::from_iter(inputs.iter().map(|it| &it.1)))?;
-            for ((at, input), evidence) in std::mem::take(&mut inputs).into_iter().zip(answers) {
-                if did_not_start(&evidence) {
-                    probe::one_block(&self.spec, &self.runner)?;
-                }
+            if answers.iter().any(did_not_start) {
+                probe::one_block(&self.spec, &self.runner)?;
+            }
+            let answered = std::mem::take(&mut inputs).into_par_iter().zip(answers);
+            let trips = answered.map(|((at, input), evidence)| {
                 let judgement = check::judge(cases[at], &input, &evidence, self.runner.dialect());
-                let output = judgement.output.clone().filter(|_| judgement.outcome.status.passes());
-                inputs.extend(output.map(|output| (at, output)));
-                attempts[at].0.push(Trip { input, evidence, judgement });
+                (at, Trip { input, evidence, judgement })
+            });
+            for (at, trip) in trips.collect::<Vec<_>>() {
+                let Judgement { outcome, output, .. } = &trip.judgement;
+                inputs
+                    .extend(output.clone().filter(|_| outcome.status.passes()).map(|it| (at, it)));
+                attempts[at].0.push(trip);
             }
         }
         // A check that was cut short proves nothing.
@@ -202,6 +210,11 @@ impl Subject for Tool {
 impl Attempt {
     fn last(&self) -> &Trip {
         self.0.last().expect("an attempt has a trip")
+    }
+
+    fn needs_confirming(&self) -> bool {
+        self.last().judgement.outcome.status.rank() > Status::Failed.rank()
+            && self.0.iter().any(|trip| trip.evidence.is_batched)
     }
 
     /// That of the last trip, with the splits of all.

@@ -7,6 +7,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::thread;
 
+use rayon::ThreadPool;
+
 use super::inputs::{self, Root};
 use super::judge::Contender;
 use super::{Entry, Error, Sweep, build_id};
@@ -19,7 +21,9 @@ pub(super) struct Started<'s> {
     pub(super) resumed: bool,
     pub(super) roots: Vec<Root>,
     pub(super) contenders: Vec<Contender<'s>>,
-    pub(super) pool: rayon::ThreadPool,
+    pub(super) readers: ThreadPool,
+    /// As many as the readers, if any run has a tool. Each runs one process at a time.
+    pub(super) runners: Option<ThreadPool>,
 }
 
 impl Sweep<'_> {
@@ -79,8 +83,12 @@ impl Sweep<'_> {
         let (mut sweep, mut claim) = unfinished.map_or_else(|| store.begin(&plan), Ok)?;
 
         let roots = inputs::roots(&self.paths)?;
-        let pool = pool(self.jobs)?;
-        let subjects = pool.install(|| self.open_subjects(&mut plan))?;
+        let jobs = self.jobs.or_else(|| thread::available_parallelism().ok());
+        let jobs = jobs.map_or(1, NonZeroUsize::get);
+        let readers = pool("sweep", jobs)?;
+        let subjects = readers.install(|| self.open_subjects(&mut plan))?;
+        let has_tool = subjects.iter().any(|subject| subject.identity().is_some());
+        let runners = has_tool.then(|| pool("tool", jobs)).transpose()?;
 
         if resumed {
             let runs = name(&sweep);
@@ -103,7 +111,7 @@ impl Sweep<'_> {
             }
             contenders.push(Contender { run, subject, takes_modules: plan.whole_modules });
         }
-        Ok(Started { claim, resumed, roots, contenders, pool })
+        Ok(Started { claim, resumed, roots, contenders, readers, runners })
     }
 
     /// The build id shows every change to a built-in version. For all else we need the user's word.
@@ -140,10 +148,9 @@ impl Sweep<'_> {
     }
 }
 
-fn pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, Error> {
-    let jobs = jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+fn pool(name: &'static str, jobs: usize) -> Result<ThreadPool, Error> {
     let builder = rayon::ThreadPoolBuilder::new().num_threads(jobs);
-    let built = builder.thread_name(|index| format!("sweep-{index}")).build();
+    let built = builder.thread_name(move |index| format!("{name}-{index}")).build();
     built.map_err(|error| Error::Threads(error.to_string()))
 }
 

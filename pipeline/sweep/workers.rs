@@ -7,7 +7,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::{iter, thread};
+use std::thread;
 
 use crossbeam_channel::{Receiver, Sender};
 use rustc_hash::FxHashSet;
@@ -30,7 +30,7 @@ const QUEUED_RECORDS: usize = 2048;
 
 /// Reads and judges everything, and marks the runs finished unless something stops it.
 pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<(), Error> {
-    let Started { claim, resumed, roots, contenders, pool } = started;
+    let Started { claim, resumed, roots, contenders, readers, runners } = started;
     let mut inputs = Inputs::new(roots, store);
     let committed = if resumed { inputs.resume(store, claim.sweep)? } else { Committed::default() };
     let mut lanes = Vec::new();
@@ -39,8 +39,7 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
     {
         lanes.push((*run, Lane::new(store.tried(*run)?, subject.batch_size())));
     }
-    let tool_threads = if lanes.is_empty() { 0 } else { pool.current_num_threads() };
-    let (queue, batches) = Queue::new(lanes, tool_threads);
+    let (queue, batches) = Queue::new(lanes, readers.current_num_threads());
     let shared = Shared {
         contenders,
         options: corpus::Options { carve: sweep.carve },
@@ -60,14 +59,14 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
         if shared.progress.is_shown() {
             threads.spawn(|| shared.progress.count_files(&inputs));
         }
-        for batches in iter::repeat_n(batches, tool_threads) {
+        if let Some(runners) = runners {
             let (workers, writer) = (workers.clone(), &writer);
             threads.spawn(move || {
-                workers.run_tools(batches);
+                runners.install(|| workers.run_tools(batches));
                 writer.unpark();
             });
         }
-        pool.in_place_scope(|scope| {
+        readers.in_place_scope(|scope| {
             scope.spawn(|_| {
                 workers.read_all(&inputs, queue);
                 writer.unpark();
@@ -125,8 +124,13 @@ impl Workers<'_> {
         queue.close();
     }
 
+    /// Likewise with batches, so that the last one is not left to a single thread.
     fn run_tools(self, batches: Receiver<Batch>) {
-        for Batch { run, members } in batches.into_iter().take_while(|_| !self.stopped()) {
+        rayon::broadcast(|_| self.take_batches(&batches));
+    }
+
+    fn take_batches(&self, batches: &Receiver<Batch>) {
+        for Batch { run, members } in batches.iter().take_while(|_| !self.stopped()) {
             let contender = self.shared.contenders.iter().find(|contender| contender.run == run);
             let subject = &contender.expect("a lane is a run's").subject;
             let outcomes = match subject.judge(&Vec::from_iter(members.iter().map(|it| &*it.0))) {

@@ -79,6 +79,10 @@ fn bytes(words: &[u32]) -> Vec<u8> {
 /// kill. A leaky one also refuses whatever follows a loop.
 fn batch(mode: &str, input: &str, output: Option<&String>) {
     record(process::id());
+    let busy = fs::File::create("busy").unwrap();
+    if busy.try_lock().is_err() {
+        fs::write("overlap", "").unwrap();
+    }
     let (words, mut printed, mut code) = (read(input), Vec::new(), 0);
     for (at, member) in words.split(|word| word.to_le_bytes() == *b"@@@@").enumerate() {
         if at > 0 {
@@ -90,6 +94,8 @@ fn batch(mode: &str, input: &str, output: Option<&String>) {
             // As a buffer would, it leaves the last part unfinished.
             io::stdout().write_all(&printed[..printed.len().saturating_sub(8)]).unwrap();
             io::stdout().flush().unwrap();
+            // Long enough for a second process to find this one busy.
+            thread::sleep(Duration::from_millis(20));
             process::abort();
         } else if has(KILL) {
             sleep();
