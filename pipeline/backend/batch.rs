@@ -93,10 +93,18 @@ impl Runner {
     /// The evidence for each case, from as few processes as the preset allows.
     pub(crate) fn together(&self, cases: &[&Case]) -> Result<Vec<Evidence>, Error> {
         let shares = |step: &Step, slot, members: &[&[u8]]| self.shares(step, slot, members);
-        let pinned = self.both_steps(cases, shares)?;
-        let or_alone =
+        self.or_alone(self.both_steps(cases, shares)?, cases)
+    }
+
+    /// Completes a batch's evidence, by running alone each case that has none.
+    pub(crate) fn or_alone(
+        &self,
+        pinned: Vec<Option<Evidence>>,
+        cases: &[&Case],
+    ) -> Result<Vec<Evidence>, Error> {
+        let complete =
             |(evidence, case): (Option<_>, _)| evidence.map_or_else(|| self.alone(case), Ok);
-        pinned.into_par_iter().zip(cases.par_iter().copied()).map(or_alone).collect()
+        pinned.into_par_iter().zip(cases.par_iter().copied()).map(complete).collect()
     }
 
     /// The evidence for each case, if one process for each step gave all of it within `timeout`.

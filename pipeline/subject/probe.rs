@@ -97,7 +97,5 @@ fn trial(runner: &Runner, plain: &Plain, riders: &[&Case]) -> Result<Option<Vec<
     if !outcomes.chunks(2).all(is_steady) {
         return Ok(None);
     }
-    let or_alone =
-        |(answer, case): (Option<_>, &&Case)| answer.map_or_else(|| runner.alone(case), Ok);
-    Ok(Some(of_riders.into_iter().zip(riders).map(or_alone).collect::<Result<_, _>>()?))
+    Ok(Some(runner.or_alone(of_riders, riders)?))
 }
