@@ -48,6 +48,11 @@ impl Status {
             Self::Wrong => 4,
         }
     }
+
+    /// Whether it is worse than a plain refusal.
+    pub(crate) fn is_grave(self) -> bool {
+        self.rank() > Self::Failed.rank()
+    }
 }
 
 /// The kind of a failure. It prints as a kebab-case name, fit for `GROUP BY`.

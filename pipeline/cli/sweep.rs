@@ -235,7 +235,7 @@ fn top_failures(totals: &Totals) -> Option<String> {
     });
     let (mut shown, mut statuses, mut others) = (Vec::new(), Vec::new(), 0);
     for (status, count, label) in failures {
-        let grave = status.rank() > Status::Failed.rank() && !statuses.contains(&status);
+        let grave = status.is_grave() && !statuses.contains(&status);
         if shown.len() < TOP_CATEGORIES || grave {
             shown.push(label);
             statuses.push(status);

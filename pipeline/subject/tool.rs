@@ -35,13 +35,15 @@ impl Tool {
             ));
         } else if options.trips > 1 && !runner.writes_spirv() {
             return Err(unusable("--trips feeds a tool its own output, and this one has no {out}"));
-        } else if runner.form() == Form::Job
-            && let Err(Some(complaint)) = runner.version()?
-        {
-            return Err(unusable(complaint.trim_start_matches("error: ")));
         }
         let (probed, version) =
             rayon::join(|| probe::one_block(spec, &runner), || runner.version());
+        // It names a missing driver more plainly than the probe's failure does.
+        if runner.form() == Form::Job
+            && let Ok(Err(Some(complaint))) = &version
+        {
+            return Err(unusable(complaint.trim_start_matches("error: ")));
+        }
         let (plain, libraries) = probed?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
         // Reading a large tool's libraries takes as long as trying it.
@@ -71,9 +73,8 @@ impl Tool {
             };
             let open = cases.iter().zip(&mut settled).filter(|(_, (outcome, _))| is_open(outcome));
             let (cases, open): (Vec<&Case>, Vec<_>) = open.unzip();
-            let are_abrupt =
-                open.iter().all(|(outcome, _)| outcome.status.rank() > Status::Failed.rank());
-            let attempts = if are_abrupt { self.each_alone(&cases) } else { self.attempt(&cases) };
+            let are_grave = open.iter().all(|(outcome, _)| outcome.status.is_grave());
+            let attempts = if are_grave { self.each_alone(&cases) } else { self.attempt(&cases) };
             for (so_far, attempt) in open.into_iter().zip(attempts?) {
                 let next = attempt.outcome();
                 if next.status == Status::Wrong {
@@ -213,7 +214,7 @@ impl Attempt {
     }
 
     fn needs_confirming(&self) -> bool {
-        self.last().judgement.outcome.status.rank() > Status::Failed.rank()
+        self.last().judgement.outcome.status.is_grave()
             && self.0.iter().any(|trip| trip.evidence.is_batched)
     }
 

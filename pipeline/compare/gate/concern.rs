@@ -4,7 +4,6 @@ use strum::{Display, IntoStaticStr};
 
 use crate::compare::change::{Change, Pair};
 use crate::compare::pairing::Match;
-use crate::outcome::Status;
 
 /// In rising order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, IntoStaticStr)]
@@ -38,9 +37,7 @@ impl Concern {
             Pair::Both { .. } => {
                 (pair.change() == Some(Change::Regressed)).then_some(Self::Regressed)
             }
-            Pair::New(entry) => {
-                (entry.row.status.rank() > Status::Failed.rank()).then_some(Self::New)
-            }
+            Pair::New(entry) => entry.row.status.is_grave().then_some(Self::New),
             Pair::Missing(_) => Some(Self::Missing),
             Pair::Ambiguous(..) => Some(Self::Ambiguous),
         }
