@@ -93,7 +93,7 @@ impl Waiver {
     pub(super) fn covers(&self, harm: Harm) -> bool {
         match (&self.table.covers, harm) {
             (Some(covers), _) => covers.contains(&harm),
-            (None, Harm::Status(status)) => status.rank() <= Status::Failed.rank(),
+            (None, Harm::Status(status)) => !status.is_grave(),
             (None, Harm::Missing | Harm::Ambiguous) => false,
         }
     }
