@@ -4,6 +4,7 @@
 mod figure;
 mod index;
 mod interrupt;
+mod plural;
 mod signature;
 
 pub mod outcome;
@@ -26,6 +27,10 @@ mod skeleton;
 
 mod generate;
 
+mod interpret;
+
+mod case;
+
 mod check;
 
 mod backend;
@@ -35,6 +40,8 @@ mod subject;
 pub mod store;
 
 pub mod sweep;
+
+mod replay;
 
 mod compare;
 

@@ -15,7 +15,8 @@ use super::preset::Preset;
 use super::runner::Runner;
 use super::template::{Slot, Template};
 use super::{Error, Limits};
-use crate::check::{Case, End, Evidence, File, Finished, Pattern, Product};
+use crate::case::{Case, End, Evidence, File, Finished, Product};
+use crate::check::Pattern;
 
 /// A batch that prints more than twice this is split.
 const KEPT_BYTES: usize = 64 << 20;

@@ -4,7 +4,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use super::Presets;
-use crate::check::{self, Case, End, Evidence, Finished};
+use crate::case::{Case, End, Evidence, Finished};
+use crate::check;
 use crate::outcome::Outcome;
 use crate::skeleton::Skeleton;
 

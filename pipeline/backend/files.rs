@@ -8,7 +8,7 @@ use strum::VariantArray;
 use tempfile::TempDir;
 
 use super::{Error, Form};
-use crate::check::{File, Product};
+use crate::case::{File, Product};
 use crate::spirv::Module;
 
 /// A larger result is not read.

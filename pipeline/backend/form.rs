@@ -3,7 +3,8 @@
 use strum::VariantArray;
 
 use super::template::Slot;
-use crate::check::{Case, Job, Product};
+use crate::case::{Case, Product, Scope};
+use crate::check::Job;
 use crate::skeleton;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
@@ -40,7 +41,7 @@ impl Form {
     pub(crate) fn of(self, case: &Case) -> Result<Vec<u8>, String> {
         match self {
             Self::Spirv => Ok(case.bytes()),
-            _ if !skeleton::is_skeleton(&case.module()) => {
+            _ if case.scope() == Scope::WholeModule => {
                 Err("this structurizer takes skeletons, and no whole module".to_owned())
             }
             Self::LlvmIr => skeleton::llvm_ir(&case.module())

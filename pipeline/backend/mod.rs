@@ -26,7 +26,7 @@ pub(crate) use files::stage;
 pub(crate) use form::Form;
 pub(crate) use launcher::{launch_if_asked, this_program};
 pub(crate) use libraries::{Fingerprints, Libraries};
-pub(crate) use preset::{COMMAND_PREFIX, OwnPresets, PresetName, Presets, TestTemplate};
+pub(crate) use preset::{OwnPresets, PresetName, Presets, TestTemplate};
 pub(crate) use runner::Runner;
 
 /// What each process may use.

@@ -17,7 +17,7 @@ use crate::check::{Dialect, FigureSource, Pattern, Rule};
 use crate::structurize::Version;
 
 const BUILT_IN: &str = include_str!("presets.toml");
-pub(crate) const COMMAND_PREFIX: &str = "cmd:";
+const COMMAND_PREFIX: &str = "cmd:";
 
 /// The built-in presets and the user's own, by name.
 pub(crate) struct Presets(BTreeMap<String, Preset>);
@@ -79,6 +79,14 @@ impl Presets {
     /// Whether `spec` is `cmd:COMMAND`, a preset's name, or `NAME:PROGRAM`.
     pub(crate) fn knows(&self, spec: &str) -> bool {
         spec.starts_with(COMMAND_PREFIX) || self.0.contains_key(split(spec).0)
+    }
+
+    /// Whether `spec` is a preset's name, with at most one of the programs that the preset lists.
+    pub(crate) fn names_program_of(&self, spec: &str) -> bool {
+        let (name, program) = split(spec);
+        let is_listed =
+            |preset: &Preset| program.is_none_or(|it| preset.program.contains(&it.into()));
+        self.0.get(name).is_some_and(is_listed)
     }
 
     pub(crate) fn list(&self) -> Vec<Listing> {

@@ -13,7 +13,7 @@ use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::workspace::Workspace;
-use crate::check::End;
+use crate::case::End;
 use crate::interrupt;
 
 const CHUNK_BYTES: usize = 64 << 10;

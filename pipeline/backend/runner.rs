@@ -15,7 +15,8 @@ use super::workspace::Workspace;
 use super::{
     Error, Fingerprints, Form, Libraries, Limits, Presets, TestTemplate, launcher, vulkan,
 };
-use crate::check::{Case, Dialect, Evidence, Finished, Product};
+use crate::case::{Case, Evidence, Finished, Product};
+use crate::check::Dialect;
 use crate::{interrupt, signature};
 
 /// How much is kept from each end of each output stream.

@@ -4,8 +4,9 @@ use std::fmt;
 
 use rspirv::spirv::Op;
 
-use super::machine::{self, Ending, JUNK, Machine, Program};
-use super::search::{Inputs, Sample};
+use super::search;
+use crate::case::{Case, Inputs, Sample};
+use crate::interpret::{self, Ending, JUNK, Machine, Program};
 use crate::interrupt;
 
 /// How many words of an input a one-line description shows.
@@ -58,8 +59,12 @@ impl fmt::Display for Difference {
     }
 }
 
-pub(super) fn compare(inputs: &Inputs, output: &[u32]) -> Behaviour {
-    let program = match machine::compile(output) {
+pub(crate) fn compare(case: &Case, output: &[u32]) -> Behaviour {
+    let inputs = match search::inputs(case) {
+        Ok(inputs) => inputs,
+        Err(reason) => return Behaviour::Unchecked(format!("the skeleton {reason}")),
+    };
+    let program = match interpret::compile(output) {
         Ok(program) => program,
         Err(reason) => return Behaviour::Unchecked(format!("the output {reason}")),
     };

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::behaviour::{Behaviour, Difference};
-use super::case::Case;
-use super::machine::Arithmetic;
+use super::search;
+use crate::case::Case;
+use crate::interpret::Arithmetic;
 use crate::skeleton::RESOURCES;
 
 #[derive(Serialize, Deserialize)]
@@ -18,7 +19,7 @@ pub(crate) struct Job {
 
 impl Job {
     pub(crate) fn of(case: &Case) -> Self {
-        let samples = case.inputs().map_or(&[][..], |inputs| &inputs.samples);
+        let samples = search::inputs(case).map_or(&[][..], |inputs| &inputs.samples);
         let texel = |image: usize, sampler: usize| {
             Arithmetic::Sample.apply(image as u64, sampler as u64, 32).unwrap_or_default() as u32
         };
@@ -32,7 +33,7 @@ impl Job {
 
 /// `buffers` are those after the runs of the case's job. `None` if they are not of its sizes.
 pub(crate) fn compare_buffers(case: &Case, buffers: &[Vec<u32>]) -> Option<Behaviour> {
-    let inputs = match case.inputs() {
+    let inputs = match search::inputs(case) {
         Ok(inputs) => inputs,
         Err(reason) => return Some(Behaviour::Unchecked(format!("the skeleton {reason}"))),
     };

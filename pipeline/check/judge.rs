@@ -2,16 +2,15 @@
 
 use rspirv::spirv::MAGIC_NUMBER;
 
-use super::behaviour::{Behaviour, Difference};
-use super::case::Case;
-use super::evidence::{Evidence, Finished, Product};
+use super::behaviour::{self, Behaviour, Difference};
 use super::message::{self, Dialect, FigureSource};
-use super::{figures, job, mlir, typing};
+use super::{figures, job, mlir, search, typing};
+use crate::case::{Case, Evidence, Finished, Product, Scope};
 use crate::figure::Figure;
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
+use crate::signature;
 use crate::spirv::Module;
-use crate::{signature, skeleton};
 
 pub(crate) struct Judgement {
     pub(crate) outcome: Outcome,
@@ -34,7 +33,7 @@ pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dia
     }
     let module = case.module();
     let mut judgement = match (&evidence.write_back, &evidence.product) {
-        (Some(step), _) if !step.succeeded() => failed_way_back(&module, step, dialect).into(),
+        (Some(step), _) if !step.succeeded() => failed_way_back(case, step, dialect).into(),
         (_, Product::Nothing) => Outcome::accepted("the tool is not asked for SPIR-V").into(),
         (_, Product::Missing(reason)) => {
             no_output(&format!("it left no module at {{out}}: {reason}"))
@@ -46,12 +45,12 @@ pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dia
         (_, Product::Buffers(json)) => {
             let buffers = serde_json::from_slice::<Vec<Vec<u32>>>(json).ok();
             match buffers.and_then(|buffers| job::compare_buffers(case, &buffers)) {
-                Some(behaviour) => of_behaviour(behaviour, Some(case)),
+                Some(behaviour) => of_behaviour(behaviour, case),
                 None => no_output("it left no buffer for each input"),
             }
         }
         (_, Product::Module(bytes)) => match valid_output(&module, bytes) {
-            Ok(output) => compare(case, &module, output),
+            Ok(words) => compare(case, &module, Case::of_valid(case.scope(), words)),
             Err(outcome) => (*outcome).into(),
         },
     };
@@ -66,14 +65,14 @@ fn no_output(detail: &str) -> Judgement {
     Outcome::not_passed(Status::Wrong, Category::named("no-output"), detail).into()
 }
 
-fn failed_way_back(input: &Module, step: &Finished, dialect: Dialect) -> Outcome {
+fn failed_way_back(case: &Case, step: &Finished, dialect: Dialect) -> Outcome {
     let mut outcome = message::classify(Dialect { rules: &[], ..dialect }, step);
     let Some(failure) = &mut outcome.failure else { return outcome };
     failure.detail = format!("writing SPIR-V back failed: {}", failure.detail);
     failure.signature = Some(format!("write_back: {}", failure.signature()));
     if outcome.status == Status::Failed {
         // A real shader may use what the way back lacks. A skeleton uses only what was probed.
-        if !skeleton::is_skeleton(input) {
+        if case.scope() == Scope::WholeModule {
             return Outcome::accepted(&failure.detail);
         }
         (outcome.status, failure.category) = (Status::Wrong, Category::named("write-back-refused"));
@@ -81,7 +80,7 @@ fn failed_way_back(input: &Module, step: &Finished, dialect: Dialect) -> Outcome
     outcome
 }
 
-fn valid_output(input: &Module, bytes: &[u8]) -> Result<Case, Box<Outcome>> {
+fn valid_output(input: &Module, bytes: &[u8]) -> Result<Vec<u32>, Box<Outcome>> {
     let invalid = |detail: String, rule: &str| {
         let outcome = Outcome::not_passed(Status::Wrong, Category::InvalidOutput, detail);
         Box::new(outcome.with_signature(rule))
@@ -107,23 +106,22 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Case, Box<Outcome>> {
         let detail = "the output has lost the Shader capability";
         return Err(invalid(detail.to_owned(), detail));
     }
-    Ok(Case::of_valid(words))
+    Ok(words)
 }
 
 fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
-    let is_skeleton = skeleton::is_skeleton(input);
-    let behaviour = match is_skeleton {
-        true => case.compare(output.words()),
+    let mut judgement = match case.scope() {
+        Scope::Skeleton => of_behaviour(behaviour::compare(case, output.words()), case),
         // A real shader's result also depends on its other invocations and resources.
-        false => Behaviour::Unchecked("a whole module's output is validated, and not run".into()),
+        Scope::WholeModule => {
+            Outcome::accepted("a whole module's output is validated, and not run").into()
+        }
     };
-    let mut judgement = of_behaviour(behaviour, is_skeleton.then_some(case));
     judgement.outcome.figures = figures::count(input, &output.module());
     Judgement { output: Some(output), ..judgement }
 }
 
-/// `ran` is the case, if it was to be run.
-fn of_behaviour(behaviour: Behaviour, ran: Option<&Case>) -> Judgement {
+fn of_behaviour(behaviour: Behaviour, case: &Case) -> Judgement {
     let (outcome, difference) = match behaviour {
         Behaviour::Same => (Outcome::ok(), None),
         Behaviour::Unchecked(reason) => (Outcome::accepted(reason), None),
@@ -133,7 +131,7 @@ fn of_behaviour(behaviour: Behaviour, ran: Option<&Case>) -> Judgement {
             (outcome.with_signature("the output behaves differently"), Some(difference))
         }
     };
-    let coverage = ran.map(|case| case.inputs().map_or(0.0, |inputs| inputs.coverage));
+    let coverage = Some(search::inputs(case).map_or(0.0, |inputs| inputs.coverage));
     Judgement { outcome: Outcome { coverage, ..outcome }, output: None, difference }
 }
 

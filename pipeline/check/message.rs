@@ -8,7 +8,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::crash;
-use super::evidence::{End, Finished};
+use crate::case::{End, Finished};
 use crate::outcome::{Category, Outcome, Status};
 use crate::signature::{self, one_line, regex};
 

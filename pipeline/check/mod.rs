@@ -1,13 +1,10 @@
 //! Holds what came back from a tool against what it was given. It runs no program.
 
 mod behaviour;
-mod case;
 mod crash;
-mod evidence;
 mod figures;
 mod job;
 mod judge;
-mod machine;
 mod message;
 mod mlir;
 #[cfg(test)]
@@ -18,9 +15,9 @@ mod tests;
 mod typing;
 
 #[cfg(test)]
-pub(crate) use behaviour::Behaviour;
-pub(crate) use case::Case;
-pub(crate) use evidence::{End, Evidence, File, Finished, Product};
+use crate::case::{Case, Scope};
+#[cfg(test)]
+pub(crate) use behaviour::{Behaviour, compare as compare_with};
 pub(crate) use job::Job;
 #[cfg(test)]
 pub(crate) use job::compare_buffers;
@@ -35,10 +32,11 @@ pub(crate) const VERSION: u32 = 2;
 /// Whether `output` does what `original` does.
 #[cfg(test)]
 pub(crate) fn compare(original: &[u32], output: &[u32]) -> Behaviour {
-    Case::of_valid(original.to_vec()).compare(output)
+    behaviour::compare(&Case::of_valid(Scope::Skeleton, original.to_vec()), output)
 }
 
 #[cfg(test)]
 pub(crate) fn is_well_typed(words: &[u32]) -> bool {
-    Case::of_words(words.to_vec()).is_ok_and(|case| typing::check(&case.module()).is_ok())
+    Case::new(Scope::WholeModule, words.to_vec())
+        .is_ok_and(|case| typing::check(&case.module()).is_ok())
 }

@@ -1,6 +1,6 @@
 //! A second opinion for the check's own test: brute force, which shares nothing with the search.
 
-use super::machine::{JUNK, Machine, compile};
+use crate::interpret::{JUNK, Machine, compile};
 use crate::skeleton::FIRST_THRESHOLD;
 
 const FUEL: u64 = 5000;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use super::inputs::Inputs;
 use super::{Exit, Globals, save, sides};
-use crate::compare::{StoredRun, baseline, counted};
+use crate::compare::{Provenance, baseline};
+use crate::plural::counted;
+use crate::replay::StoredRun;
 use crate::report::output;
 use crate::store::Sweeps;
 
@@ -22,10 +24,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Inputs::of(globals).dumps(&globals.db, Sweeps::All).refuse_as_output(&args.output)?;
     let run = StoredRun::open(&globals.db, &args.run)?;
     sides::attach_skeletons(&run);
-    let about = run.provenance();
+    let about = Provenance::of(&run);
     let (text, lines) = baseline::render(&run)?;
     if let Some(fault) = about.partial.as_deref().or((lines == 0).then_some("is empty")) {
-        output::note(format_args!("no baseline was written: {} {fault}", about.origin));
+        output::note(format_args!("no baseline was written: {} {fault}", about.place));
         return Ok(Exit::NoVerdict);
     }
     let file = args.output.display();

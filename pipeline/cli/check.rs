@@ -6,8 +6,9 @@ use anyhow::Context;
 use rayon::prelude::*;
 
 use super::supervision::{Jobs, Supervision};
-use super::target::{self, Resolved};
+use super::target;
 use super::{Exit, Globals, sweep};
+use crate::corpus::Pick;
 use crate::interrupt;
 use crate::outcome::Outcome;
 use crate::report::output::note;
@@ -87,7 +88,7 @@ fn rows(subject: &dyn Subject, words: &[u32]) -> Result<Vec<Row>, subject::Error
 }
 
 /// A column for each structurizer. A lone one has room for its reasons.
-fn side_by_side(modules: &[Resolved], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Table {
+fn side_by_side(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Table {
     let why = (labels.len() == 1).then_some("detail");
     let mut table = Table::new(
         ["target", "function"].into_iter().chain(labels.iter().map(String::as_str)).chain(why),
@@ -107,7 +108,7 @@ fn side_by_side(modules: &[Resolved], labels: &[String], runs: &[Vec<Vec<Row>>])
     table
 }
 
-fn one_by_one(modules: &[Resolved], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Table {
+fn one_by_one(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Table {
     let mut table = Table::new([
         "target",
         "module",

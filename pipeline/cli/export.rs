@@ -6,10 +6,10 @@ use anyhow::ensure;
 
 use super::skeleton_folder::SkeletonFolder;
 use super::{Exit, Globals};
-use crate::compare::counted;
+use crate::plural::counted;
+use crate::replay::StoredRun;
 use crate::report::output::note;
 use crate::store::Store;
-use crate::triage;
 
 /// Write a run's distinct skeletons, with no name, path or game, to share a private dump's shapes
 #[derive(clap::Args)]
@@ -22,17 +22,15 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let store = Store::open_existing(&globals.db)?;
-    let run = store.run_or_latest(args.run.as_deref())?;
+    let stored = StoredRun::of(Store::open_existing(&globals.db)?, args.run.as_deref())?;
+    let StoredRun { store, run } = &stored;
     let name = format!("run {} (`{}`)", run.id, run.label);
     if !run.is_finished() {
         note(format!("{name} is unfinished: finish its sweep first"));
         return Ok(Exit::NoVerdict);
     }
     ensure!(!run.whole_modules, "{name} has no skeletons: sweep again without --whole-modules");
-    if store.tool(run.id)?.is_none() || !store.has_skeletons(run.id)? {
-        triage::attach_skeletons(&store, &run)?;
-    }
+    stored.attach_skeletons()?;
 
     let mut folder = SkeletonFolder::create(&args.output)?;
     for digest in store.skeletons_of(run.id)? {

@@ -16,8 +16,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    let module = target::stored(&args.digest, globals)?;
-    module.refuse_as_output(&args.output, globals)?;
+    let resolved = target::stored(&args.digest, globals)?;
+    resolved.refuse_as_output(&args.output, globals)?;
+    let module = resolved.module;
     save_module(&args.output, &module.words)?;
     output::note(format_args!(
         "extracted {} from {}",

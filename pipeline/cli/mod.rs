@@ -14,7 +14,6 @@ mod inputs;
 mod manual;
 mod merge;
 mod query;
-mod reopen;
 mod report;
 mod repro;
 mod runs;

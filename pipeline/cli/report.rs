@@ -1,20 +1,22 @@
 //! `spvsweep report`.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 
-use super::reopen::reopen;
 use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
-use crate::backend::COMMAND_PREFIX;
+use crate::case::Case;
 use crate::compare::gate::Judge;
-use crate::compare::{Sequence, Side, StoredRun, compare};
+use crate::compare::{Sequence, Side, compare};
 use crate::interrupt;
+use crate::replay::{StoredRun, Trust};
 use crate::report::output;
 use crate::report::page::{self, Base, Options, Sample};
 use crate::store::Store;
-use crate::subject::Subject;
+use crate::subject::{Catalog, Examination, Subject};
 
 /// Write one self-contained HTML page about a pair of runs, or about one
 ///
@@ -43,9 +45,9 @@ pub(super) struct Args {
 enum Tools {
     /// Draw only what was sent
     None,
-    /// Presets, and the structurizers of spvsweep.toml
+    /// The programs that presets name, and the structurizers of spvsweep.toml
     Known,
-    /// Also any `cmd:` that the store names
+    /// Also any other program or command that the store names
     All,
 }
 
@@ -53,8 +55,15 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let names = args.base.iter().chain(&args.candidate);
     args.pairing.inputs(names, globals).refuse_as_output(&args.output)?;
     let config = globals.config_file();
-    let reopen = |run: &_| tool_of(run, args.tools, globals).map_err(|error| format!("{error:#}"));
-    let options = Options { with_code: !args.no_code, config: config.as_deref(), reopen: &reopen };
+    let own = Vec::from_iter(globals.settings.structurizers.iter().map(|(_, spec)| spec.as_str()));
+    let trust = match args.tools {
+        Tools::None => Trust::None,
+        Tools::Known => Trust::Known(&own),
+        Tools::All => Trust::All,
+    };
+    let reruns = Reruns { catalog: globals.catalog(), trust, tools: RefCell::default() };
+    let answer = |run: &_, skeleton: &_| reruns.answer(run, skeleton);
+    let options = Options { with_code: !args.no_code, config: config.as_deref(), answer: &answer };
     let page = match (args.base, args.candidate) {
         (Some(base), Some(candidate)) => {
             pair(&Runs { base, candidate }, &args.pairing, options, globals)?
@@ -94,31 +103,43 @@ fn pair(
 }
 
 fn single(name: Option<String>, options: Options, globals: &Globals) -> anyhow::Result<String> {
-    let store = Store::open_read_only(&globals.db)?;
-    let run = store.run_or_latest(name.as_deref())?;
-    let side = Side::Run(StoredRun { store, run }.into());
+    let stored = StoredRun::of(Store::open_read_only(&globals.db)?, name.as_deref())?;
+    let side = Side::Run(stored.into());
     let mut sample = Sample::default();
     let totals = side.survey(|entry| sample.see_entry(entry))?;
     Ok(page::single(side.stored().expect("made from a run above"), &totals, sample, options)?)
 }
 
-/// A store may come from anyone, and so may the commands in it.
-fn tool_of(
-    StoredRun { store, run }: &StoredRun,
-    tools: Tools,
-    globals: &Globals,
-) -> anyhow::Result<Box<dyn Subject>> {
-    let spec = &run.structurizer;
-    let is_users_own = globals.settings.structurizers.iter().any(|(_, own)| own == spec);
-    match tools {
-        Tools::None => bail!("the page was written with `--tools none`"),
-        Tools::Known if spec.starts_with(COMMAND_PREFIX) && !is_users_own => {
-            output::note(format_args!("not running `{spec}`: `--tools all` draws what comes back"));
-            bail!("a command from the store is only run with `--tools all`")
-        }
-        Tools::Known | Tools::All => {}
+/// A tool, or why it cannot be run.
+type Opened = Result<Box<dyn Subject>, String>;
+
+/// Runs the tools of the page's runs again. Each is opened when it is first needed, which takes a
+/// moment.
+struct Reruns<'a> {
+    catalog: Catalog,
+    trust: Trust<'a>,
+    /// By the `uid` of the run.
+    tools: RefCell<HashMap<String, Opened>>,
+}
+
+impl Reruns<'_> {
+    fn answer(&self, stored: &StoredRun, skeleton: &Case) -> Result<Examination, String> {
+        let mut tools = self.tools.borrow_mut();
+        let tool = tools.entry(stored.run.uid.clone()).or_insert_with(|| self.open(stored));
+        let tool = tool.as_ref().map_err(String::clone)?;
+        skeleton.with_function(|it| tool.examine(it)).map_err(|error| error.to_string())
     }
-    interrupt::catch_signals()?;
-    output::note(format_args!("running `{spec}` again, to draw what comes back"));
-    reopen(store, run, globals)
+
+    fn open(&self, stored: &StoredRun) -> Opened {
+        interrupt::catch_signals().map_err(|error| error.to_string())?;
+        let tool = stored.reopen(&self.catalog, self.trust);
+        let tool = tool.map_err(|error| format!("{:#}", anyhow::Error::from(error)));
+        let spec = &stored.run.structurizer;
+        match (&tool, self.trust) {
+            (Ok(_), _) => output::note(format!("running `{spec}` again, to draw what comes back")),
+            (Err(_), Trust::None) => {}
+            (Err(why), _) => output::note(format!("not drawing what comes back: {why}")),
+        }
+        tool
+    }
 }

@@ -9,16 +9,17 @@ use indicatif::ProgressBar;
 use super::supervision::{Jobs, Supervision};
 use super::target::Target;
 use super::{Exit, Globals, save, save_module};
-use crate::check::Case;
+use crate::case::Case;
 use crate::flow::Function;
 use crate::interrupt;
 use crate::outcome::Outcome;
+use crate::plural::counted;
 use crate::report::reproducer::{Account, Named, is_assembly};
 use crate::report::{escape, output};
-use crate::skeleton::Features;
+use crate::skeleton::Kinds;
 use crate::spirv::{Body, Module};
-use crate::subject::{Order, Subject};
-use crate::triage::Trials;
+use crate::subject::{self, Order, Subject};
+use crate::triage::Experiments;
 
 /// Shrink a failing function to a minimal skeleton, which holds nothing else of the shader
 #[derive(clap::Args)]
@@ -56,8 +57,8 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     args.jobs.apply()?;
     let resolved = args.target.resolve(globals)?;
     resolved.refuse_as_output(&args.output, globals)?;
-    let module = Module::parse(&resolved.words)
-        .with_context(|| escape::terminal(&resolved.place).to_string())?;
+    let module = Module::parse(&resolved.module.words)
+        .with_context(|| escape::terminal(&resolved.module.place).to_string())?;
     let bodies = args.target.bodies(&module)?;
     interrupt::catch_signals()?;
     let subject = &*globals.catalog().open(&args.structurizer, args.supervision.options(None))?;
@@ -66,9 +67,10 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     else {
         return Ok(Exit::NoVerdict);
     };
-    output::note(format!("shrinking {function}: {blocks} blocks, {}", outcome.heading()));
+    let blocks = counted(blocks.into(), "block");
+    output::note(format!("shrinking {function}: {blocks}, {}", outcome.heading()));
     let spinner = ProgressBar::new_spinner();
-    let reduced = Trials::new(subject)
+    let reduced = Experiments::new(subject)
         .reduce(case, &outcome, &|left| spinner.set_message(format!("{left} blocks")));
     spinner.finish_and_clear();
     let Some(reproducer) = reduced? else {
@@ -79,7 +81,8 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
 
     let named = Named { subject, spec: &args.structurizer, config: globals.config.as_deref() };
-    let account = Account::new(named, &reproducer)?;
+    let trips = subject::trips(subject, &reproducer.case)?;
+    let account = Account { named, reproducer: &reproducer, trips };
     let is_printed = args.output == Path::new("-");
     let lines = account.lines(if is_printed { Path::new("repro.spvasm") } else { &args.output });
     match is_assembly(&args.output) {
@@ -88,7 +91,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     }
     if !is_printed {
         let file = escape::terminal(&args.output.to_string_lossy()).to_string();
-        let wrote = format!("{file}: {} of {blocks} blocks remain", reproducer.blocks);
+        let wrote = format!("{file}: {} of {blocks} remain", reproducer.blocks);
         output::print(|out| writeln!(out, "{wrote}\n{}", lines.join("\n")))?;
     }
     if interrupt::requested() {
@@ -105,7 +108,7 @@ fn worst_fault(
     bodies: &[&Body],
 ) -> anyhow::Result<Option<Fault>> {
     let (mut faults, mut reasons) = (Vec::new(), Vec::new());
-    let left_out = subject.identity().map_or(Features::new(), |tool| tool.left_out.clone());
+    let left_out = subject.identity().map_or(Kinds::new(), |tool| tool.left_out.clone());
     for body in bodies {
         let name = module.name(body.id()).map(|name| format!(" {}", escape::terminal(&name)));
         let function = format!("function {}{}", body.id(), name.unwrap_or_default());

@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::supervision::Supervision;
-use super::target::{Resolved, Target};
+use super::target::Target;
 use super::{Exit, Globals, save, save_module};
+use crate::corpus::Pick;
+use crate::flow::Function;
 use crate::report::graph::{Captioned, dot, svg};
 use crate::report::specimen::Specimen;
 use crate::report::{escape, output, transcript};
 use crate::spirv::Module;
 use crate::structurize::Version;
-use crate::subject::{Catalog, Subject};
+use crate::subject::{Origin, Subject};
 use crate::{emit, interrupt};
 
 /// Show what a structurizer makes of a module: its trees, its graphs, or the module rebuilt
@@ -69,26 +71,36 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     args.structurizer = globals.settings.structurizer(&args.structurizer).to_owned();
     let emit = args.emit.unwrap_or_else(|| Emit::for_file(&args.output));
     ensure!(emit == Emit::Spirv || !args.collapse, "--collapse needs --emit spirv");
+    let origin = Origin::of_name(&args.structurizer);
     ensure!(
-        args.keep.is_none() || !Catalog::is_built_in(&args.structurizer),
+        args.keep.is_none() || origin == Origin::Tool,
         "--keep leaves the files of an external tool, and `{}` is built in",
         args.structurizer
     );
     let resolved = args.target.resolve(globals)?;
     resolved.refuse_as_output(&args.output, globals)?;
-    let module = Module::parse(&resolved.words)
-        .with_context(|| format!("{} is invalid", escape::terminal(&resolved.place)))?;
+    let module = Module::parse(&resolved.module.words)
+        .with_context(|| format!("{} is invalid", escape::terminal(&resolved.module.place)))?;
     if emit == Emit::Spirv {
         return rebuild(&module, &args).map(|()| Exit::Done);
     }
     let bodies = args.target.bodies(&module)?;
-    if !Catalog::is_built_in(&args.structurizer) {
+    if origin == Origin::Tool {
         interrupt::catch_signals()?;
     }
     let options = args.supervision.options(NonZeroUsize::new(1));
     let subject = globals.catalog().open(&args.structurizer, options)?;
-    let specimens = bodies.iter().map(|body| Specimen::under(&module, body, &*subject));
-    let specimens: Vec<Specimen> = specimens.collect::<Result<_, _>>()?;
+    let mut specimens = Vec::new();
+    for body in bodies {
+        let examined = match Function::analyse(&module, body) {
+            Ok(function) => {
+                let examination = subject.examine(&function)?;
+                Ok((function, examination))
+            }
+            Err(invalid) => Err(invalid),
+        };
+        specimens.push(Specimen::of(&module, body, examined));
+    }
     if let Some(folder) = &args.keep {
         keep(&*subject, &specimens, folder)?;
     }
@@ -96,7 +108,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         Emit::Dot => save(&args.output, |out| dot::write(out, &captioned(&specimens)))?,
         Emit::Svg => save_svg(&args.output, &specimens)?,
         _ => save(&args.output, |out| {
-            write_text(out, &resolved, &args.structurizer, &*subject, &specimens)
+            write_text(out, &resolved.module, &args.structurizer, &*subject, &specimens)
         })?,
     }
     Ok(Exit::Done)
@@ -160,7 +172,7 @@ fn save_svg(file: &Path, specimens: &[Specimen]) -> anyhow::Result<()> {
 
 fn write_text(
     out: &mut dyn Write,
-    module: &Resolved,
+    module: &Pick,
     structurizer: &str,
     subject: &dyn Subject,
     specimens: &[Specimen],

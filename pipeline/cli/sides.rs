@@ -7,10 +7,10 @@ use anyhow::{Context, bail};
 use super::Globals;
 use super::inputs::Inputs;
 use crate::compare::baseline::{self, Baseline};
-use crate::compare::{Match, Side, StoredRun};
+use crate::compare::{Match, Side};
+use crate::replay::StoredRun;
 use crate::report::output::note;
 use crate::store::{self, Sweeps};
-use crate::triage;
 
 #[derive(clap::Args)]
 pub(super) struct Runs {
@@ -52,9 +52,9 @@ impl Sides {
     pub(super) fn open(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<Self> {
         let candidate = Side::Run(StoredRun::open(&globals.db, &runs.candidate)?.into());
         let base = match &pairing.base_db {
-            Some(store) => {
-                Side::Run(StoredRun::of(store::Store::open_unchanged(store)?, &runs.base)?.into())
-            }
+            Some(store) => Side::Run(
+                StoredRun::of(store::Store::open_unchanged(store)?, Some(&runs.base))?.into(),
+            ),
             None => run_or_baseline(&runs.base, &globals.db)?,
         };
         if pairing.matching == Match::Skeleton {
@@ -84,17 +84,11 @@ impl Sides {
     }
 }
 
-/// A built-in's sweep makes no skeletons, so they are made now, from the dump, and stored.
-pub(super) fn attach_skeletons(StoredRun { store, run }: &StoredRun) {
-    if run.check.is_some() || !run.is_finished() {
-        return;
-    }
-    let attach = || match store.lacking_skeletons(run)?.is_empty() {
-        true => Ok(()),
-        false => triage::attach_skeletons(&store::Store::open_existing(store.path())?, run),
-    };
-    if let Err(error) = attach() {
-        note(format_args!("warning: run {} could not be given its skeletons: {error}", run.id));
+/// For a command that can do without them.
+pub(super) fn attach_skeletons(stored: &StoredRun) {
+    if let Err(error) = stored.attach_skeletons() {
+        let run = stored.run.id;
+        note(format_args!("warning: run {run} could not be given its skeletons: {error}"));
     }
 }
 

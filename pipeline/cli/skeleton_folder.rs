@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::{Exit, save_module};
-use crate::compare::counted;
+use crate::plural::counted;
 use crate::report::output::note;
 
 pub(super) struct SkeletonFolder<'a> {

@@ -8,14 +8,14 @@ use anyhow::{Context, ensure};
 
 use super::supervision::{Jobs, Supervision, TOOLS};
 use super::{Exit, Globals};
-use crate::compare::counted;
 use crate::figure::Figure;
 use crate::outcome::Status;
+use crate::plural::{counted, plural};
 use crate::report::output::note;
 use crate::report::table::{Cell, Format, Table};
 use crate::store::{Run, Shard, Store, Totals};
 use crate::structurize::Version;
-use crate::subject::Catalog;
+use crate::subject::Origin;
 use crate::sweep::{Error, Games, Sweep, Tools};
 use crate::{corpus, interrupt};
 
@@ -74,7 +74,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         "there is nothing to sweep: give a PATH, or `dumps` in spvsweep.toml"
     );
     let subjects = subjects(&args, globals)?;
-    let external = subjects.iter().any(|(_, name)| !Catalog::is_built_in(name));
+    let external = subjects.iter().any(|(_, name)| Origin::of_name(name) == Origin::Tool);
     let Args { whole_modules, cache, .. } = args;
     let options = args.supervision.options(args.batch);
     for (flag, given) in
@@ -175,10 +175,8 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
     let totals: Vec<Totals> = runs.iter().map(|run| store.totals(run)).collect::<Result<_, _>>()?;
     let (copies, modules) = store.copy_counts(sweep)?;
     let share = shard.map(|shard| format!(" in shard {shard}")).unwrap_or_default();
-    let plural = |count, one, many| format!("{count} {}", if count == 1 { one } else { many });
-    let (copies, modules) =
-        (plural(copies, "copy", "copies"), plural(modules, "module", "modules"));
-    note(format!("found {copies} of {modules}{share}"));
+    let copies = format!("{copies} {}", plural(copies as u64, "copy", "copies"));
+    note(format!("found {copies} of {}{share}", counted(modules as u64, "module")));
     corpus::skip_summary(store.skip_counts(sweep)?).into_iter().for_each(note);
     for run in runs.iter().filter(|_| cache) {
         if let Some((all, reused)) = run.skeletons {

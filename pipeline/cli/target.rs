@@ -1,15 +1,14 @@
 //! The arguments that name one module, and functions of it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::Globals;
 use super::inputs::Inputs;
-use crate::corpus::{self, Digest, Found, Sink, Skipped};
-use crate::report::{dump, escape};
+use crate::corpus::{Digest, Pick, Picked, Skipped, pick};
+use crate::replay;
+use crate::report::escape;
 use crate::spirv::{Body, Id, Module};
 use crate::store::{Store, Sweeps};
 
@@ -32,21 +31,16 @@ pub(super) struct Target {
 
 /// The module that a target names.
 pub(super) struct Resolved {
-    pub(super) words: Vec<u32>,
-    pub(super) digest: Digest,
-    /// Its file and member, unescaped.
-    pub(super) place: String,
-    file: PathBuf,
+    pub(super) module: Pick,
     /// Whether it was found through the store.
     is_stored: bool,
-    is_member: bool,
 }
 
 impl Resolved {
     pub(super) fn refuse_as_output(&self, output: &Path, globals: &Globals) -> anyhow::Result<()> {
-        let inputs = Inputs::of(globals).file(&self.file, "where the module was read from");
+        let inputs = Inputs::of(globals).file(&self.module.file, "where the module was read from");
         let inputs = match self.is_stored {
-            true => inputs.dumps(&globals.db, Sweeps::Holding(self.digest)),
+            true => inputs.dumps(&globals.db, Sweeps::Holding(self.module.digest)),
             false => inputs,
         };
         inputs.refuse_as_output(output)
@@ -106,20 +100,16 @@ pub(super) fn stored(prefix: &str, globals: &Globals) -> anyhow::Result<Resolved
         [digest] => digest.parse()?,
         several => bail!("several digests start with {prefix}:{}", list(several.iter().cloned())),
     };
-    let (words, source) = dump::reread(&store, digest, None)?;
-    let place = place(&source.path, source.member.as_deref());
-    let is_member = source.member.is_some();
-    Ok(Resolved { words, digest, place, file: source.absolute, is_stored: true, is_member })
+    Ok(Resolved { module: replay::reread(&store, digest, None)?, is_stored: true })
 }
 
 /// Each distinct module of these files, folders and stored digests, in the order of their places.
-pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<Vec<Resolved>> {
+pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<Vec<Pick>> {
     let mut all = Vec::new();
     for path in targets {
         if is_digest_prefix(&path.to_string_lossy()) && !path.exists() {
-            all.push(
-                Target { target: path.clone(), function: None, module: None }.resolve(globals)?,
-            );
+            let target = Target { target: path.clone(), function: None, module: None };
+            all.push(target.resolve(globals)?.module);
             continue;
         }
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
@@ -139,23 +129,6 @@ pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<Vec<
     Ok(all)
 }
 
-/// Stops once it has more than `limit` modules.
-fn pick(path: &Path, prefix: &str, limit: usize) -> Picked {
-    let picked = Mutex::default();
-    for input in corpus::walk(path) {
-        match input {
-            Ok(input) => {
-                let sink = Picker { path: &input.path, prefix, limit, picked: &picked };
-                if corpus::read(&input, &corpus::Options::default(), &sink).is_err() {
-                    break;
-                }
-            }
-            Err(skipped) => Picker { path, prefix, limit, picked: &picked }.skipped(skipped),
-        }
-    }
-    picked.into_inner().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn no_module(path: &Path, obstacle: Option<Skipped>) -> anyhow::Error {
     let why = obstacle.map(|skipped| format!(" ({}): {}", skipped.reason, skipped.detail));
     anyhow!("{} holds no module{}", path.display(), why.unwrap_or_default())
@@ -173,66 +146,8 @@ fn from_file(file: &Path, prefix: &str) -> anyhow::Result<Resolved> {
         !modules.is_empty() || prefix.is_empty(),
         "{path} holds no module whose digest starts with {prefix}"
     );
-    modules.pop_first().map(|(_, module)| module).ok_or_else(|| no_module(file, obstacle))
-}
-
-#[derive(Default)]
-struct Picked {
-    modules: BTreeMap<Digest, Resolved>,
-    obstacle: Option<Skipped>,
-}
-
-/// Keeps a few modules of a file that may hold millions.
-struct Picker<'a> {
-    path: &'a Path,
-    prefix: &'a str,
-    limit: usize,
-    picked: &'a Mutex<Picked>,
-}
-
-impl Picker<'_> {
-    fn picked(&self) -> MutexGuard<'_, Picked> {
-        self.picked.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Sink for Picker<'_> {
-    fn module(&self, found: Found<'_>) {
-        let digest = Digest::of(found.words);
-        if digest.to_string().starts_with(self.prefix) {
-            let place = place(&self.path.to_string_lossy(), found.member);
-            let mut picked = self.picked();
-            // One place stands for all copies, in whatever order they are met: the first by name,
-            // but a whole file ahead of a member, such as a listing in the issue beside it.
-            let is_member = found.member.is_some();
-            let known = picked.modules.get(&digest);
-            if known.is_none_or(|known| (is_member, &place) < (known.is_member, &known.place)) {
-                picked.modules.insert(
-                    digest,
-                    Resolved {
-                        words: found.words.into(),
-                        digest,
-                        place,
-                        file: self.path.into(),
-                        is_stored: false,
-                        is_member,
-                    },
-                );
-            }
-        }
-    }
-
-    fn skipped(&self, skipped: Skipped) {
-        self.picked().obstacle.get_or_insert(skipped);
-    }
-
-    fn stopped(&self) -> bool {
-        self.picked().modules.len() > self.limit
-    }
-}
-
-fn place(path: &str, member: Option<&str>) -> String {
-    member.map_or(path.to_owned(), |member| format!("{path} [{member}]"))
+    let (_, module) = modules.pop_first().ok_or_else(|| no_module(file, obstacle))?;
+    Ok(Resolved { module, is_stored: false })
 }
 
 fn list(mut items: impl Iterator<Item = String>) -> String {

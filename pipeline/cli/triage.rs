@@ -10,19 +10,20 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::inputs::Inputs;
-use super::reopen::reopen;
 use super::sides::{Pairing, Runs, Sides};
 use super::supervision::Jobs;
 use super::{Exit, Globals};
-use crate::compare::{Change, Match, Sequence, compare, counted};
-use crate::interrupt;
+use crate::compare::{Change, Match, Sequence, compare};
 use crate::outcome::Status;
+use crate::plural::counted;
+use crate::replay::{StoredRun, Trust};
 use crate::report::bug_folder;
 use crate::report::output::note;
 use crate::report::reproducer::{Account, Named};
 use crate::report::table::{Cell, Format, Table};
 use crate::store::{Bug, FunctionKey, Run, Store, Sweeps};
 use crate::triage::{self, Findings, Progress};
+use crate::{interrupt, subject};
 
 const PROGRESS: &str =
     "{spinner} {elapsed_precise} [{bar:24}] {human_pos}/{human_len} failures, {msg}";
@@ -56,8 +57,8 @@ fn failing_status() -> impl TypedValueParser<Value = Status> {
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     args.jobs.apply()?;
-    let store = Store::open_existing(&globals.db)?;
-    let run = store.run_or_latest(args.run.as_deref())?;
+    let stored = StoredRun::of(Store::open_existing(&globals.db)?, args.run.as_deref())?;
+    let StoredRun { store, run } = &stored;
     if !run.is_finished() {
         note(format!("run {} (`{}`) is unfinished: finish its sweep first", run.id, run.label));
         return Ok(Exit::NoVerdict);
@@ -65,20 +66,19 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Inputs::of(globals)
         .dumps(&globals.db, Sweeps::Of(run.id))
         .refuse_as_bug_folders(&args.output)?;
-    let regressed = args.since.map(|base| regressions(base, &run, globals)).transpose()?;
+    let regressed = args.since.map(|base| regressions(base, run, globals)).transpose()?;
     interrupt::catch_signals()?;
     ensure!(
         !run.whole_modules,
         "run {} has no skeletons to reduce: sweep again without --whole-modules",
         run.id
     );
-    let subject = &*reopen(&store, &run, globals)?;
+    // To ask for the triage of a run is to ask for its tool to be run.
+    let subject = &*stored.reopen(&globals.catalog(), Trust::All)?;
     let cannot_write = || format!("cannot write to {}", args.output.display());
     fs::create_dir_all(&args.output).with_context(cannot_write)?;
-    if subject.identity().is_none() {
-        triage::attach_skeletons(&store, &run)?;
-    }
-    let mut failing = store.failing(&run)?;
+    stored.attach_skeletons()?;
+    let mut failing = store.failing(run)?;
     failing.retain(|it| regressed.as_ref().is_none_or(|regressed| regressed.contains(&it.key)));
     failing.retain(|it| args.status.is_empty() || args.status.contains(&it.outcome.status));
 
@@ -86,7 +86,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(100));
     let findings =
-        triage::triage(&store, run.id, subject, failing, &|Progress { settled, bugs, blocks }| {
+        triage::triage(store, run.id, subject, failing, &|Progress { settled, bugs, blocks }| {
             bar.set_position(settled as u64);
             bar.set_message(format!("{}, reducing {blocks} blocks", counted(bugs as u64, "bug")));
         });
@@ -100,13 +100,14 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let named = Named { subject, spec: &run.structurizer, config: config.as_deref() };
     let mut files = Vec::new();
     for (bug, reproducer) in &findings.bugs {
-        let account = Account::new(named, reproducer)?;
+        let account =
+            Account { named, reproducer, trips: subject::trips(subject, &reproducer.case)? };
         files.push(bug_folder::write(&args.output, bug, &account).with_context(cannot_write)?);
     }
     if !bugs.is_empty() || !args.format.is_for_people() {
         table(&bugs, &files, args.format).print(args.format)?;
     }
-    Ok(conclude(&run, &findings, &args.output))
+    Ok(conclude(run, &findings, &args.output))
 }
 
 /// The functions of the run that regressed.

@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::record::Provenance;
-use super::stored::StoredRun;
 use super::text;
 use crate::corpus::Digest;
 use crate::figure::{Figure, Figures};
+use crate::replay::StoredRun;
 use crate::skeleton::Motifs;
 use crate::store::{self, Location, ModuleId, Order, Row, SweptModule};
-use crate::subject::Catalog;
+use crate::subject::Origin;
 
 const MAGIC: &str = "spvsweep-baseline";
 /// Format 1 has fewer figures, no skeletons, and a header that ends with `whole_modules`.
@@ -76,7 +76,7 @@ impl Baseline {
 
 /// The text of a baseline, and how many lines of functions it has.
 pub(crate) fn render(run: &StoredRun) -> Result<(String, u64), store::Error> {
-    let about = run.provenance();
+    let about = Provenance::of(run);
     let [version, trips] = [VERSION, about.trips].map(|number| number.to_string());
     let mut header = vec![
         (MAGIC, version.as_str()),
@@ -193,8 +193,8 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn parse(lines: &mut Lines, origin: String) -> Result<Baseline, String> {
-    let (provenance, columns) = parse_header(lines, origin)?;
+fn parse(lines: &mut Lines, place: String) -> Result<Baseline, String> {
+    let (provenance, columns) = parse_header(lines, place)?;
     let mut modules: BTreeMap<Digest, SweptModule> = BTreeMap::new();
     let mut count: u64 = 0;
     let promised: u64 = loop {
@@ -219,7 +219,7 @@ struct LaterColumns {
     has_skeleton: bool,
 }
 
-fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, LaterColumns), String> {
+fn parse_header(lines: &mut Lines, place: String) -> Result<(Provenance, LaterColumns), String> {
     let version: String = lines.value(MAGIC)?;
     let Some(version) = version.parse().ok().filter(|number| (1..=VERSION).contains(number)) else {
         return Err(format!(
@@ -239,9 +239,9 @@ fn parse_header(lines: &mut Lines, origin: String) -> Result<(Provenance, LaterC
         inputs: Vec::new(),
         partial: None,
         is_baseline: true,
-        origin,
+        place,
     };
-    if version == 1 && !Catalog::is_built_in(&provenance.structurizer) {
+    if version == 1 && Origin::of_name(&provenance.structurizer) == Origin::Tool {
         provenance.check = Some(1);
     }
     loop {

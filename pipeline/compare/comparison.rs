@@ -6,6 +6,7 @@ use super::pairing::Match;
 use super::record::Provenance;
 use super::summary::{Coverage, Summary, Totals};
 use crate::figure::Figure;
+use crate::plural::counted;
 
 /// Two runs, and what changed between them in sum.
 #[derive(Debug)]
@@ -162,9 +163,4 @@ fn why_no_skeletons(run: &Provenance) -> &'static str {
         _ if run.is_baseline => "it was written by an earlier release, or without its dump",
         _ => "a built-in run gets them only from the dump that it swept, and only as a run of --db",
     }
-}
-
-/// `1 function`, `2 functions`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

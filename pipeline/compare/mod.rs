@@ -9,7 +9,6 @@ pub(crate) mod text;
 
 mod change;
 mod leftovers;
-mod stored;
 
 pub(crate) mod baseline;
 mod pairing;
@@ -29,12 +28,11 @@ pub(crate) mod gate;
 mod run;
 
 pub(crate) use change::{Change, Pair, Role};
-pub(crate) use comparison::{Comparison, counted};
+pub(crate) use comparison::Comparison;
 pub(crate) use pairing::Match;
 pub(crate) use record::{Entry, Example, Provenance};
 pub(crate) use run::{Sequence, changes, compare};
 pub(crate) use side::Side;
-pub(crate) use stored::StoredRun;
 pub(crate) use summary::{Group, PassCount, Summary, Totals};
 
 pub(crate) use crate::store::Row;

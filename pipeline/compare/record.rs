@@ -1,6 +1,7 @@
 //! What a run recorded, in one shape for stores and baselines.
 
 use crate::corpus::Digest;
+use crate::replay::StoredRun;
 use crate::store::{Location, Row, SweptModule};
 
 /// A row with the module that it belongs to.
@@ -66,7 +67,7 @@ impl Example {
 pub(crate) struct Provenance {
     pub(crate) label: String,
     /// Where the run is kept: `run 3 of spvsweep.db`, or a baseline's file name.
-    pub(crate) origin: String,
+    pub(crate) place: String,
     pub(crate) is_baseline: bool,
     pub(crate) structurizer: String,
     pub(crate) tool_version: String,
@@ -84,4 +85,33 @@ pub(crate) struct Provenance {
     pub(crate) left_out: Option<String>,
     /// Why the run holds only a part of its inputs, as the end of a sentence about it.
     pub(crate) partial: Option<String>,
+}
+
+impl Provenance {
+    pub(crate) fn of(StoredRun { store, run }: &StoredRun) -> Self {
+        let partial = match run.shard.filter(|shard| shard.count > 1) {
+            _ if !run.is_finished() => Some("is unfinished".to_owned()),
+            Some(shard) => Some(format!("is only shard {shard}: `spvsweep merge` joins shards")),
+            None => None,
+        };
+        let own_version = format!("spvsweep {}", run.spvsweep_version);
+        Self {
+            label: run.label.clone(),
+            place: format!("run {} of {}", run.id, store.path().display()),
+            is_baseline: false,
+            structurizer: run.structurizer.clone(),
+            tool_version: match &run.tool_version {
+                Some(version) => format!("{version}, under {own_version}"),
+                None => own_version,
+            },
+            started: format!("{:.0}", run.started_at),
+            inputs: run.inputs.clone(),
+            whole_modules: run.whole_modules,
+            trips: run.trips.unwrap_or(1),
+            check: run.check,
+            tool: run.tool.clone(),
+            left_out: run.left_out.clone(),
+            partial,
+        }
+    }
 }

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::baseline::Baseline;
 use super::record::{Entry, Provenance};
-use super::stored::StoredRun;
 use super::summary::Totals;
+use crate::replay::StoredRun;
 use crate::store::{self, ModuleId, Order, SweptModule};
 
 pub(crate) enum Side {
@@ -19,7 +19,7 @@ pub(super) type Only<'a> = Option<&'a [ModuleId]>;
 impl Side {
     pub(crate) fn provenance(&self) -> Provenance {
         match self {
-            Self::Run(run) => run.provenance(),
+            Self::Run(run) => Provenance::of(run),
             Self::Baseline(baseline) => baseline.provenance.clone(),
         }
     }

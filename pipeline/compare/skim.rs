@@ -7,9 +7,9 @@ use std::{panic, thread};
 
 use rustc_hash::FxHashMap;
 
-use super::stored::StoredRun;
 use super::summary::{Growth, PassCount, Summary, of_game};
 use crate::figure::{FigureSums, PerFigure};
+use crate::replay::StoredRun;
 use crate::store::{self, ModuleId, Outline, Run, Store};
 
 /// What one range of modules came to.

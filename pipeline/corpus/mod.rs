@@ -37,10 +37,12 @@ mod form;
 mod file;
 
 mod lookup;
+mod pick;
 
 pub(crate) use digest::Digest;
 pub(crate) use file::read;
 pub(crate) use lookup::{FindError, find};
+pub(crate) use pick::{Pick, Picked, pick};
 pub(crate) use reader::Options;
 pub(crate) use sink::{Found, Sink};
 pub(crate) use skip::{Reason, Skipped, skip_summary};

@@ -115,7 +115,7 @@ impl Reason {
             Self::NothingEmbedded => ("file with nothing to carve", "files with nothing to carve"),
             Self::OtherText => ("other text file", "other text files"),
         };
-        if count == 1 { one } else { many }
+        crate::plural::plural(count, one, many)
     }
 
     /// What a user can do to get at the shaders.

@@ -1,27 +1,30 @@
-//! Fills a graph's blocks: phis, values of each kind that are used wherever dominance allows, side
+//! Fills a graph's blocks: phis, values of each type that are used wherever dominance allows, side
 //! effects, and what decides each branch.
 
 use fastrand::Rng;
 use rspirv::spirv::{LoopControl, SelectionControl};
 
 use super::Graph;
-use super::taste::{Liberty, Taste};
-use crate::index::IndexVec;
-use crate::skeleton::{Exit, Feature, Kind, Literals, Operand, Phi, Skeleton, Stop, Value, Width};
+use super::profile::{Liberty, Profile};
+use crate::flow::Dominators;
+use crate::index::{IndexVec, Lists};
+use crate::skeleton::{
+    Exit, Kind, Literals, Operand, Phi, Skeleton, Stop, Value, ValueType, Width,
+};
 use crate::spirv::Block;
 
 /// In the graph, dominators come first. It need not keep any other rule.
-pub(crate) fn furnish(graph: Graph, taste: &Taste, random: &mut Rng) -> Skeleton {
+pub(crate) fn furnish(graph: Graph, profile: &Profile, random: &mut Rng) -> Skeleton {
     let skeleton = Skeleton::of_nodes(graph);
     let mut furnisher = Furnisher {
-        dominance: Dominance::new(&skeleton),
+        dominators: dominators(&skeleton),
         predecessors: skeleton.predecessors(),
-        palette: palette(taste),
-        stop: taste.features.iter().find_map(|feature| feature.stop()).unwrap_or(Stop::Kill),
+        palette: palette(profile),
+        stop: profile.kinds.iter().find_map(|kind| kind.stop()).unwrap_or(Stop::Kill),
         homes: IndexVec::default(),
         is_read: IndexVec::default(),
         skeleton,
-        taste,
+        profile,
         random,
     };
     furnisher.signature();
@@ -35,62 +38,42 @@ pub(crate) fn furnish(graph: Graph, taste: &Taste, random: &mut Rng) -> Skeleton
     furnisher.skeleton
 }
 
-/// The kinds to draw from, the likelier ones more than once.
-fn palette(taste: &Taste) -> Vec<Kind> {
-    let mut kinds = vec![Kind::Integer; 2];
-    kinds.extend(taste.allows(Liberty::KeptCondition).then_some(Kind::Boolean));
-    kinds.extend(taste.allows(Liberty::Pointer).then_some(Kind::CELL));
-    for kind in taste.features.iter().filter_map(|feature| feature.kind()) {
-        let variant = match kind {
-            Kind::Pointer { copied, chained: true } => {
-                Kind::Pointer { copied: !copied, chained: true }
+/// The types to draw from, the likelier ones more than once.
+fn palette(profile: &Profile) -> Vec<ValueType> {
+    let mut types = vec![ValueType::Integer; 2];
+    types.extend(profile.allows(Liberty::KeptCondition).then_some(ValueType::Boolean));
+    types.extend(profile.allows(Liberty::Pointer).then_some(ValueType::CELL));
+    for ty in profile.kinds.iter().filter_map(|kind| kind.value_type()) {
+        let variant = match ty {
+            ValueType::Pointer { copied, chained: true } => {
+                ValueType::Pointer { copied: !copied, chained: true }
             }
-            Kind::Composite { .. } => kind.class(),
-            Kind::Selector(Width { bits, .. }) => Width { bits, is_signed: false }.kind(),
-            _ => kind,
+            ValueType::Composite { .. } => ty.class(),
+            ValueType::Selector(Width { bits, .. }) => {
+                Width { bits, is_signed: false }.value_type()
+            }
+            _ => ty,
         };
-        kinds.extend([kind, kind, variant]);
+        types.extend([ty, ty, variant]);
     }
-    kinds
+    types
 }
 
-/// By the definition, which holds for any graph.
-struct Dominance {
-    /// For each block, those that the entry leads to without passing it.
-    without: IndexVec<Block, IndexVec<Block, bool>>,
-    is_reachable: IndexVec<Block, bool>,
-}
-
-impl Dominance {
-    fn new(skeleton: &Skeleton) -> Self {
-        let reachable = |avoided| {
-            let (mut seen, mut work) =
-                (IndexVec::filled(skeleton.nodes.len(), false), vec![Block::ENTRY]);
-            while let Some(block) = work.pop() {
-                if Some(block) != avoided && !std::mem::replace(&mut seen[block], true) {
-                    work.extend(skeleton.nodes[block].exit.targets());
-                }
-            }
-            seen
-        };
-        let without = skeleton.nodes.keys().map(|block| reachable(Some(block))).collect();
-        Self { without, is_reachable: reachable(None) }
+fn dominators(skeleton: &Skeleton) -> Dominators {
+    let mut edges = Vec::new();
+    for block in skeleton.nodes.keys() {
+        edges.extend(skeleton.nodes[block].exit.targets().iter().map(|&target| (block, target)));
     }
-
-    /// Whether what `home` defines may be used at the end of `user`. Dead code may use anything
-    /// that is laid out earlier.
-    fn sees(&self, home: Block, user: Block) -> bool {
-        if self.is_reachable[user] { !self.without[home][user] } else { home <= user }
-    }
+    Dominators::new(&Lists::grouped(skeleton.nodes.len(), &edges))
 }
 
 struct Furnisher<'a> {
     skeleton: Skeleton,
-    taste: &'a Taste,
+    profile: &'a Profile,
     random: &'a mut Rng,
-    dominance: Dominance,
+    dominators: Dominators,
     predecessors: IndexVec<Block, Vec<Block>>,
-    palette: Vec<Kind>,
+    palette: Vec<ValueType>,
     stop: Stop,
     homes: IndexVec<Value, Block>,
     is_read: IndexVec<Value, bool>,
@@ -102,64 +85,77 @@ impl Furnisher<'_> {
     }
 
     fn takes(&mut self, liberty: Liberty, chances: u8) -> bool {
-        self.taste.allows(liberty) && self.one_in(chances)
+        self.profile.allows(liberty) && self.one_in(chances)
     }
 
-    fn value(&mut self, kind: Kind, home: Block) -> Value {
+    fn value(&mut self, ty: ValueType, home: Block) -> Value {
         self.homes.push(home);
         self.is_read.push(false);
-        self.skeleton.kinds.push(kind)
+        self.skeleton.types.push(ty)
     }
 
-    fn kind(&mut self, fits: impl Fn(Kind) -> bool) -> Kind {
-        let kinds = self.palette.iter().copied().filter(|&kind| fits(kind));
-        self.random.choice(Vec::from_iter(kinds)).unwrap_or(Kind::Integer)
+    fn value_type(&mut self, fits: impl Fn(ValueType) -> bool) -> ValueType {
+        let types = self.palette.iter().copied().filter(|&ty| fits(ty));
+        self.random.choice(Vec::from_iter(types)).unwrap_or(ValueType::Integer)
+    }
+
+    /// Whether what `home` defines may be used at the end of `user`. Dead code may use anything
+    /// that is laid out earlier.
+    fn sees(&self, home: Block, user: Block) -> bool {
+        match self.dominators.reaches(user) {
+            true => self.dominators.dominates(home, user),
+            false => home <= user,
+        }
     }
 
     /// The values that may be used at the end of the block.
-    fn visible(&self, block: Block, fits: impl Fn(Kind) -> bool) -> Vec<Value> {
-        let kinds = &self.skeleton.kinds;
+    fn visible(&self, block: Block, fits: impl Fn(ValueType) -> bool) -> Vec<Value> {
+        let types = &self.skeleton.types;
         Vec::from_iter(
-            kinds
-                .keys()
-                .filter(|&it| fits(kinds[it]) && self.dominance.sees(self.homes[it], block)),
+            types.keys().filter(|&it| fits(types[it]) && self.sees(self.homes[it], block)),
         )
     }
 
     /// Often a recent one, or so many would leave their constructs that some tools never pass.
-    fn pick(&mut self, block: Block, fits: impl Fn(Kind) -> bool) -> Option<Value> {
+    fn pick(&mut self, block: Block, fits: impl Fn(ValueType) -> bool) -> Option<Value> {
         let visible = self.visible(block, fits);
         let recent = if self.one_in(2) { 0 } else { visible.len().saturating_sub(2) };
         self.random.choice(&visible[recent..]).copied()
     }
 
-    fn operand(&mut self, block: Block, kind: Kind) -> Operand {
-        let value = self.pick(block, |own| own.class() == kind).filter(|_| !self.one_in(4));
+    fn operand(&mut self, block: Block, ty: ValueType) -> Operand {
+        let value = self.pick(block, |own| own.class() == ty).filter(|_| !self.one_in(4));
         match value {
             Some(value) => Operand::Value(value),
-            None if kind == Kind::Boolean => Operand::Constant(self.random.u32(..2)),
+            None if ty == ValueType::Boolean => Operand::Constant(self.random.u32(..2)),
             None => Operand::Numbered,
         }
     }
 
     fn signature(&mut self) {
-        let is_plain = |kind| {
-            matches!(kind, Kind::Boolean | Kind::Composite { inserted: false, .. } | Kind::Integer)
+        let is_plain = |ty| {
+            matches!(
+                ty,
+                ValueType::Boolean
+                    | ValueType::Composite { inserted: false, .. }
+                    | ValueType::Integer
+            )
         };
         while self.takes(Liberty::Signature, 2) {
-            let kind = self.kind(is_plain);
-            let parameter = self.value(kind, Block::ENTRY);
+            let ty = self.value_type(is_plain);
+            let parameter = self.value(ty, Block::ENTRY);
             self.skeleton.parameters.push(parameter);
         }
-        self.skeleton.returns = self.takes(Liberty::Signature, 1).then(|| self.kind(is_plain));
+        self.skeleton.returns =
+            self.takes(Liberty::Signature, 1).then(|| self.value_type(is_plain));
     }
 
     fn phis(&mut self, block: Block) {
-        let taste = self.taste;
-        let can_be_phi = |kind: Kind| match kind {
-            Kind::Pointer { chained, .. } => !chained && taste.has(Feature::PointerPhi),
-            Kind::Undefined => taste.has(Feature::UndefPhi),
-            _ => !matches!(kind, Kind::Resource { .. }),
+        let profile = self.profile;
+        let can_be_phi = |ty: ValueType| match ty {
+            ValueType::Pointer { chained, .. } => !chained && profile.has(Kind::PointerPhi),
+            ValueType::Undefined => profile.has(Kind::UndefPhi),
+            _ => !matches!(ty, ValueType::Resource { .. }),
         };
         let chances = match self.predecessors[block].len() {
             _ if block == Block::ENTRY => return,
@@ -168,8 +164,8 @@ impl Furnisher<'_> {
             _ => 2,
         };
         while self.takes(Liberty::Phi, chances) {
-            let kind = self.kind(can_be_phi).class();
-            let value = self.value(kind, block);
+            let ty = self.value_type(can_be_phi).class();
+            let value = self.value(ty, block);
             self.skeleton.nodes[block].phis.push(Phi { value, inputs: Vec::new() });
         }
     }
@@ -177,11 +173,11 @@ impl Furnisher<'_> {
     fn phi_inputs(&mut self, block: Block) {
         let mut phis = std::mem::take(&mut self.skeleton.nodes[block].phis);
         for phi in &mut phis {
-            let kind = self.skeleton.kinds[phi.value];
+            let ty = self.skeleton.types[phi.value];
             let sources = self.predecessors[block].clone();
-            phi.inputs.extend(sources.into_iter().map(|from| (self.operand(from, kind), from)));
+            phi.inputs.extend(sources.into_iter().map(|from| (self.operand(from, ty), from)));
             if let Some((input, _)) =
-                self.random.choice(&mut phi.inputs).filter(|_| kind == Kind::Undefined)
+                self.random.choice(&mut phi.inputs).filter(|_| ty == ValueType::Undefined)
             {
                 *input = Operand::Undefined;
             }
@@ -196,11 +192,11 @@ impl Furnisher<'_> {
         let reads = self.reads(block);
         let mut writes = Vec::new();
         while self.one_in(3) {
-            writes.extend(self.pick(block, Kind::is_writable));
+            writes.extend(self.pick(block, ValueType::is_writable));
         }
         // A kept load matters once its place has changed.
         for &value in &reads {
-            if let Kind::Loaded(Some(place)) = self.skeleton.kinds[value] {
+            if let ValueType::Loaded(Some(place)) = self.skeleton.types[value] {
                 writes.extend(self.one_in(2).then_some(place));
             }
         }
@@ -230,24 +226,24 @@ impl Furnisher<'_> {
     fn define(&mut self, block: Block) {
         let is_entry = block == Block::ENTRY;
         let has_variables =
-            self.taste.allows(Liberty::Variable) || self.taste.has(Feature::KeptLoad);
+            self.profile.allows(Liberty::Variable) || self.profile.has(Kind::KeptLoad);
         let variables = if is_entry && has_variables { self.random.usize(1..3) } else { 0 };
-        let mut kinds = vec![Kind::Variable; variables];
-        let taste = self.taste;
-        while self.one_in(2) || is_entry && kinds.len() == variables {
-            kinds.push(
-                match self.kind(|kind| kind != Kind::Undefined || taste.has(Feature::Undef)) {
-                    Kind::Loaded(_) if !self.one_in(4) => {
-                        let place = self.pick(block, |kind| kind == Kind::Variable);
+        let mut types = vec![ValueType::Variable; variables];
+        let profile = self.profile;
+        while self.one_in(2) || is_entry && types.len() == variables {
+            types.push(
+                match self.value_type(|ty| ty != ValueType::Undefined || profile.has(Kind::Undef)) {
+                    ValueType::Loaded(_) if !self.one_in(4) => {
+                        let place = self.pick(block, |ty| ty == ValueType::Variable);
                         self.skeleton.nodes[block].reads.extend(place);
-                        Kind::Loaded(place)
+                        ValueType::Loaded(place)
                     }
-                    kind => kind,
+                    ty => ty,
                 },
             );
         }
-        for kind in kinds {
-            let value = self.value(kind, block);
+        for ty in types {
+            let value = self.value(ty, block);
             self.skeleton.nodes[block].defines.push(value);
         }
     }
@@ -255,13 +251,13 @@ impl Furnisher<'_> {
     fn exit(&mut self, block: Block) {
         let mut exit = std::mem::take(&mut self.skeleton.nodes[block].exit);
         match &mut exit {
-            Exit::Conditional(by, _) => *by = self.chooser(block, Kind::Boolean, 2),
+            Exit::Conditional(by, _) => *by = self.chooser(block, ValueType::Boolean, 2),
             Exit::Switch(by, targets, literals) => {
                 *literals = self.literals();
-                *by = self.chooser(block, literals.width.kind(), targets.len() as u32);
+                *by = self.chooser(block, literals.width.value_type(), targets.len() as u32);
             }
             Exit::Return(value) => {
-                *value = self.skeleton.returns.map_or(*value, |kind| self.operand(block, kind))
+                *value = self.skeleton.returns.map_or(*value, |ty| self.operand(block, ty))
             }
             Exit::Stop(stop) => *stop = self.stop,
             Exit::Branch(_) | Exit::Unreachable => {}
@@ -269,46 +265,45 @@ impl Furnisher<'_> {
         self.skeleton.nodes[block].exit = exit;
     }
 
-    fn chooser(&mut self, block: Block, kind: Kind, choices: u32) -> Operand {
+    fn chooser(&mut self, block: Block, ty: ValueType, choices: u32) -> Operand {
         if self.takes(Liberty::ConstantCondition, 3) {
             return Operand::Constant(self.random.u32(..choices));
         }
-        let kept = self.takes(Liberty::KeptCondition, 2).then(|| self.pick(block, |it| it == kind));
+        let kept = self.takes(Liberty::KeptCondition, 2).then(|| self.pick(block, |it| it == ty));
         kept.flatten().map_or(Operand::Decision, Operand::Value)
     }
 
     fn literals(&mut self) -> Literals {
-        let width = match self.kind(|kind| matches!(kind, Kind::Selector(_))) {
-            Kind::Selector(width) => width,
+        let width = match self.value_type(|ty| matches!(ty, ValueType::Selector(_))) {
+            ValueType::Selector(width) => width,
             _ => Width::PLAIN,
         };
         // Across zero, or across the sign bit.
         let border = if width.is_signed { 0 } else { 1_u64 << (width.bits - 1) };
-        let is_far =
-            self.taste.has(Feature::FarLiterals) || width != Width::PLAIN && self.one_in(3);
+        let is_far = self.profile.has(Kind::FarLiterals) || width != Width::PLAIN && self.one_in(3);
         Literals { width, first: if is_far { border.wrapping_sub(1) } else { 0 } }
     }
 
     /// Only hints that are true of any loop.
     fn marks(&mut self, block: Block) {
         let for_loops = [
-            (Feature::LoopControl, LoopControl::UNROLL),
-            (Feature::LoopControl, LoopControl::DONT_UNROLL),
-            (Feature::LoopControl, LoopControl::DEPENDENCY_LENGTH),
-            (Feature::LoopCounts, LoopControl::MIN_ITERATIONS | LoopControl::MAX_ITERATIONS),
-            (Feature::LoopCounts, LoopControl::ITERATION_MULTIPLE),
-            (Feature::LoopCounts, LoopControl::PEEL_COUNT | LoopControl::PARTIAL_COUNT),
+            (Kind::LoopControl, LoopControl::UNROLL),
+            (Kind::LoopControl, LoopControl::DONT_UNROLL),
+            (Kind::LoopControl, LoopControl::DEPENDENCY_LENGTH),
+            (Kind::LoopCounts, LoopControl::MIN_ITERATIONS | LoopControl::MAX_ITERATIONS),
+            (Kind::LoopCounts, LoopControl::ITERATION_MULTIPLE),
+            (Kind::LoopCounts, LoopControl::PEEL_COUNT | LoopControl::PARTIAL_COUNT),
         ];
         let for_selections = [SelectionControl::FLATTEN, SelectionControl::DONT_FLATTEN];
-        let (taste, node) = (self.taste, &mut self.skeleton.nodes[block]);
+        let (profile, node) = (self.profile, &mut self.skeleton.nodes[block]);
         node.is_weighted =
-            taste.has(Feature::BranchWeights) && matches!(node.exit, Exit::Conditional(..));
+            profile.has(Kind::BranchWeights) && matches!(node.exit, Exit::Conditional(..));
         let Some(header) = &mut node.header else { return };
         let mut controls = match header.is_loop() {
-            true => for_loops.map(|(feature, it)| (feature, it.bits())).to_vec(),
-            false => for_selections.map(|it| (Feature::SelectionControl, it.bits())).to_vec(),
+            true => for_loops.map(|(kind, it)| (kind, it.bits())).to_vec(),
+            false => for_selections.map(|it| (Kind::SelectionControl, it.bits())).to_vec(),
         };
-        controls.retain(|&(feature, _)| taste.has(feature));
+        controls.retain(|&(kind, _)| profile.has(kind));
         header.control = self.random.choice(controls).map_or(0, |(_, bits)| bits);
     }
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::layout;
 use crate::index::Key;
-use crate::skeleton::{Exit, Kind, Operand, Skeleton, Stop, Value};
+use crate::skeleton::{Exit, Operand, Skeleton, Stop, Value, ValueType};
 use crate::spirv::Block;
 
 /// The guest runs at the end of a random block of the host, and its last return goes on from there.
@@ -34,13 +34,13 @@ pub(super) fn graft(host: &Skeleton, guest: &Skeleton, random: &mut Rng) -> Opti
 }
 
 fn append(both: &mut Skeleton, guest: &Skeleton, moved: impl Fn(Block) -> Block) {
-    let values = both.kinds.len();
+    let values = both.types.len();
     let renamed = |value: Value| Value::new(values + value.index());
-    for &kind in guest.kinds.values() {
-        both.kinds.push(if let Kind::Loaded(it) = kind {
-            Kind::Loaded(it.map(renamed))
+    for &ty in guest.types.values() {
+        both.types.push(if let ValueType::Loaded(it) = ty {
+            ValueType::Loaded(it.map(renamed))
         } else {
-            kind
+            ty
         });
     }
     for mut node in guest.nodes.values().cloned() {
@@ -52,7 +52,7 @@ fn append(both: &mut Skeleton, guest: &Skeleton, moved: impl Fn(Block) -> Block)
         let phis = node.phis.iter_mut().map(|phi| &mut phi.value);
         let lists = [&mut node.reads, &mut node.defines, &mut node.writes];
         phis.chain(lists.into_iter().flatten()).for_each(|value| *value = renamed(*value));
-        let variables = node.defines.extract_if(.., |it| both.kinds[*it] == Kind::Variable);
+        let variables = node.defines.extract_if(.., |it| both.types[*it] == ValueType::Variable);
         both.nodes[Block::ENTRY].defines.extend(variables);
         both.nodes.push(node);
     }

@@ -6,9 +6,9 @@ mod layout;
 mod nest;
 mod pairs;
 mod plain;
+mod profile;
 mod rewire;
 mod small;
-mod taste;
 #[cfg(test)]
 mod tests;
 
@@ -19,9 +19,9 @@ use rustc_hash::FxHashSet;
 
 #[cfg(test)]
 pub(crate) use self::{furnish::furnish, layout::shuffled, nest::nest, rewire::rewire};
-pub(crate) use taste::Taste;
+pub(crate) use profile::Profile;
 
-use self::taste::Liberty;
+use self::profile::Liberty;
 use crate::corpus::Digest;
 use crate::flow::Function;
 use crate::index::IndexVec;
@@ -47,9 +47,9 @@ impl Shape {
     /// could not be left out for a tool that refuses it.
     fn new(mut skeleton: Skeleton) -> Option<Self> {
         loop {
-            let find = |it: &Function| Skeleton::of(it).map(|own| (own.features(), own.motifs(it)));
+            let find = |it: &Function| Skeleton::of(it).map(|own| (own.kinds(), own.motifs(it)));
             let (found, motifs) = if_valid(&skeleton, find)??;
-            let hidden = &skeleton.features() - &found;
+            let hidden = &skeleton.kinds() - &found;
             if hidden.is_empty() {
                 return Some(Self { skeleton, motifs });
             }
@@ -76,16 +76,16 @@ pub(crate) fn modules(seed: u64) -> impl Iterator<Item = Vec<u32>> {
 pub(crate) fn at_random(mut random: Rng) -> impl Iterator<Item = Skeleton> {
     let skeletons = iter::repeat_with(move || {
         let most = if random.u8(..8) == 0 { MOST_CONSTRUCTS } else { USUAL_CONSTRUCTS };
-        one(random.u32(1..=most), &Taste::random(&mut random), &mut random)
+        one(random.u32(1..=most), &Profile::random(&mut random), &mut random)
     });
     skeletons.map(|skeleton| Shape::new(skeleton).expect("each keeps the rules").skeleton)
 }
 
 /// A valid skeleton with at most that many constructs.
-pub(crate) fn one(constructs: u32, taste: &Taste, random: &mut Rng) -> Skeleton {
-    let mut graph = nest::nest(constructs, taste, random);
+pub(crate) fn one(constructs: u32, profile: &Profile, random: &mut Rng) -> Skeleton {
+    let mut graph = nest::nest(constructs, profile, random);
     // The nests have what anyone would think of. These steps lead on to all that the rules allow.
-    for _ in (0..4 * graph.len()).filter(|_| taste.allows(Liberty::Rewiring)) {
+    for _ in (0..4 * graph.len()).filter(|_| profile.allows(Liberty::Rewiring)) {
         let mut changed = graph.clone();
         rewire::rewire(&mut changed, random);
         changed = layout::nested(changed);
@@ -93,13 +93,13 @@ pub(crate) fn one(constructs: u32, taste: &Taste, random: &mut Rng) -> Skeleton 
             graph = changed;
         }
     }
-    if taste.allows(Liberty::DeadBlock) {
+    if profile.allows(Liberty::DeadBlock) {
         nest::add_dead_blocks(&mut graph, random);
     }
-    if taste.allows(Liberty::AnyLayout) {
+    if profile.allows(Liberty::AnyLayout) {
         graph = layout::shuffled(graph, random);
     }
-    furnish::furnish(graph, taste, random)
+    furnish::furnish(graph, profile, random)
 }
 
 fn is_valid(graph: &Graph) -> bool {

@@ -2,15 +2,15 @@
 
 use fastrand::Rng;
 
-use super::taste::{Liberty, Taste};
+use super::profile::{Liberty, Profile};
 use super::{Graph, layout};
 use crate::index::Key;
 use crate::skeleton::{BlockShape, Exit, Header, Operand, Stop};
 use crate::spirv::Block;
 
 /// With at most `budget` constructs, and at least one.
-pub(crate) fn nest(budget: u32, taste: &Taste, random: &mut Rng) -> Graph {
-    let mut nester = Nester { random, taste, graph: Graph::default(), budget };
+pub(crate) fn nest(budget: u32, profile: &Profile, random: &mut Rng) -> Graph {
+    let mut nester = Nester { random, profile, graph: Graph::default(), budget };
     let mut at = nester.block();
     while nester.budget > 0 {
         at = nester.statement(at, &Exits::default());
@@ -50,7 +50,7 @@ struct Exits {
 
 struct Nester<'a> {
     random: &'a mut Rng,
-    taste: &'a Taste,
+    profile: &'a Profile,
     graph: Graph,
     /// How many more constructs to make.
     budget: u32,
@@ -66,7 +66,7 @@ impl Nester<'_> {
     }
 
     fn takes(&mut self, liberty: Liberty, chances: u8) -> bool {
-        self.taste.allows(liberty) && self.one_in(chances)
+        self.profile.allows(liberty) && self.one_in(chances)
     }
 
     fn fork(&mut self, mut targets: [Block; 2]) -> Exit {
@@ -82,16 +82,16 @@ impl Nester<'_> {
             (Liberty::LoopBreak, exits.loop_merge),
             (Liberty::Continue, exits.continue_target),
         ];
-        let allowed = all.into_iter().filter_map(|(it, to)| to.filter(|_| self.taste.allows(it)));
+        let allowed = all.into_iter().filter_map(|(it, to)| to.filter(|_| self.profile.allows(it)));
         self.random.choice(Vec::from_iter(allowed))
     }
 
     fn end(&mut self, exits: &Exits) -> Option<Exit> {
-        let stops = self.taste.features.iter().any(|feature| feature.stop().is_some());
+        let stops = self.profile.kinds.iter().any(|kind| kind.stop().is_some());
         let all = [
-            (self.taste.allows(Liberty::Return), Exit::Return(Operand::Numbered)),
-            (self.taste.allows(Liberty::Kill) || stops, Exit::Stop(Stop::Kill)),
-            (self.taste.allows(Liberty::Unreachable), Exit::Unreachable),
+            (self.profile.allows(Liberty::Return), Exit::Return(Operand::Numbered)),
+            (self.profile.allows(Liberty::Kill) || stops, Exit::Stop(Stop::Kill)),
+            (self.profile.allows(Liberty::Unreachable), Exit::Unreachable),
         ];
         let allowed = all.into_iter().filter(|(is_allowed, _)| *is_allowed && !exits.in_continuing);
         self.random.choice(Vec::from_iter(allowed)).map(|(_, exit)| exit)

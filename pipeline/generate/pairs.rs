@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use fastrand::Rng;
 
 use super::graft::graft;
-use super::{Shape, Taste, one};
+use super::{Profile, Shape, one};
 use crate::skeleton::{Motif, Motifs};
 
 /// The search for each motif's plainest example takes at least this many shapes.
@@ -57,7 +57,7 @@ fn examples(random: &mut Rng) -> Vec<(Motif, Shape)> {
     let mut draws = 0;
     while draws < LEAST_DRAWS || best.iter().any(|(_, shape)| shape.is_none()) {
         draws += 1;
-        let skeleton = one(random.u32(1..=2), &Taste::random(random), random);
+        let skeleton = one(random.u32(1..=2), &Profile::random(random), random);
         let can_graft = skeleton.parameters.is_empty() && skeleton.returns.is_none();
         let Some(shape) = Shape::new(skeleton).filter(|it| can_graft && it.returns()) else {
             continue;

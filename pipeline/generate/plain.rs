@@ -1,7 +1,7 @@
 //! Shapes that are common in shaders, and too bare to come about at random.
 
 use crate::index::Key;
-use crate::skeleton::{BlockShape, Exit, Header, Kind, Operand, Phi, Skeleton};
+use crate::skeleton::{BlockShape, Exit, Header, Operand, Phi, Skeleton, ValueType};
 use crate::spirv::Block;
 
 /// Between the header and the back edge.
@@ -18,14 +18,14 @@ fn block(exit: Exit, traces: bool) -> BlockShape {
 /// The function starts with its branch, so the header has no code at all.
 fn selections_on_a_parameter() -> impl Iterator<Item = Skeleton> {
     let [arm, merge] = [1, 2].map(Block::new);
-    [Kind::Boolean, Kind::Integer].into_iter().map(move |kind| {
+    [ValueType::Boolean, ValueType::Integer].into_iter().map(move |ty| {
         let exits = [Exit::Unreachable, Exit::Branch(merge), Exit::Return(Operand::Numbered)];
         let mut skeleton =
             Skeleton::of_nodes(exits.into_iter().map(|it| block(it, true)).collect());
-        let parameter = skeleton.kinds.push(kind);
+        let parameter = skeleton.types.push(ty);
         skeleton.parameters.push(parameter);
-        let mut exit = match kind {
-            Kind::Boolean => Exit::Conditional(Operand::Decision, [arm, merge]),
+        let mut exit = match ty {
+            ValueType::Boolean => Exit::Conditional(Operand::Decision, [arm, merge]),
             _ => Exit::switch(vec![arm, merge]),
         };
         exit.operand_mut().into_iter().for_each(|by| *by = Operand::Value(parameter));
@@ -66,7 +66,7 @@ fn chain(length: usize, continuing: usize, full: u32, tests_first: bool) -> Skel
     nodes.push(block(Exit::Return(Operand::Numbered), true));
 
     let mut skeleton = Skeleton::of_nodes(nodes.into());
-    let value = skeleton.kinds.push(Kind::Integer);
+    let value = skeleton.types.push(ValueType::Integer);
     let inputs = vec![(Operand::Numbered, Block::ENTRY), (Operand::Numbered, latch)];
     skeleton.nodes[header].phis.push(Phi { value, inputs });
     skeleton.nodes[header].header =

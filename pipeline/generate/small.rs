@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::furnish::furnish;
-use super::{Graph, Taste, if_valid, is_valid, layout};
+use super::{Graph, Profile, if_valid, is_valid, layout};
 use crate::flow::Function;
 use crate::index::Key;
 use crate::skeleton::{BlockShape, Exit, Header, Operand, Skeleton};
@@ -20,7 +20,7 @@ pub(super) fn every(mut random: Rng) -> impl Iterator<Item = Skeleton> {
         graph.len() < MAX_BLOCKS
             || if_valid(&Skeleton::of_nodes(graph.clone()), is_all_live) == Some(true)
     };
-    graphs().filter(is_wanted).map(move |graph| furnish(graph, &Taste::plain(), &mut random))
+    graphs().filter(is_wanted).map(move |graph| furnish(graph, &Profile::plain(), &mut random))
 }
 
 /// Each ends only by returning, and has no block that nothing names.

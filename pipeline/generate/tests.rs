@@ -56,7 +56,7 @@ fn the_small_shapes_hold_each_that_turns_up_at_random() {
     let small = FxHashSet::from_iter(small::graphs().map(|graph| essence(&graph)));
     let (mut random, mut seen) = (Rng::with_seed(1), FxHashSet::default());
     for _ in 0..300 {
-        let mut graph = nest::nest(1, &Taste::random(&mut random), &mut random);
+        let mut graph = nest::nest(1, &Profile::random(&mut random), &mut random);
         for _ in 0..20 {
             let mut changed = graph.clone();
             rewire::rewire(&mut changed, &mut random);

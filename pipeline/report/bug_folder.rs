@@ -8,7 +8,7 @@ use super::graph::{Captioned, svg};
 use super::reproducer::{self, Account};
 use super::specimen::Specimen;
 use crate::backend;
-use crate::compare::counted;
+use crate::plural::counted;
 use crate::store::Bug;
 use crate::structurize::Version;
 

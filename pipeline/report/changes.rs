@@ -133,7 +133,7 @@ pub(crate) fn overview_json(comparison: &Comparison) -> Map<String, Value> {
 fn run_json(run: &Provenance, totals: &Totals) -> Value {
     let mut object = json!({
         "run": run.label,
-        "from": run.origin,
+        "from": run.place,
         "structurizer": run.structurizer,
         "tool_version": run.tool_version,
         "started_at": run.started,

@@ -86,7 +86,7 @@ fn write_properties(
     properties.extend(comparison.remarks().into_iter().map(|it| ("remark".to_owned(), it)));
     for (role, run, _) in comparison.sides() {
         properties.extend([
-            (format!("{role}.from"), run.origin.clone()),
+            (format!("{role}.from"), run.place.clone()),
             (format!("{role}.structurizer"), run.structurizer.clone()),
             (format!("{role}.tool_version"), run.tool_version.clone()),
             (format!("{role}.started_at"), run.started.clone()),

@@ -1,9 +1,8 @@
-//! Output: tables, named SQL reports and the HTML page.
+//! Output: tables, named SQL reports and the HTML page. It starts no program.
 
 pub(crate) mod bug_folder;
 pub(crate) mod changes;
 mod document;
-pub(crate) mod dump;
 pub(crate) mod escape;
 pub(crate) mod graph;
 pub(crate) mod json;

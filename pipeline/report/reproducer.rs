@@ -4,10 +4,9 @@ use std::path::{self, Path};
 
 use super::escape;
 use crate::backend::Form;
-use crate::flow::Function;
 use crate::outcome::{Category, Status};
 use crate::spirv::text;
-use crate::subject::{self, Examination, Subject, Trip, shell};
+use crate::subject::{Origin, Subject, Trip, shell};
 use crate::triage::Reproducer;
 
 /// The structurizer as the user named it, and the file with its preset.
@@ -19,25 +18,13 @@ pub(crate) struct Named<'a> {
 }
 
 pub(crate) struct Account<'a> {
-    pub(super) named: Named<'a>,
-    pub(super) reproducer: &'a Reproducer,
+    pub(crate) named: Named<'a>,
+    pub(crate) reproducer: &'a Reproducer,
     /// Empty for a built-in, and after an interruption.
-    pub(super) trips: Vec<Trip>,
+    pub(crate) trips: Vec<Trip>,
 }
 
-impl<'a> Account<'a> {
-    pub(crate) fn new(
-        named: Named<'a>,
-        reproducer: &'a Reproducer,
-    ) -> Result<Self, subject::Error> {
-        let trips = match reproducer.case.with_function(|it: &Function| named.subject.examine(it)) {
-            Ok(Examination::Trips { trips, .. }) => trips,
-            Ok(Examination::Tree(_)) | Err(subject::Error::Interrupted) => Vec::new(),
-            Err(error) => return Err(error),
-        };
-        Ok(Self { named, reproducer, trips })
-    }
-
+impl Account<'_> {
     pub(super) fn version(&self) -> Option<&str> {
         self.named.subject.identity()?.version.as_deref()
     }
@@ -81,7 +68,7 @@ impl<'a> Account<'a> {
     /// Of which the last shows the fault.
     pub(super) fn commands(&self, file: &Path) -> Vec<String> {
         let (subject, Reproducer { case, outcome, .. }) = (self.named.subject, self.reproducer);
-        if subject.identity().is_none() {
+        if Origin::of_name(self.named.spec) != Origin::Tool {
             return subject.command_lines(case, file);
         }
         let (name, mut input, mut commands) = (file.to_string_lossy(), file.to_owned(), Vec::new());

@@ -3,12 +3,12 @@
 use super::graph::Graph;
 use super::table::UNMEASURED;
 use super::transcript;
-use crate::compare::counted;
 use crate::flow::Function;
 use crate::outcome::Outcome;
-use crate::spirv::{Body, Module, text};
-use crate::structurize::{Examined, Version};
-use crate::subject::{self, Examination, InProcess, Subject, Trip};
+use crate::plural::counted;
+use crate::spirv::{Body, Invalid, Module, text};
+use crate::structurize::{self, Examined, Version};
+use crate::subject::{Examination, Subject, Trip};
 use crate::tree::{self, Marks};
 
 pub(crate) struct Specimen<'a> {
@@ -23,24 +23,27 @@ pub(crate) struct Specimen<'a> {
 
 impl<'a> Specimen<'a> {
     pub(crate) fn new(module: &'a Module<'a>, body: &'a Body, version: Version) -> Self {
-        Self::under(module, body, &InProcess(&version)).expect("a built-in runs no program")
+        let examine = |it| {
+            let examination = Examination::Tree(structurize::examine(&version, &it));
+            (it, examination)
+        };
+        Self::of(module, body, Function::analyse(module, body).map(examine))
     }
 
-    pub(crate) fn under(
+    pub(crate) fn of(
         module: &'a Module<'a>,
         body: &'a Body,
-        subject: &dyn Subject,
-    ) -> Result<Self, subject::Error> {
+        examined: Result<(Function<'a>, Examination), Invalid>,
+    ) -> Self {
         let treeless = |outcome| Examined { outcome, tree: None, marks: Marks::default() };
-        let function = Function::analyse(module, body);
-        let (examined, trips) = match function.as_ref().map(|it| subject.examine(it)) {
-            Err(invalid) => (treeless(invalid.outcome()), Vec::new()),
-            Ok(examination) => match examination? {
-                Examination::Tree(examined) => (examined, Vec::new()),
-                Examination::Trips { outcome, trips } => (treeless(outcome), trips),
-            },
+        let (function, examined, trips) = match examined {
+            Err(invalid) => (None, treeless(invalid.outcome()), Vec::new()),
+            Ok((function, Examination::Tree(examined))) => (Some(function), examined, Vec::new()),
+            Ok((function, Examination::Trips { outcome, trips })) => {
+                (Some(function), treeless(outcome), trips)
+            }
         };
-        Ok(Self { module, body, function: function.ok(), examined, trips })
+        Self { module, body, function, examined, trips }
     }
 
     pub(crate) fn function(&self) -> Option<&Function<'a>> {

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use super::specimen::Specimen;
 use crate::backend::Form;
-use crate::check::{Case, End, Product};
+use crate::case::{Case, End, Product};
 use crate::structurize::Version;
 use crate::subject::{Subject, Trip};
 

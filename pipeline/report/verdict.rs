@@ -8,7 +8,8 @@ use super::document::Document;
 use super::table::{Cell, Format, Table};
 use super::{changes, json};
 use crate::compare::gate::{Concern, Finding, Ruling, Shortfall, Verdict, WaiverUse};
-use crate::compare::{Change, Comparison, counted};
+use crate::compare::{Change, Comparison};
+use crate::plural::counted;
 
 pub(crate) fn write(
     out: &mut dyn Write,
@@ -93,13 +94,8 @@ pub(super) fn runs(comparison: &Comparison) -> Table {
     let mut table =
         Table::new(["side", "from", "structurizer", "tool version", "started", "inputs"]);
     for (role, run, _) in comparison.sides() {
-        let about = [
-            &run.origin,
-            &run.structurizer,
-            &run.tool_version,
-            &run.started,
-            &run.inputs.join(" "),
-        ];
+        let about =
+            [&run.place, &run.structurizer, &run.tool_version, &run.started, &run.inputs.join(" ")];
         table.push([Cell::text(role)].into_iter().chain(about.map(Cell::text)));
     }
     table

@@ -1,12 +1,12 @@
-//! Gives each value of a function its kind.
+//! Gives each value of a function its type in a skeleton.
 //!
 //! Phis tie values into webs. All of a web must have one type, so it takes the traits of each.
 
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 
-use super::kind::{Form, Kind, Width};
 use super::usage::{Site, Usage};
+use super::value_type::{Form, ValueType, Width};
 use crate::flow::Function;
 use crate::spirv::{Id, Instruction, Module, Terminator};
 
@@ -98,15 +98,15 @@ impl<'a> Classifier<'a> {
 
     /// Whether any integer may stand in for the value, as no switch needs it within a range.
     pub(super) fn is_free_integer(&self, definition: Instruction) -> bool {
-        self.kind(definition) == Kind::Integer && !self.web(definition.id(2)).selects
+        self.value_type(definition) == ValueType::Integer && !self.web(definition.id(2)).selects
     }
 
-    pub(super) fn result_kind(&self, ty: Id) -> Kind {
+    pub(super) fn result_type(&self, ty: Id) -> ValueType {
         self.class(ty, self.web(RESULT))
     }
 
     /// Of any result but a variable or an `OpUndef`.
-    pub(super) fn kind(&self, definition: Instruction) -> Kind {
+    pub(super) fn value_type(&self, definition: Instruction) -> ValueType {
         let id = definition.id(2);
         let mut web = self.web(id);
         web.has_phi |= definition.is(Op::Phi);
@@ -115,36 +115,36 @@ impl<'a> Classifier<'a> {
             operand.is_some_and(|operand| ops.iter().any(|&op| operand.is(op)))
         };
         match self.class(definition.id(1), web) {
-            Kind::CELL => Kind::Pointer {
+            ValueType::CELL => ValueType::Pointer {
                 copied: definition.is(Op::CopyObject),
                 chained: !web.has_phi && self.usage.chained.contains(&id),
             },
-            Kind::Composite { form, .. } => {
-                Kind::Composite { form, inserted: definition.is(Op::CompositeInsert) }
+            ValueType::Composite { form, .. } => {
+                ValueType::Composite { form, inserted: definition.is(Op::CompositeInsert) }
             }
-            Kind::Resource { is_sampler, .. } => {
+            ValueType::Resource { is_sampler, .. } => {
                 let is_chain = operand_is(&[Op::AccessChain, Op::InBoundsAccessChain]);
-                Kind::Resource { is_sampler, indexed: definition.is(Op::Load) && is_chain }
+                ValueType::Resource { is_sampler, indexed: definition.is(Op::Load) && is_chain }
             }
             class => class,
         }
     }
 
-    fn class(&self, ty: Id, web: Web) -> Kind {
+    fn class(&self, ty: Id, web: Web) -> ValueType {
         let stays_put = !web.is_passed && !web.has_phi;
-        let composite = |form| Kind::Composite { form, inserted: false };
+        let composite = |form| ValueType::Composite { form, inserted: false };
         match self.module.defining_instruction(ty).and_then(Instruction::op) {
-            Some(Op::TypeBool) => Kind::Boolean,
-            Some(Op::TypePointer) if !web.is_passed => Kind::CELL,
+            Some(Op::TypeBool) => ValueType::Boolean,
+            Some(Op::TypePointer) if !web.is_passed => ValueType::CELL,
             Some(op @ (Op::TypeImage | Op::TypeSampledImage | Op::TypeSampler)) if stays_put => {
-                Kind::Resource { is_sampler: op == Op::TypeSampler, indexed: false }
+                ValueType::Resource { is_sampler: op == Op::TypeSampler, indexed: false }
             }
             Some(Op::TypeArray) if web.is_picked => composite(Form::Array),
             Some(Op::TypeStruct) if web.is_picked => composite(Form::Struct),
             _ if web.is_picked => composite(Form::Vector),
-            _ if web.selects => width(self.module, ty).kind(),
-            _ if web.is_relaxed => Kind::Relaxed,
-            _ => Kind::Integer,
+            _ if web.selects => width(self.module, ty).value_type(),
+            _ if web.is_relaxed => ValueType::Relaxed,
+            _ => ValueType::Integer,
         }
     }
 }

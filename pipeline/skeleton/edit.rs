@@ -3,10 +3,10 @@
 use std::mem;
 use std::ops::Range;
 
-use super::feature::Features;
-use super::kind::{Kind, Value};
+use super::kind::Kinds;
 use super::mend::{mend_phis, mend_uses, reached, remove_unreached};
 use super::shape::{BlockShape, Exit, Header, Operand, Skeleton};
+use super::value_type::{Value, ValueType};
 use crate::index::{IndexVec, Key};
 use crate::spirv::Block;
 
@@ -36,8 +36,8 @@ pub(crate) enum Edit {
     /// A selection's arms run one after another.
     Unroll,
     SwitchToIf,
-    /// To each feature that the skeleton has.
-    DropFeature,
+    /// To each kind that the skeleton has.
+    DropKind,
     ReturnNothing,
     Empty,
     /// To each value.
@@ -52,7 +52,7 @@ pub(crate) enum Edit {
 impl Edit {
     /// Whether it removes control flow, and not what the blocks hold.
     pub(crate) fn is_structural(self) -> bool {
-        (self as usize) < Self::DropFeature as usize
+        (self as usize) < Self::DropKind as usize
     }
 
     /// How many places there are to apply it.
@@ -60,8 +60,8 @@ impl Edit {
         let sum = |count: fn(&BlockShape) -> usize| skeleton.nodes.values().map(count).sum();
         match self {
             Self::ReturnNothing => 1,
-            Self::RemoveValue => skeleton.kinds.len(),
-            Self::DropFeature => skeleton.features().len(),
+            Self::RemoveValue => skeleton.types.len(),
+            Self::DropKind => skeleton.kinds().len(),
             Self::DropCase => sum(|node| {
                 if let Exit::Switch(_, targets, _) = &node.exit { targets.len() - 1 } else { 0 }
             }),
@@ -98,9 +98,9 @@ impl Edit {
             Self::Unroll => blocks.for_each(|block| unroll(&mut skeleton, block)),
             Self::DropCase => drop_cases(&mut skeleton, &sites),
             Self::DropUse => drop_uses(&mut skeleton, &sites),
-            Self::DropFeature => {
-                let gone: Features =
-                    original.features().into_iter().take(sites.end).skip(sites.start).collect();
+            Self::DropKind => {
+                let gone: Kinds =
+                    original.kinds().into_iter().take(sites.end).skip(sites.start).collect();
                 skeleton = skeleton.without(&gone);
             }
             _ => blocks.for_each(|block| self.simplify(&mut skeleton.nodes[block])),
@@ -185,8 +185,8 @@ impl Skeleton {
                 + usize::from(node.traces)
                 + usize::from(is_given)
         });
-        let values = self.kinds.len() + usize::from(self.returns.is_some());
-        [self.nodes.len(), structure, self.features().len(), contents + values]
+        let values = self.types.len() + usize::from(self.returns.is_some());
+        [self.nodes.len(), structure, self.kinds().len(), contents + values]
     }
 }
 
@@ -200,13 +200,13 @@ fn longest_arm(targets: &[Block], merge: Block) -> Block {
 }
 
 fn isolate(skeleton: &mut Skeleton, block: Block) {
-    let Skeleton { nodes, kinds, .. } = skeleton;
+    let Skeleton { nodes, types, .. } = skeleton;
     let Some(header) = nodes[block].header else { return };
     (nodes[header.merge].header, nodes[header.merge].exit) =
         (None, Exit::Return(Operand::Numbered));
     if block != Block::ENTRY {
         let mut defines = mem::take(&mut nodes[Block::ENTRY].defines);
-        defines.retain(|&value| kinds[value] == Kind::Variable);
+        defines.retain(|&value| types[value] == ValueType::Variable);
         nodes[Block::ENTRY] =
             BlockShape { defines, exit: Exit::Branch(block), ..BlockShape::default() };
     }

@@ -5,8 +5,8 @@ use rspirv::spirv::{LoopControl, SelectionControl, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
 use super::facts;
-use super::kind::{Kind, Value};
 use super::shape::{BlockShape, Exit, Header, Operand, Skeleton};
+use super::value_type::{Value, ValueType};
 use super::values::{Definition, Totals};
 use super::writer::{Built, Range, Writer};
 use crate::index::IndexVec;
@@ -49,7 +49,7 @@ impl<'a> Encoder<'a> {
         let labels = skeleton.nodes.keys().map(|_| writer.builder.id()).collect();
         let mut spare_pointers: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let phis = skeleton.nodes.values().flat_map(|node| &node.phis);
-        for phi in phis.filter(|phi| skeleton.kinds[phi.value] == Kind::CELL) {
+        for phi in phis.filter(|phi| skeleton.types[phi.value] == ValueType::CELL) {
             for &(_, from) in phi.inputs.iter().filter(|(input, _)| input.value().is_none()) {
                 spare_pointers.entry(from).or_default().push((phi.value, writer.builder.id()));
             }
@@ -58,7 +58,7 @@ impl<'a> Encoder<'a> {
             skeleton,
             writer,
             labels,
-            ids: IndexVec::filled(skeleton.kinds.len(), 0),
+            ids: IndexVec::filled(skeleton.types.len(), 0),
             ranges: facts::selector_ranges(skeleton),
             needs_initializer: facts::needs_initializer(skeleton),
             spare_pointers,
@@ -67,7 +67,8 @@ impl<'a> Encoder<'a> {
 
     fn module(mut self) -> Built<Vec<u32>> {
         let skeleton = self.skeleton;
-        let result = skeleton.returns.map_or(self.writer.void, |kind| self.writer.type_of(kind));
+        let result =
+            skeleton.returns.map_or(self.writer.void, |value_type| self.writer.type_of(value_type));
         let parameters: Vec<Word> =
             skeleton.parameters.iter().map(|&it| self.type_of(it)).collect();
         let function = self.writer.begin_function(result, &parameters)?;
@@ -85,7 +86,7 @@ impl<'a> Encoder<'a> {
             Exit::Stop(stop) => Some(stop),
             _ => None,
         });
-        Ok(self.writer.finish(main, stop, &skeleton.features()))
+        Ok(self.writer.finish(main, stop, &skeleton.kinds()))
     }
 
     /// Calls `function` with arguments made from the buffer, and folds its result into the hash.
@@ -95,13 +96,14 @@ impl<'a> Encoder<'a> {
         let mut arguments = Vec::new();
         for &parameter in &self.skeleton.parameters {
             let mut totals = Totals::of_hash(self.writer.load_hash(None)?);
-            let (id, kind) = (self.writer.builder.id(), self.skeleton.kinds[parameter]);
-            let argument = Definition { id, kind, range: self.ranges[parameter], source: None };
+            let (id, value_type) = (self.writer.builder.id(), self.skeleton.types[parameter]);
+            let argument =
+                Definition { id, value_type, range: self.ranges[parameter], source: None };
             arguments.push(self.writer.define(argument, &mut totals)?);
         }
         let result = self.writer.builder.function_call(result_type, None, function, arguments)?;
-        if let Some(kind) = self.skeleton.returns {
-            let input = self.writer.read(kind, result)?;
+        if let Some(value_type) = self.skeleton.returns {
+            let input = self.writer.read(value_type, result)?;
             self.writer.trace(input)?;
         }
         self.writer.builder.ret()?;
@@ -117,12 +119,12 @@ impl<'a> Encoder<'a> {
     }
 
     fn type_of(&mut self, value: Value) -> Word {
-        self.writer.type_of(self.skeleton.kinds[value])
+        self.writer.type_of(self.skeleton.types[value])
     }
 
     /// For a parameter or a phi. Any other value is decorated as it is defined.
     fn decorate(&mut self, value: Value) {
-        if self.skeleton.kinds[value] == Kind::Relaxed {
+        if self.skeleton.types[value] == ValueType::Relaxed {
             self.writer.relax(self.ids[value]);
         }
     }
@@ -131,7 +133,7 @@ impl<'a> Encoder<'a> {
         let node = &self.skeleton.nodes[block];
         self.writer.builder.begin_block(Some(self.labels[block]))?;
         for phi in &node.phis {
-            let (kind, range) = (self.skeleton.kinds[phi.value], self.ranges[phi.value]);
+            let (value_type, range) = (self.skeleton.types[phi.value], self.ranges[phi.value]);
             let input = |&(input, from)| {
                 let spare = self
                     .spare_pointers
@@ -140,7 +142,7 @@ impl<'a> Encoder<'a> {
                     .flatten()
                     .find(|it| it.0 == phi.value);
                 (
-                    spare.map(|it| it.1).unwrap_or_else(|| self.operand(input, kind, range)),
+                    spare.map(|it| it.1).unwrap_or_else(|| self.operand(input, value_type, range)),
                     self.labels[from],
                 )
             };
@@ -152,30 +154,30 @@ impl<'a> Encoder<'a> {
         let mut totals = self.body(node)?;
         for &(_, id) in self.spare_pointers.get(&block).into_iter().flatten() {
             self.writer.define(
-                Definition { id, kind: Kind::CELL, range: None, source: None },
+                Definition { id, value_type: ValueType::CELL, range: None, source: None },
                 &mut totals,
             )?;
         }
         self.exit(node, &mut totals)
     }
 
-    fn operand(&mut self, operand: Operand, kind: Kind, range: Option<Range>) -> Word {
+    fn operand(&mut self, operand: Operand, value_type: ValueType, range: Option<Range>) -> Word {
         match operand {
             Operand::Value(value) => self.id(value),
             Operand::Constant(position) => self
                 .writer
-                .constant(kind, range.map_or(0, |it| it.first).wrapping_add(position.into())),
+                .constant(value_type, range.map_or(0, |it| it.first).wrapping_add(position.into())),
             Operand::Undefined => self.writer.undefined(),
-            _ if kind == Kind::Boolean => self.writer.constant(kind, 1),
-            _ => self.writer.numbered(kind, range),
+            _ if value_type == ValueType::Boolean => self.writer.constant(value_type, 1),
+            _ => self.writer.numbered(value_type, range),
         }
     }
 
     fn body(&mut self, node: &BlockShape) -> Built<Totals> {
-        let kinds = &self.skeleton.kinds;
-        for &variable in node.defines.iter().filter(|&&value| kinds[value] == Kind::Variable) {
-            let initializer =
-                self.needs_initializer[variable].then(|| self.writer.numbered(Kind::Integer, None));
+        let types = &self.skeleton.types;
+        for &variable in node.defines.iter().filter(|&&value| types[value] == ValueType::Variable) {
+            let initializer = self.needs_initializer[variable]
+                .then(|| self.writer.numbered(ValueType::Integer, None));
             let (ty, id) = (self.type_of(variable), self.id(variable));
             self.writer.builder.variable(ty, Some(id), StorageClass::Function, initializer);
         }
@@ -183,47 +185,54 @@ impl<'a> Encoder<'a> {
         let mut totals = Totals::default();
         // A tool may put off a load until its use. That goes wrong only where nothing needs the value
         // after the store to its place, so one that is stored back there goes nowhere else.
-        let is_stored_back = |value: &Value| matches!(kinds[*value], Kind::Loaded(Some(place)) if node.writes.contains(&place));
+        let is_stored_back = |value: &Value| matches!(types[*value], ValueType::Loaded(Some(place)) if node.writes.contains(&place));
         for &value in node.reads.iter().filter(|value| !is_stored_back(value)) {
             let id = self.id(value);
-            let input = self.writer.read(kinds[value], id)?;
+            let input = self.writer.read(types[value], id)?;
             self.writer.take_in(input, &mut totals)?;
         }
-        let (composites, places): (Vec<Value>, Vec<Value>) =
-            node.writes.iter().partition(|&&value| matches!(kinds[value], Kind::Composite { .. }));
+        let (composites, places): (Vec<Value>, Vec<Value>) = node
+            .writes
+            .iter()
+            .partition(|&&value| matches!(types[value], ValueType::Composite { .. }));
         for &composite in &composites {
             let id = self.id(composite);
-            self.writer.insert_into(kinds[composite], id, &mut totals)?;
+            self.writer.insert_into(types[composite], id, &mut totals)?;
         }
         if node.traces {
             let total = self.writer.total(&totals);
             let mut hash = self.writer.trace(total)?;
-            if node.reads.iter().any(|&value| kinds[value] == Kind::Loaded(None)) {
+            if node.reads.iter().any(|&value| types[value] == ValueType::Loaded(None)) {
                 hash = self.writer.load_hash(None)?;
             }
             totals = Totals::of_hash(hash);
         }
         for &value in &node.defines {
-            let kind = kinds[value];
-            let source = match kind {
-                Kind::Loaded(variable) => variable,
-                _ => composites.iter().copied().find(|&it| kinds[it].class() == kind.class()),
+            let value_type = types[value];
+            let source = match value_type {
+                ValueType::Loaded(variable) => variable,
+                _ => composites.iter().copied().find(|&it| types[it].class() == value_type.class()),
             };
             let (id, source) = (self.id(value), source.map(|source| self.id(source)));
-            self.writer
-                .define(Definition { id, kind, range: self.ranges[value], source }, &mut totals)?;
+            self.writer.define(
+                Definition { id, value_type, range: self.ranges[value], source },
+                &mut totals,
+            )?;
         }
         for &place in &places {
             let mut own = totals;
-            for &value in node.reads.iter().filter(|&&it| kinds[it] == Kind::Loaded(Some(place))) {
+            for &value in
+                node.reads.iter().filter(|&&it| types[it] == ValueType::Loaded(Some(place)))
+            {
                 let id = self.id(value);
                 self.writer.take_in(id, &mut own)?;
             }
             let id = self.id(place);
-            self.writer.write(kinds[place], id, &own)?;
+            self.writer.write(types[place], id, &own)?;
         }
 
-        let defines_nothing = node.defines.iter().all(|&value| kinds[value] == Kind::Undefined);
+        let defines_nothing =
+            node.defines.iter().all(|&value| types[value] == ValueType::Undefined);
         if node.operates && totals.inputs.is_none() && defines_nothing && places.is_empty() {
             self.writer.derive(None, &totals)?;
         }
@@ -234,13 +243,13 @@ impl<'a> Encoder<'a> {
     fn chooser(
         &mut self,
         operand: Operand,
-        kind: Kind,
+        value_type: ValueType,
         range: Option<Range>,
         totals: &mut Totals,
     ) -> Built<Word> {
         match operand {
-            Operand::Decision => self.writer.choose(None, kind, range, totals),
-            _ => Ok(self.operand(operand, kind, range)),
+            Operand::Decision => self.writer.choose(None, value_type, range, totals),
+            _ => Ok(self.operand(operand, value_type, range)),
         }
     }
 
@@ -251,7 +260,7 @@ impl<'a> Encoder<'a> {
                 self.writer.builder.branch(self.labels[target])
             }
             Exit::Conditional(condition, targets) => {
-                let condition = self.chooser(condition, Kind::Boolean, None, totals)?;
+                let condition = self.chooser(condition, ValueType::Boolean, None, totals)?;
                 self.merge(node.header)?;
                 let [if_true, if_false] = targets.map(|target| self.labels[target]);
                 let weights = BRANCH_WEIGHTS.into_iter().filter(|_| node.is_weighted);
@@ -263,7 +272,7 @@ impl<'a> Encoder<'a> {
                 let range =
                     shared.unwrap_or(Range { count: targets.len() as u32, first: literals.first });
                 let selector =
-                    self.chooser(selector, literals.width.kind(), Some(range), totals)?;
+                    self.chooser(selector, literals.width.value_type(), Some(range), totals)?;
                 self.merge(node.header)?;
                 let (&default, cases) = targets.split_last().expect("a switch has a default");
                 let cases = (0..).zip(cases).map(|(position, &target)| {
@@ -277,7 +286,8 @@ impl<'a> Encoder<'a> {
                 self.writer.builder.switch(selector, self.labels[default], cases)
             }
             Exit::Return(value) => {
-                match self.skeleton.returns.map(|kind| self.operand(value, kind, None)) {
+                match self.skeleton.returns.map(|value_type| self.operand(value, value_type, None))
+                {
                     Some(value) => self.writer.builder.ret_value(value),
                     None => self.writer.builder.ret(),
                 }

@@ -1,14 +1,14 @@
 //! What the encoder must know of a skeleton's values before it writes the first.
 
-use super::kind::{Kind, Value};
 use super::shape::{Exit, Operand, Skeleton};
+use super::value_type::{Value, ValueType};
 use super::writer::Range;
 use crate::index::IndexVec;
 use crate::spirv::Block;
 
 /// For each value that may become a switch's selector, what it has to choose from.
 pub(super) fn selector_ranges(skeleton: &Skeleton) -> IndexVec<Value, Option<Range>> {
-    let mut phi_inputs = IndexVec::filled(skeleton.kinds.len(), [].as_slice());
+    let mut phi_inputs = IndexVec::filled(skeleton.types.len(), [].as_slice());
     let mut pending = Vec::new();
     for node in skeleton.nodes.values() {
         node.phis.iter().for_each(|phi| phi_inputs[phi.value] = &phi.inputs);
@@ -18,7 +18,7 @@ pub(super) fn selector_ranges(skeleton: &Skeleton) -> IndexVec<Value, Option<Ran
     }
     // The widest switch comes first, and settles every value that reaches it.
     pending.sort_unstable();
-    let mut ranges = IndexVec::filled(skeleton.kinds.len(), None);
+    let mut ranges = IndexVec::filled(skeleton.types.len(), None);
     while let Some((range, value)) = pending.pop() {
         if ranges[value].is_none() {
             ranges[value] = Some(range);
@@ -35,7 +35,7 @@ pub(super) fn needs_initializer(skeleton: &Skeleton) -> IndexVec<Value, bool> {
     /// initializer unasked, which is always safe.
     const BUDGET_PER_BLOCK: usize = 4096;
 
-    let (values, blocks) = (skeleton.kinds.len(), skeleton.nodes.len());
+    let (values, blocks) = (skeleton.types.len(), skeleton.nodes.len());
     let mut readers: IndexVec<Value, Vec<Block>> = IndexVec::filled(values, Vec::new());
     let mut writers = readers.clone();
     for block in skeleton.nodes.keys() {
@@ -63,6 +63,6 @@ pub(super) fn needs_initializer(skeleton: &Skeleton) -> IndexVec<Value, bool> {
         }
         false
     };
-    let needs = |value| skeleton.kinds[value] == Kind::Variable && is_read_first(value);
-    skeleton.kinds.keys().map(needs).collect::<Vec<_>>().into()
+    let needs = |value| skeleton.types[value] == ValueType::Variable && is_read_first(value);
+    skeleton.types.keys().map(needs).collect::<Vec<_>>().into()
 }

@@ -1,91 +1,236 @@
-//! What a skeleton keeps of a value besides its uses: the traits that tools trip over.
+//! Names what a skeleton has beyond plain control flow, and takes any of it out again.
 
-use crate::index::define_key;
+use std::collections::BTreeSet;
 
-define_key! {
-    /// A parameter, a phi, or something that a block defines.
-    pub(crate) struct Value;
-}
+use rspirv::spirv::LoopControl;
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use super::shape::{BlockShape, Exit, Literals, Operand, Skeleton, Stop};
+use super::value_type::{Form, ValueType, Width};
+
+/// Something that a tool may refuse whatever the control flow, so that a skeleton can do without it.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Kind {
-    /// A `Function` variable that holds an integer. Only the entry block defines these.
-    Variable,
-    /// To a cell of the buffer. A chained one points to the whole, and its users index it.
-    Pointer {
-        copied: bool,
-        chained: bool,
-    },
-    Integer,
-    Boolean,
-    /// Of two integers. An inserted one is the result of an `OpCompositeInsert`.
-    Composite {
-        form: Form,
-        inserted: bool,
-    },
-    /// A loaded image or sampler. An indexed one is an element of an array.
-    Resource {
-        is_sampler: bool,
-        indexed: bool,
-    },
-    /// An integer of relaxed precision. Only its low bits are read.
-    Relaxed,
-    /// An `OpUndef`, or a phi of one. Its readers mask it out.
-    Undefined,
-    /// An integer straight from a variable that its block reads, or else from the hash.
-    Loaded(Option<Value>),
-    /// A switch's selector of any type but [`Width::PLAIN`].
-    Selector(Width),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Form {
     Vector,
     Array,
     Struct,
+    PointerChain,
+    PointerCopy,
+    PointerPhi,
+    Image,
+    ImageArray,
+    Sampler,
+    SamplerArray,
+    RelaxedPrecision,
+    Undef,
+    UndefPhi,
+    KeptLoad,
+    SignedSelector,
+    #[strum(serialize = "selector-8")]
+    Selector8,
+    #[strum(serialize = "selector-16")]
+    Selector16,
+    #[strum(serialize = "selector-64")]
+    Selector64,
+    /// Negative or large ones.
+    FarLiterals,
+    SelectionControl,
+    LoopControl,
+    /// The loop controls of SPIR-V 1.4.
+    LoopCounts,
+    BranchWeights,
+    TerminateInvocation,
+    RayTerminator,
+    MeshTerminator,
 }
 
-/// An integer type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Width {
-    pub(crate) bits: u32,
-    pub(crate) is_signed: bool,
-}
+pub(crate) type Kinds = BTreeSet<Kind>;
+
+/// The loop controls that SPIR-V 1.3 has, and those that 1.4 adds.
+pub(super) const LOOP_HINTS: u32 = 0xf;
+pub(super) const LOOP_COUNTS: u32 = 0x1ff & !LOOP_HINTS;
+const _: () = assert!(LoopControl::MIN_ITERATIONS.bits() == LOOP_HINTS + 1);
 
 impl Width {
-    pub(crate) const PLAIN: Self = Self { bits: 32, is_signed: false };
-
-    pub(crate) fn kind(self) -> Kind {
-        if self == Self::PLAIN { Kind::Integer } else { Kind::Selector(self) }
+    fn kinds(self) -> [Option<Kind>; 2] {
+        let size = match self.bits {
+            8 => Some(Kind::Selector8),
+            16 => Some(Kind::Selector16),
+            64 => Some(Kind::Selector64),
+            _ => None,
+        };
+        [size, self.is_signed.then_some(Kind::SignedSelector)]
     }
 
-    /// The value's low bits, extended as a literal of this type has to be.
-    pub(super) fn extended(self, value: u64) -> u64 {
-        let unused = 64 - self.bits;
-        match self.is_signed {
-            true => ((value << unused).cast_signed() >> unused).cast_unsigned(),
-            false => value << unused >> unused,
+    fn without(self, gone: &Kinds) -> Self {
+        let [size, sign] = self.kinds().map(|it| it.is_some_and(|it| gone.contains(&it)));
+        Self { bits: if size { 32 } else { self.bits }, is_signed: self.is_signed && !sign }
+    }
+}
+
+impl ValueType {
+    /// The second refines the first, or is independent of it.
+    fn kinds(self) -> [Option<Kind>; 2] {
+        match self {
+            // What an undefined value is depends on whether it is a phi.
+            Self::Variable | Self::Integer | Self::Boolean | Self::Undefined => [None; 2],
+            Self::Pointer { copied, chained } => {
+                [copied.then_some(Kind::PointerCopy), chained.then_some(Kind::PointerChain)]
+            }
+            Self::Composite { form: Form::Vector, .. } => [Some(Kind::Vector), None],
+            Self::Composite { form: Form::Array, .. } => [Some(Kind::Array), None],
+            Self::Composite { form: Form::Struct, .. } => [Some(Kind::Struct), None],
+            Self::Resource { is_sampler: false, indexed } => {
+                [Some(Kind::Image), indexed.then_some(Kind::ImageArray)]
+            }
+            Self::Resource { is_sampler: true, indexed } => {
+                [Some(Kind::Sampler), indexed.then_some(Kind::SamplerArray)]
+            }
+            Self::Relaxed => [Some(Kind::RelaxedPrecision), None],
+            Self::Loaded(_) => [Some(Kind::KeptLoad), None],
+            Self::Selector(width) => width.kinds(),
+        }
+    }
+
+    fn without(self, gone: &Kinds) -> Self {
+        let [first, second] = self.kinds().map(|it| it.is_some_and(|it| gone.contains(&it)));
+        match self {
+            Self::Pointer { copied, chained } => {
+                Self::Pointer { copied: copied && !first, chained: chained && !second }
+            }
+            Self::Selector(width) => width.without(gone).value_type(),
+            _ if first => Self::Integer,
+            Self::Resource { is_sampler, .. } if second => {
+                Self::Resource { is_sampler, indexed: false }
+            }
+            _ => self,
         }
     }
 }
 
-impl Kind {
-    pub(crate) const CELL: Self = Self::Pointer { copied: false, chained: false };
-
-    /// The kind without what tells only how a value of it is made. A phi takes any value that has
-    /// its own class.
-    pub(crate) fn class(self) -> Self {
+impl Stop {
+    pub(super) fn kind(self) -> Option<Kind> {
         match self {
-            Self::Pointer { chained: false, .. } => Self::CELL,
-            Self::Composite { form, .. } => Self::Composite { form, inserted: false },
-            Self::Resource { is_sampler, .. } => Self::Resource { is_sampler, indexed: false },
-            Self::Loaded(_) => Self::Integer,
-            other => other,
+            Self::Kill => None,
+            Self::TerminateInvocation => Some(Kind::TerminateInvocation),
+            Self::IgnoreIntersection | Self::TerminateRay => Some(Kind::RayTerminator),
+            Self::EmitMeshTasks => Some(Kind::MeshTerminator),
         }
     }
+}
 
-    /// Whether a block can store to it or, for a composite, insert into it.
-    pub(crate) fn is_writable(self) -> bool {
-        matches!(self, Self::Variable | Self::Pointer { .. } | Self::Composite { .. })
+impl BlockShape {
+    fn kinds(&self) -> impl Iterator<Item = Kind> {
+        let (is_loop, control) = self.header.map_or((false, 0), |it| (it.is_loop(), it.control));
+        let own = [
+            (!is_loop && control != 0).then_some(Kind::SelectionControl),
+            (is_loop && control & LOOP_HINTS != 0).then_some(Kind::LoopControl),
+            (is_loop && control & LOOP_COUNTS != 0).then_some(Kind::LoopCounts),
+            self.is_weighted.then_some(Kind::BranchWeights),
+        ];
+        let of_exit = match self.exit {
+            Exit::Switch(_, _, Literals { width, first }) => {
+                let [size, sign] = width.kinds();
+                [size, sign, (first != 0).then_some(Kind::FarLiterals)]
+            }
+            Exit::Stop(stop) => [stop.kind(), None, None],
+            _ => [None; 3],
+        };
+        own.into_iter().chain(of_exit).flatten()
+    }
+
+    fn remove(&mut self, gone: &Kinds) {
+        let mask = |kind, bits: u32| if gone.contains(&kind) { !bits } else { !0 };
+        if let Some(header) = &mut self.header {
+            header.control &= match header.is_loop() {
+                true => mask(Kind::LoopControl, LOOP_HINTS) & mask(Kind::LoopCounts, LOOP_COUNTS),
+                false => mask(Kind::SelectionControl, !0),
+            };
+        }
+        self.is_weighted &= !gone.contains(&Kind::BranchWeights);
+        match &mut self.exit {
+            Exit::Switch(_, _, literals) => {
+                let width = literals.width.without(gone);
+                if width != literals.width || gone.contains(&Kind::FarLiterals) {
+                    *literals = Literals { width, first: 0 };
+                }
+            }
+            Exit::Stop(stop) if stop.kind().is_some_and(|it| gone.contains(&it)) => {
+                *stop = Stop::Kill;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Skeleton {
+    pub(crate) fn kinds(&self) -> Kinds {
+        let types = self.types.values().chain(&self.returns).flat_map(|ty| ty.kinds());
+        let mut kinds: Kinds = types.flatten().collect();
+        kinds.extend(self.nodes.values().flat_map(BlockShape::kinds));
+        for node in self.nodes.values() {
+            kinds.extend(node.phis.iter().filter_map(|phi| match self.types[phi.value] {
+                ValueType::CELL => Some(Kind::PointerPhi),
+                ValueType::Undefined => Some(Kind::UndefPhi),
+                _ => None,
+            }));
+            let has_undef =
+                node.defines.iter().any(|&value| self.types[value] == ValueType::Undefined);
+            kinds.extend(has_undef.then_some(Kind::Undef));
+        }
+        kinds
+    }
+
+    /// The same blocks and uses, with plain integers and branches in place of what is `gone`.
+    pub(crate) fn without(mut self, gone: &Kinds) -> Self {
+        let Self { types, returns, nodes, .. } = &mut self;
+        types.values_mut().chain(returns).for_each(|ty| *ty = ty.without(gone));
+        if gone.contains(&Kind::PointerPhi) {
+            let phis = nodes.values().flat_map(|node| &node.phis);
+            for phi in Vec::from_iter(phis.filter(|phi| types[phi.value] == ValueType::CELL)) {
+                let inputs = phi.inputs.iter().filter_map(|(input, _)| input.value());
+                inputs.chain([phi.value]).for_each(|value| types[value] = ValueType::Integer);
+            }
+        }
+        for node in nodes.values() {
+            let phis =
+                node.phis.iter().map(|phi| phi.value).filter(|_| gone.contains(&Kind::UndefPhi));
+            for value in
+                phis.chain(node.defines.iter().copied().filter(|_| gone.contains(&Kind::Undef)))
+            {
+                if types[value] == ValueType::Undefined {
+                    types[value] = ValueType::Integer;
+                }
+            }
+        }
+        let is_undefined = |it: Operand| {
+            it == Operand::Undefined
+                || it.value().is_some_and(|it| types[it] == ValueType::Undefined)
+        };
+        for node in nodes.values_mut() {
+            node.remove(gone);
+            node.reads.extend(node.writes.extract_if(.., |value| !types[*value].is_writable()));
+            node.reads.sort_unstable();
+            node.reads.dedup();
+            for phi in node.phis.iter_mut().filter(|phi| types[phi.value] != ValueType::Undefined) {
+                let undefined = phi.inputs.iter_mut().filter(|(input, _)| is_undefined(*input));
+                undefined.for_each(|(input, _)| *input = Operand::Numbered);
+            }
+        }
+        self
     }
 }

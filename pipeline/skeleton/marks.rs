@@ -3,9 +3,9 @@
 use rspirv::spirv::{Op, SelectionControl};
 
 use super::classify;
-use super::feature::{LOOP_COUNTS, LOOP_HINTS};
-use super::kind::Width;
+use super::kind::{LOOP_COUNTS, LOOP_HINTS};
 use super::shape::{Header, Literals, Stop};
+use super::value_type::Width;
 use crate::flow::Function;
 use crate::spirv::{Block, Instruction, Module, Terminator};
 

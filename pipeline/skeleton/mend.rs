@@ -4,8 +4,8 @@ use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::kind::{Kind, Value};
 use super::shape::{Exit, Operand, Skeleton};
+use super::value_type::{Value, ValueType};
 use crate::index::IndexVec;
 use crate::spirv::Block;
 
@@ -52,11 +52,11 @@ pub(super) fn mend_phis(skeleton: &mut Skeleton) {
 
 /// Drops or replaces each use of a value that is gone, and numbers the remaining values anew.
 pub(super) fn mend_uses(skeleton: &mut Skeleton) {
-    let Skeleton { kinds: old_kinds, parameters, nodes, returns } = skeleton;
-    let mut kinds = IndexVec::with_capacity(old_kinds.len());
+    let Skeleton { types: old_types, parameters, nodes, returns } = skeleton;
+    let mut types = IndexVec::with_capacity(old_types.len());
     let mut renumbered = FxHashMap::default();
     let mut renumber = |value: &mut Value| {
-        let new = kinds.push(old_kinds[*value]);
+        let new = types.push(old_types[*value]);
         renumbered.insert(mem::replace(value, new), new);
     };
     parameters.iter_mut().for_each(&mut renumber);
@@ -89,11 +89,12 @@ pub(super) fn mend_uses(skeleton: &mut Skeleton) {
     }
     for node in nodes.values() {
         for &value in &node.defines {
-            if let Kind::Loaded(Some(old)) = kinds[value] {
+            if let ValueType::Loaded(Some(old)) = types[value] {
                 let variable = renumbered.get(&old).filter(|it| node.reads.contains(it));
-                kinds[value] = variable.map_or(Kind::Integer, |&it| Kind::Loaded(Some(it)));
+                types[value] =
+                    variable.map_or(ValueType::Integer, |&it| ValueType::Loaded(Some(it)));
             }
         }
     }
-    *old_kinds = kinds;
+    *old_types = types;
 }

@@ -10,7 +10,6 @@ mod edit;
 mod encode;
 mod extract;
 mod facts;
-mod feature;
 mod kind;
 mod llvm;
 mod loads;
@@ -21,17 +20,18 @@ mod probe;
 mod recognize;
 mod shape;
 mod usage;
+mod value_type;
 mod values;
 mod writer;
 
 pub(crate) use edit::Edit;
-pub(crate) use feature::{Feature, Features};
-pub(crate) use kind::{Kind, Value, Width};
+pub(crate) use kind::{Kind, Kinds};
 pub(crate) use llvm::llvm_ir;
 pub(crate) use marks::replaced_terminators;
 pub(crate) use motif::{Motif, Motifs};
 pub(crate) use shape::{BlockShape, Exit, Header, Literals, Operand, Phi, Skeleton, Stop};
-pub(crate) use writer::{FIRST_THRESHOLD, RESOURCES, is_skeleton};
+pub(crate) use value_type::{Value, ValueType, Width};
+pub(crate) use writer::{FIRST_THRESHOLD, RESOURCES, has_marker};
 
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use strum::{Display, VariantArray};
 
-use super::feature::Feature;
+use super::kind::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -59,7 +59,7 @@ pub(crate) enum Motif {
     From(Crossing, Construct),
     MergePhi(Construct),
     Trait(Trait),
-    Kind(Feature),
+    Kind(Kind),
 }
 
 /// Every motif that SPIR-V allows, the most general first.
@@ -82,7 +82,7 @@ static ALL: LazyLock<Vec<Motif>> = LazyLock::new(|| {
     let all = all
         .chain(constructs().map(Motif::MergePhi))
         .chain(Trait::VARIANTS.iter().copied().map(Motif::Trait));
-    all.chain(Feature::VARIANTS.iter().copied().map(Motif::Kind)).collect()
+    all.chain(Kind::VARIANTS.iter().copied().map(Motif::Kind)).collect()
 });
 
 impl Motif {
@@ -117,8 +117,8 @@ impl Motif {
             }
             Self::MergePhi(construct) => format!("a phi after {}", one(construct)),
             Self::Trait(own) => own.phrase().to_owned(),
-            Self::Kind(Feature::KeptLoad) => "a load kept across a store".to_owned(),
-            Self::Kind(feature) => feature.to_string().replace('-', " "),
+            Self::Kind(Kind::KeptLoad) => "a load kept across a store".to_owned(),
+            Self::Kind(kind) => kind.to_string().replace('-', " "),
         }
     }
 
@@ -159,7 +159,7 @@ impl fmt::Display for Motif {
             Self::From(crossing, construct) => write!(f, "{crossing}-from-{construct}"),
             Self::MergePhi(construct) => write!(f, "{construct}-merge-phi"),
             Self::Trait(own) => own.fmt(f),
-            Self::Kind(feature) => feature.fmt(f),
+            Self::Kind(kind) => kind.fmt(f),
         }
     }
 }

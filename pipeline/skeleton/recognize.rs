@@ -2,9 +2,9 @@
 
 use strum::VariantArray;
 
-use super::kind::{Kind, Value};
 use super::motif::{Construct, Crossing, Motif, Motifs, Trait};
 use super::shape::{BlockShape, Exit, Operand, Skeleton};
+use super::value_type::{Value, ValueType};
 use crate::flow::Function;
 use crate::index::IndexVec;
 use crate::spirv::Block;
@@ -54,7 +54,7 @@ impl Skeleton {
                 finder.note(true, Trait::DeadBlock);
             }
         }
-        self.features().into_iter().for_each(|feature| finder.motifs.insert(Motif::Kind(feature)));
+        self.kinds().into_iter().for_each(|kind| finder.motifs.insert(Motif::Kind(kind)));
         finder.motifs
     }
 }
@@ -76,7 +76,7 @@ impl<'a> Finder<'a> {
         let nodes = &skeleton.nodes;
         let mut nests = IndexVec::filled(nodes.len(), Nest::default());
         let mut case_of = IndexVec::filled(nodes.len(), None);
-        let mut homes = IndexVec::filled(skeleton.kinds.len(), None);
+        let mut homes = IndexVec::filled(skeleton.types.len(), None);
         // A reachable block follows the headers around it, as they dominate it.
         for block in nodes.keys().filter(|&block| function.is_reachable(block)) {
             let node = &nodes[block];
@@ -235,7 +235,7 @@ impl<'a> Finder<'a> {
             let Some(home) = self.homes[value].filter(|_| self.function.is_reachable(user)) else {
                 continue;
             };
-            let crossing = if self.skeleton.kinds[value] == Kind::Variable {
+            let crossing = if self.skeleton.types[value] == ValueType::Variable {
                 Crossing::Variable
             } else {
                 Crossing::Value

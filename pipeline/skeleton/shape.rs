@@ -2,7 +2,7 @@
 
 use rspirv::spirv::ExecutionModel;
 
-use super::kind::{Kind, Value, Width};
+use super::value_type::{Value, ValueType, Width};
 use crate::index::IndexVec;
 use crate::spirv::Block;
 
@@ -16,7 +16,7 @@ pub(crate) enum Operand {
     Numbered,
     /// A condition or selector that the block works out for itself.
     Decision,
-    /// A global `OpUndef`, which only a phi of [`Kind::Undefined`] takes.
+    /// A global `OpUndef`, which only a phi of [`ValueType::Undefined`] takes.
     Undefined,
 }
 
@@ -181,9 +181,9 @@ impl BlockShape {
 /// One function, reduced to its control flow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Skeleton {
-    pub(crate) kinds: IndexVec<Value, Kind>,
+    pub(crate) types: IndexVec<Value, ValueType>,
     pub(crate) parameters: Vec<Value>,
-    pub(crate) returns: Option<Kind>,
+    pub(crate) returns: Option<ValueType>,
     pub(crate) nodes: IndexVec<Block, BlockShape>,
 }
 
@@ -200,7 +200,7 @@ impl Skeleton {
 
     /// Of blocks that have no values.
     pub(crate) fn of_nodes(nodes: IndexVec<Block, BlockShape>) -> Self {
-        Self { kinds: IndexVec::default(), parameters: Vec::new(), returns: None, nodes }
+        Self { types: IndexVec::default(), parameters: Vec::new(), returns: None, nodes }
     }
 
     pub(crate) fn block_count(&self) -> usize {

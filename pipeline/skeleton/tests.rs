@@ -226,13 +226,13 @@ fn the_manual_and_the_query_have_every_motif() {
 }
 
 #[test]
-fn a_skeleton_without_its_features_is_valid_and_has_none() {
+fn a_skeleton_without_its_kinds_is_valid_and_has_none() {
     for (name, words) in cases() {
         let original = skeleton(&words);
-        for feature in original.features() {
-            let plainer = original.clone().without(&Features::from([feature]));
-            assert!(!plainer.features().contains(&feature), "{name}: {feature}");
-            assert!(crate::check::is_well_typed(&plainer.encode()), "{name}: {feature}");
+        for kind in original.kinds() {
+            let plainer = original.clone().without(&Kinds::from([kind]));
+            assert!(!plainer.kinds().contains(&kind), "{name}: {kind}");
+            assert!(crate::check::is_well_typed(&plainer.encode()), "{name}: {kind}");
         }
     }
 }

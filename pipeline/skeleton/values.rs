@@ -1,9 +1,9 @@
-//! How a value of each kind is made, read and written.
+//! How a value of each type is made, read and written.
 
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, ImageOperands, Word};
 
-use super::kind::{Kind, Width};
+use super::value_type::{ValueType, Width};
 use super::writer::{Built, RESOURCES, Range, Type, Writer};
 
 /// What even the least precision holds.
@@ -28,7 +28,7 @@ impl Totals {
 #[derive(Clone, Copy)]
 pub(super) struct Definition {
     pub(super) id: Word,
-    pub(super) kind: Kind,
+    pub(super) value_type: ValueType,
     /// Present if it may become a selector.
     pub(super) range: Option<Range>,
     /// The variable that it is loaded from, or the composite that it is inserted into.
@@ -37,7 +37,7 @@ pub(super) struct Definition {
 
 impl Writer {
     pub(super) fn total(&mut self, totals: &Totals) -> Word {
-        totals.inputs.unwrap_or_else(|| self.numbered(Kind::Integer, None))
+        totals.inputs.unwrap_or_else(|| self.numbered(ValueType::Integer, None))
     }
 
     pub(super) fn state(&mut self, totals: &mut Totals) -> Built<Word> {
@@ -61,47 +61,47 @@ impl Writer {
 
     /// The total plus a number of its own.
     pub(super) fn derive(&mut self, id: Option<Word>, totals: &Totals) -> Built<Word> {
-        let (total, number) = (self.total(totals), self.numbered(Kind::Integer, None));
+        let (total, number) = (self.total(totals), self.numbered(ValueType::Integer, None));
         self.builder.i_add(self.integer, id, total, number)
     }
 
     pub(super) fn define(&mut self, definition: Definition, totals: &mut Totals) -> Built<Word> {
-        let Definition { id, kind, range, source } = definition;
-        let (ty, result) = (self.type_of(kind), Some(id));
-        match kind {
-            Kind::Variable => Ok(id),
-            Kind::Pointer { copied: true, chained: true } => {
+        let Definition { id, value_type, range, source } = definition;
+        let (ty, result) = (self.type_of(value_type), Some(id));
+        match value_type {
+            ValueType::Variable => Ok(id),
+            ValueType::Pointer { copied: true, chained: true } => {
                 self.builder.copy_object(ty, result, self.buffer)
             }
-            Kind::Pointer { copied: false, chained: true } => {
+            ValueType::Pointer { copied: false, chained: true } => {
                 let member = self.integer(0);
                 self.builder.access_chain(ty, result, self.buffer, [member])
             }
-            Kind::Pointer { copied, chained: false } => {
+            ValueType::Pointer { copied, chained: false } => {
                 let cell = self.cell_of(id);
                 let pointer = self.word(result.filter(|_| !copied), cell)?;
                 if copied { self.builder.copy_object(ty, result, pointer) } else { Ok(pointer) }
             }
-            Kind::Integer if range.is_none() => self.derive(result, totals),
-            Kind::Integer | Kind::Boolean | Kind::Selector(_) => {
-                self.choose(result, kind, range, totals)
+            ValueType::Integer if range.is_none() => self.derive(result, totals),
+            ValueType::Integer | ValueType::Boolean | ValueType::Selector(_) => {
+                self.choose(result, value_type, range, totals)
             }
-            Kind::Composite { inserted: false, .. } => self.construct(result, ty, totals),
-            Kind::Composite { inserted: true, .. } => {
+            ValueType::Composite { inserted: false, .. } => self.construct(result, ty, totals),
+            ValueType::Composite { inserted: true, .. } => {
                 let whole = source.map_or_else(|| self.construct(None, ty, totals), Ok)?;
                 let part = self.derive(None, totals)?;
                 self.builder.composite_insert(ty, result, part, whole, [1])
             }
-            Kind::Resource { is_sampler, indexed } => {
+            ValueType::Resource { is_sampler, indexed } => {
                 let index = indexed.then(|| self.state(totals)).transpose()?;
                 self.resource(result, is_sampler, index)
             }
-            Kind::Relaxed => {
+            ValueType::Relaxed => {
                 self.relax(id);
                 self.derive(result, totals)
             }
-            Kind::Undefined => Ok(self.builder.undef(ty, result)),
-            Kind::Loaded(_) => match source {
+            ValueType::Undefined => Ok(self.builder.undef(ty, result)),
+            ValueType::Loaded(_) => match source {
                 Some(variable) => self.builder.load(ty, result, variable, None, []),
                 None => self.load_hash(result),
             },
@@ -112,37 +112,40 @@ impl Writer {
         self.builder.decorate(id, Decoration::RelaxedPrecision, []);
     }
 
-    /// A decision, as a boolean or as a selector of the given kind.
+    /// A decision, as a boolean or as a selector of the given type.
     pub(super) fn choose(
         &mut self,
         id: Option<Word>,
-        kind: Kind,
+        value_type: ValueType,
         range: Option<Range>,
         totals: &mut Totals,
     ) -> Built<Word> {
         let state = self.state(totals)?;
-        if kind == Kind::Boolean {
+        if value_type == ValueType::Boolean {
             return self.decide(id, state, None);
         }
         let Range { count, first } = range.unwrap_or(Range { count: 2, first: 0 });
-        let (ty, is_shifted) = (self.type_of(kind), first != 0);
+        let (ty, is_shifted) = (self.type_of(value_type), first != 0);
         let unless_shifted = id.filter(|_| !is_shifted);
-        let position =
-            self.decide(unless_shifted.filter(|_| kind == Kind::Integer), state, Some(count))?;
-        let converted = match kind {
-            Kind::Selector(Width { bits: 32, .. }) => {
+        let position = self.decide(
+            unless_shifted.filter(|_| value_type == ValueType::Integer),
+            state,
+            Some(count),
+        )?;
+        let converted = match value_type {
+            ValueType::Selector(Width { bits: 32, .. }) => {
                 self.builder.bitcast(ty, unless_shifted, position)?
             }
-            Kind::Selector(Width { is_signed: true, .. }) => {
+            ValueType::Selector(Width { is_signed: true, .. }) => {
                 self.builder.s_convert(ty, unless_shifted, position)?
             }
-            Kind::Selector(_) => self.builder.u_convert(ty, unless_shifted, position)?,
+            ValueType::Selector(_) => self.builder.u_convert(ty, unless_shifted, position)?,
             _ => position,
         };
         if !is_shifted {
             return Ok(converted);
         }
-        let first = self.constant(kind, first);
+        let first = self.constant(value_type, first);
         self.builder.i_add(ty, id, converted, first)
     }
 
@@ -165,62 +168,67 @@ impl Writer {
     }
 
     /// The integer that stands for a value, or for what it points to.
-    pub(super) fn read(&mut self, kind: Kind, id: Word) -> Built<Word> {
+    pub(super) fn read(&mut self, value_type: ValueType, id: Word) -> Built<Word> {
         let integer = self.integer;
-        match kind {
-            Kind::Variable | Kind::Pointer { .. } => {
-                let pointer = self.pointer(kind, id)?;
+        match value_type {
+            ValueType::Variable | ValueType::Pointer { .. } => {
+                let pointer = self.pointer(value_type, id)?;
                 self.builder.load(integer, None, pointer, None, [])
             }
-            Kind::Integer | Kind::Loaded(_) => Ok(id),
-            Kind::Boolean => {
+            ValueType::Integer | ValueType::Loaded(_) => Ok(id),
+            ValueType::Boolean => {
                 let (one, two) = (self.integer(1), self.integer(2));
                 self.builder.select(integer, None, id, one, two)
             }
-            Kind::Composite { .. } => {
+            ValueType::Composite { .. } => {
                 let [low, high] =
                     [0, 1].map(|at| self.builder.composite_extract(integer, None, id, [at]));
                 let low = self.scale(low?)?;
                 self.builder.i_add(integer, None, low, high?)
             }
-            Kind::Resource { is_sampler, .. } => {
+            ValueType::Resource { is_sampler, .. } => {
                 let other = self.resource(None, !is_sampler, None)?;
                 if is_sampler { self.sample(other, id) } else { self.sample(id, other) }
             }
-            Kind::Relaxed => {
+            ValueType::Relaxed => {
                 // Arithmetic at full precision, for which a tool may copy the value.
                 let (scaled, mask) = (self.scale(id)?, self.integer(RELAXED_BITS));
                 self.builder.bitwise_and(integer, None, scaled, mask)
             }
-            Kind::Undefined => {
+            ValueType::Undefined => {
                 let zero = self.integer(0);
                 self.builder.bitwise_and(integer, None, id, zero)
             }
-            Kind::Selector(Width { bits: 32, .. }) => self.builder.bitcast(integer, None, id),
-            Kind::Selector(_) => self.builder.u_convert(integer, None, id),
+            ValueType::Selector(Width { bits: 32, .. }) => self.builder.bitcast(integer, None, id),
+            ValueType::Selector(_) => self.builder.u_convert(integer, None, id),
         }
     }
 
     /// Reads what an insertion into the composite gives. The composite itself must stay as it is.
-    pub(super) fn insert_into(&mut self, kind: Kind, id: Word, totals: &mut Totals) -> Built {
-        let (ty, part) = (self.type_of(kind), self.derive(None, totals)?);
+    pub(super) fn insert_into(
+        &mut self,
+        value_type: ValueType,
+        id: Word,
+        totals: &mut Totals,
+    ) -> Built {
+        let (ty, part) = (self.type_of(value_type), self.derive(None, totals)?);
         let changed = self.builder.composite_insert(ty, None, part, id, [0])?;
         // The total goes on through the result alone. A tool that changes the composite in place
         // takes care not to if an earlier read is still needed.
-        totals.inputs = Some(self.read(kind, changed)?);
+        totals.inputs = Some(self.read(value_type, changed)?);
         Ok(())
     }
 
     /// Stores to a variable or through a pointer.
-    pub(super) fn write(&mut self, kind: Kind, id: Word, totals: &Totals) -> Built {
-        let (value, pointer) = (self.derive(None, totals)?, self.pointer(kind, id)?);
+    pub(super) fn write(&mut self, value_type: ValueType, id: Word, totals: &Totals) -> Built {
+        let (value, pointer) = (self.derive(None, totals)?, self.pointer(value_type, id)?);
         self.builder.store(pointer, value, None, [])
     }
 
     /// A pointer to one integer.
-    fn pointer(&mut self, kind: Kind, id: Word) -> Built<Word> {
-        let Kind::Pointer { copied, chained: true } = kind else { return Ok(id) };
-        let (ty, cell) = (self.type_of(Kind::CELL), self.cell_of(id));
+    fn pointer(&mut self, value_type: ValueType, id: Word) -> Built<Word> {
+        let ValueType::Pointer { copied, chained: true } = value_type else { return Ok(id) };
+        let (ty, cell) = (self.type_of(ValueType::CELL), self.cell_of(id));
         let indices = [self.integer(0), self.integer(cell)];
         self.builder.access_chain(ty, None, id, indices.into_iter().skip(usize::from(!copied)))
     }

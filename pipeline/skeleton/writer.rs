@@ -8,9 +8,9 @@ use rspirv::spirv::{
 };
 use rustc_hash::FxHashMap;
 
-use super::feature::{Feature, Features};
-use super::kind::{Form, Kind, Width};
+use super::kind::{Kind, Kinds};
 use super::shape::Stop;
+use super::value_type::{Form, ValueType, Width};
 use crate::spirv::Module;
 
 /// The buffer starts with the hash and eight cells. Then come thresholds, and any further cells.
@@ -27,8 +27,8 @@ const FOLD_FACTOR: u32 = 33;
 /// The builder fails only when it is called out of order.
 pub(super) type Built<T = ()> = Result<T, dr::Error>;
 
-/// Whether a module is a skeleton, and so is meant to be run as it is.
-pub(crate) fn is_skeleton(module: &Module) -> bool {
+/// Whether a module declares the constant that each skeleton does.
+pub(crate) fn has_marker(module: &Module) -> bool {
     let mut globals = module.instructions().take_while(|each| !each.is(Op::Function));
     globals.any(|each| each.is(Op::Constant) && each.words()[3..] == [SCRAMBLE])
 }
@@ -104,20 +104,15 @@ impl Writer {
     }
 
     /// Declares the entry point and what the module needs, and returns its words.
-    pub(super) fn finish(
-        mut self,
-        main: Word,
-        stop: Option<Stop>,
-        features: &Features,
-    ) -> Vec<u32> {
+    pub(super) fn finish(mut self, main: Word, stop: Option<Stop>, kinds: &Kinds) -> Vec<u32> {
         let builder = &mut self.builder;
-        for feature in features {
-            let (capability, extension) = requirements(*feature);
+        for kind in kinds {
+            let (capability, extension) = requirements(*kind);
             capability.into_iter().for_each(|capability| builder.capability(capability));
             extension.into_iter().for_each(|extension| builder.extension(extension));
         }
-        let newer = [Feature::LoopCounts, Feature::RayTerminator, Feature::MeshTerminator];
-        let is_newer = newer.iter().any(|feature| features.contains(feature));
+        let newer = [Kind::LoopCounts, Kind::RayTerminator, Kind::MeshTerminator];
+        let is_newer = newer.iter().any(|kind| kinds.contains(kind));
         builder.set_version(1, if is_newer { 4 } else { 3 });
 
         let model = stop.map_or(ExecutionModel::GLCompute, Stop::stage);
@@ -151,19 +146,22 @@ impl Writer {
         }
     }
 
-    pub(super) fn type_of(&mut self, kind: Kind) -> Word {
-        self.ty(match kind {
-            Kind::Integer | Kind::Relaxed | Kind::Undefined | Kind::Loaded(_) => {
+    pub(super) fn type_of(&mut self, value_type: ValueType) -> Word {
+        self.ty(match value_type {
+            ValueType::Integer
+            | ValueType::Relaxed
+            | ValueType::Undefined
+            | ValueType::Loaded(_) => {
                 return self.integer;
             }
-            Kind::Pointer { copied: true, chained: true } => return self.to_buffer,
-            Kind::Pointer { chained: true, .. } => Type::ToWords,
-            Kind::Pointer { .. } => Type::ToWord,
-            Kind::Variable => Type::ToLocal,
-            Kind::Boolean => Type::Boolean,
-            Kind::Composite { form, .. } => Type::Composite(form),
-            Kind::Resource { is_sampler, .. } => Type::Resource { is_sampler },
-            Kind::Selector(width) => Type::Integer(width),
+            ValueType::Pointer { copied: true, chained: true } => return self.to_buffer,
+            ValueType::Pointer { chained: true, .. } => Type::ToWords,
+            ValueType::Pointer { .. } => Type::ToWord,
+            ValueType::Variable => Type::ToLocal,
+            ValueType::Boolean => Type::Boolean,
+            ValueType::Composite { form, .. } => Type::Composite(form),
+            ValueType::Resource { is_sampler, .. } => Type::Resource { is_sampler },
+            ValueType::Selector(width) => Type::Integer(width),
         })
     }
 
@@ -259,32 +257,35 @@ impl Writer {
         *self.constants.entry(key).or_insert(id)
     }
 
-    /// Of a boolean or an integer kind.
-    pub(super) fn constant(&mut self, kind: Kind, value: u64) -> Word {
-        let width = if let Kind::Selector(width) = kind { width } else { Width::PLAIN };
-        let (ty, value, builder) = (self.type_of(kind), width.extended(value), &mut self.builder);
-        *self.constants.entry((ty, value)).or_insert_with(|| match (kind, value) {
-            (Kind::Boolean, 0) => builder.constant_false(ty),
-            (Kind::Boolean, _) => builder.constant_true(ty),
+    /// Of a boolean or an integer type.
+    pub(super) fn constant(&mut self, value_type: ValueType, value: u64) -> Word {
+        let width = if let ValueType::Selector(width) = value_type { width } else { Width::PLAIN };
+        let (ty, value, builder) =
+            (self.type_of(value_type), width.extended(value), &mut self.builder);
+        *self.constants.entry((ty, value)).or_insert_with(|| match (value_type, value) {
+            (ValueType::Boolean, 0) => builder.constant_false(ty),
+            (ValueType::Boolean, _) => builder.constant_true(ty),
             _ if width.bits == 64 => builder.constant_bit64(ty, value),
             _ => builder.constant_bit32(ty, value as u32),
         })
     }
 
     pub(super) fn integer(&mut self, value: u32) -> Word {
-        self.constant(Kind::Integer, value.into())
+        self.constant(ValueType::Integer, value.into())
     }
 
     /// The next constant in the numbering, which differs from all before it unless it has a range.
-    pub(super) fn numbered(&mut self, kind: Kind, range: Option<Range>) -> Word {
-        if let Kind::Composite { .. } = kind {
-            let (ty, parts) =
-                (self.type_of(kind), [(); 2].map(|()| self.numbered(Kind::Integer, None)));
+    pub(super) fn numbered(&mut self, value_type: ValueType, range: Option<Range>) -> Word {
+        if let ValueType::Composite { .. } = value_type {
+            let (ty, parts) = (
+                self.type_of(value_type),
+                [(); 2].map(|()| self.numbered(ValueType::Integer, None)),
+            );
             return self.builder.constant_composite(ty, parts);
         }
         self.numbers += 1;
         let within = |range: Range| range.first.wrapping_add((self.numbers % range.count).into());
-        self.constant(kind, range.map_or(self.numbers.into(), within))
+        self.constant(value_type, range.map_or(self.numbers.into(), within))
     }
 
     /// A pointer to a word of the buffer.
@@ -348,7 +349,8 @@ impl Writer {
         let salt = self.integer(word.wrapping_mul(SCRAMBLE));
         let (factor, half) = (self.integer(SCRAMBLE), self.integer(16));
         let modulus = count.map(|count| self.integer(count));
-        let ty = self.type_of(if count.is_some() { Kind::Integer } else { Kind::Boolean });
+        let ty =
+            self.type_of(if count.is_some() { ValueType::Integer } else { ValueType::Boolean });
 
         let (builder, integer) = (&mut self.builder, self.integer);
         let salted = builder.bitwise_xor(integer, None, state, salt)?;
@@ -368,15 +370,15 @@ fn literal(word: u32) -> [dr::Operand; 1] {
     [dr::Operand::LiteralBit32(word)]
 }
 
-fn requirements(feature: Feature) -> (Option<Capability>, Option<&'static str>) {
-    match feature {
-        Feature::PointerPhi => (Some(Capability::VariablePointersStorageBuffer), None),
-        Feature::Selector8 => (Some(Capability::Int8), None),
-        Feature::Selector16 => (Some(Capability::Int16), None),
-        Feature::Selector64 => (Some(Capability::Int64), None),
-        Feature::TerminateInvocation => (None, Some("SPV_KHR_terminate_invocation")),
-        Feature::RayTerminator => (Some(Capability::RayTracingKHR), Some("SPV_KHR_ray_tracing")),
-        Feature::MeshTerminator => (Some(Capability::MeshShadingEXT), Some("SPV_EXT_mesh_shader")),
+fn requirements(kind: Kind) -> (Option<Capability>, Option<&'static str>) {
+    match kind {
+        Kind::PointerPhi => (Some(Capability::VariablePointersStorageBuffer), None),
+        Kind::Selector8 => (Some(Capability::Int8), None),
+        Kind::Selector16 => (Some(Capability::Int16), None),
+        Kind::Selector64 => (Some(Capability::Int64), None),
+        Kind::TerminateInvocation => (None, Some("SPV_KHR_terminate_invocation")),
+        Kind::RayTerminator => (Some(Capability::RayTracingKHR), Some("SPV_KHR_ray_tracing")),
+        Kind::MeshTerminator => (Some(Capability::MeshShadingEXT), Some("SPV_EXT_mesh_shader")),
         _ => (None, None),
     }
 }

@@ -44,7 +44,7 @@ pub(crate) use resume::Committed;
 pub(crate) use runs::{BugId, ModuleId, Run, SweepId, check_label};
 pub use runs::{RunId, Shard};
 pub(crate) use skeletons::StoredSkeleton;
-pub(crate) use sources::{Source, Sweeps};
+pub(crate) use sources::Sweeps;
 use statements::sql;
 pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan};
 pub(crate) use totals::Totals;

@@ -10,6 +10,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use super::columns::malformed;
 use super::{Error, Store, sql};
 use crate::corpus::Digest;
+use crate::subject::Origin;
 
 /// A run's number in its store: the `run_id` of the views.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -128,6 +129,18 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn is_finished(&self) -> bool {
         self.finished_at.is_some()
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        match Origin::of_name(&self.structurizer) {
+            Origin::Tool if self.check.is_none() => Origin::Library,
+            origin => origin,
+        }
+    }
+
+    /// Whether its sweep stored the skeletons that the tool got, as the first release's did not.
+    pub(crate) fn has_own_skeletons(&self) -> bool {
+        self.check > Some(1) && !self.whole_modules
     }
 
     fn read(row: &Row) -> rusqlite::Result<Self> {

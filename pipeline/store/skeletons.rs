@@ -6,7 +6,7 @@ use rusqlite::Row;
 
 use super::columns::{malformed, parse};
 use super::{Error, FunctionKey, InputFile, Record, Run, RunId, Store, sql};
-use crate::check::Case;
+use crate::case::{Case, Scope};
 use crate::corpus::Digest;
 use crate::skeleton::Motifs;
 
@@ -34,7 +34,7 @@ impl StoredSkeleton {
     fn unpack(&self) -> rusqlite::Result<Case> {
         let bytes = zstd::decode_all(self.packed.as_slice()).map_err(malformed)?;
         let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        let case = Case::of_words(words)
+        let case = Case::new(Scope::Skeleton, words)
             .ok()
             .filter(|it| it.digest() == self.digest && !it.module().bodies().is_empty());
         case.ok_or_else(|| malformed(io::Error::other("a stored skeleton is damaged")))

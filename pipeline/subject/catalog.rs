@@ -3,9 +3,8 @@
 use std::sync::OnceLock;
 
 use super::tool::Tool;
-use super::{Error, InProcess, Options, Subject};
-use crate::backend::{OwnPresets, Presets};
-use crate::structurize::Version;
+use super::{Error, InProcess, Options, Origin, Subject};
+use crate::backend::{Limits, OwnPresets, Presets, Runner};
 
 /// The structurizers that can be named: the built-in versions, presets, and commands.
 #[derive(Default)]
@@ -20,24 +19,31 @@ impl Catalog {
         Self { own, presets: OnceLock::new() }
     }
 
-    pub(crate) fn is_built_in(spec: &str) -> bool {
-        spec.parse::<Version>().is_ok()
-    }
-
     /// Whether `spec` names anything, without looking for its program.
     pub(crate) fn check(&self, spec: &str) -> Result<(), Error> {
-        match Self::is_built_in(spec) || self.presets().knows(spec) {
-            true => Ok(()),
-            false => Err(Error::Unknown(spec.to_owned())),
+        match Origin::of_name(spec) == Origin::Tool && !self.presets().knows(spec) {
+            true => Err(Error::Unknown(spec.to_owned())),
+            false => Ok(()),
         }
+    }
+
+    /// Whether all that `spec` runs is named by a preset, and nothing by `spec` itself.
+    pub(crate) fn is_preset(&self, spec: &str) -> bool {
+        self.presets().names_program_of(spec)
+    }
+
+    /// That of the tool's [`Identity`](super::Identity), from its files alone. Nothing is run.
+    pub(crate) fn digest(&self, spec: &str) -> Result<String, Error> {
+        self.check(spec)?;
+        Ok(Runner::new(spec, self.presets(), Limits::default())?.digest().to_owned())
     }
 
     /// An external tool is tried before it is returned.
     pub(crate) fn open(&self, spec: &str, options: Options) -> Result<Box<dyn Subject>, Error> {
         self.check(spec)?;
-        Ok(match spec.parse::<Version>() {
-            Ok(version) => Box::new(InProcess(Box::new(version))),
-            Err(_) => Box::new(Tool::open(spec, self.presets(), options)?),
+        Ok(match Origin::of_name(spec) {
+            Origin::BuiltIn(version) => Box::new(InProcess(Box::new(version))),
+            _ => Box::new(Tool::open(spec, self.presets(), options)?),
         })
     }
 

@@ -4,7 +4,10 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crate::backend::{Fingerprints, Limits};
-use crate::skeleton::{Feature, Features};
+use crate::skeleton::{Kind, Kinds};
+
+/// What another [`Identity::digest`] means.
+pub(crate) const OTHER_FILES: &str = "its program or its preset has changed";
 
 /// All that can be seen of what decides an external tool's outcomes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +23,7 @@ pub(crate) struct Identity {
     /// The [`check::VERSION`](crate::check::VERSION) that judges it.
     pub(crate) check: u32,
     /// What it fails on in a function of one block.
-    pub(crate) left_out: Features,
+    pub(crate) left_out: Kinds,
 }
 
 /// How an external tool is run.
@@ -52,7 +55,7 @@ impl Options {
 
 impl Identity {
     pub(crate) fn left_out_names(&self) -> Option<String> {
-        self.left_out.iter().map(Feature::to_string).reduce(|all, next| format!("{all}, {next}"))
+        self.left_out.iter().map(Kind::to_string).reduce(|all, next| format!("{all}, {next}"))
     }
 
     /// The options under which the tool was run.
@@ -87,7 +90,7 @@ impl Identity {
         Some(if self.version != now.version {
             format!("its version was {}, and is {}", version(self), version(now))
         } else if self.digest != now.digest {
-            "its program or its preset has changed".to_owned()
+            OTHER_FILES.to_owned()
         } else if let Some(name) = library {
             format!("{name}, which it loads, has changed")
         } else if self.left_out != now.left_out {

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use super::{Error, Examination, Reception, Subject, shell};
-use crate::check::Case;
+use crate::case::Case;
 use crate::flow::Function;
 use crate::interrupt;
 use crate::outcome::Outcome;

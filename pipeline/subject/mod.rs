@@ -4,19 +4,22 @@ mod catalog;
 mod identity;
 mod in_process;
 mod order;
+mod origin;
 mod probe;
 mod tool;
 
 use std::path::Path;
 
 pub(crate) use catalog::Catalog;
-pub(crate) use identity::{Identity, Options};
+pub(crate) use identity::{Identity, OTHER_FILES, Options};
 pub(crate) use in_process::InProcess;
 pub(crate) use order::Order;
+pub(crate) use origin::Origin;
 
 pub(crate) use crate::backend::Error;
 use crate::backend::{Form, TestTemplate};
-use crate::check::{Case, Evidence, Judgement};
+use crate::case::{Case, Evidence, Scope};
+use crate::check::Judgement;
 use crate::flow::Function;
 use crate::outcome::Outcome;
 use crate::spirv::{Body, Module};
@@ -81,6 +84,16 @@ pub(crate) enum Examination {
     },
 }
 
+/// The trips of a skeleton. There are none for a structurizer in this process, or once the user has
+/// interrupted.
+pub(crate) fn trips(subject: &dyn Subject, skeleton: &Case) -> Result<Vec<Trip>, Error> {
+    match skeleton.with_function(|function| subject.examine(function)) {
+        Ok(Examination::Trips { trips, .. }) => Ok(trips),
+        Ok(Examination::Tree(_)) | Err(Error::Interrupted) => Ok(Vec::new()),
+        Err(error) => Err(error),
+    }
+}
+
 /// One pass through an external tool.
 pub(crate) struct Trip {
     pub(crate) input: Case,
@@ -93,7 +106,7 @@ pub(crate) fn judge_module(
     subject: &dyn Subject,
     module: &Module,
 ) -> Result<Vec<(Option<u32>, Outcome)>, Error> {
-    let count = if order::is_verbatim(module) { 1 } else { usize::MAX };
+    let count = if Scope::of(module) == Scope::Skeleton { 1 } else { usize::MAX };
     let row = |body: &Body| {
         let outcome = match Function::analyse(module, body).map(|it| subject.receive(&it)) {
             Err(invalid) => invalid.outcome(),

@@ -1,10 +1,9 @@
 //! What a tool is to be given in place of a function.
 
-use crate::check::Case;
+use crate::case::{Case, Scope};
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
-use crate::skeleton::{self, Feature, Features, Motifs, Skeleton};
-use crate::spirv::Module;
+use crate::skeleton::{self, Kind, Kinds, Motifs, Skeleton};
 
 /// A skeleton whose outcome is to be a function's.
 pub(crate) struct Order {
@@ -17,17 +16,18 @@ pub(crate) struct Order {
 
 impl Order {
     /// `left_out` is what the skeleton has to do without. `None` if the function is not structured.
-    pub(crate) fn new(function: &Function, left_out: &Features) -> Option<Self> {
+    pub(crate) fn new(function: &Function, left_out: &Kinds) -> Option<Self> {
         let module = function.module();
-        let verbatim =
-            is_verbatim(module).then(|| Case::of_words(module.words().to_vec()).ok()).flatten();
+        let verbatim = (Scope::of(module) == Scope::Skeleton)
+            .then(|| Case::new(Scope::Skeleton, module.words().to_vec()).ok())
+            .flatten();
         let skeleton = match &verbatim {
             Some(case) => case.with_function(Skeleton::of)?,
             None => Skeleton::of(function)?,
         };
-        let gone: Features = skeleton.features().intersection(left_out).copied().collect();
+        let gone: Kinds = skeleton.kinds().intersection(left_out).copied().collect();
         let removed =
-            gone.iter().map(Feature::to_string).chain(skeleton::replaced_terminators(function));
+            gone.iter().map(Kind::to_string).chain(skeleton::replaced_terminators(function));
         let removed = removed.reduce(|all, next| format!("{all}, {next}"));
         let omission = removed.map(|all| format!("the skeleton does without {all}"));
         Some(match gone.is_empty() {
@@ -39,7 +39,10 @@ impl Order {
     /// A function may be faulty in ways that the reader cannot see, as with ill-typed operands or
     /// unknown instructions. If its skeleton shows that, no tool may be blamed for it.
     pub(crate) fn case(&self) -> Result<Case, Box<Outcome>> {
-        let case = self.verbatim.clone().map_or_else(|| Case::of_words(self.skeleton.encode()), Ok);
+        let case = self
+            .verbatim
+            .clone()
+            .map_or_else(|| Case::new(Scope::Skeleton, self.skeleton.encode()), Ok);
         case.map_err(|invalid| {
             let detail = format!("its skeleton would be invalid: {invalid}");
             Outcome::not_passed(Status::Unsupported, Category::named("untranslatable"), detail)
@@ -50,9 +53,4 @@ impl Order {
     pub(crate) fn motifs(&self, case: &Case) -> Motifs {
         case.with_function(|function| self.skeleton.motifs(function))
     }
-}
-
-/// Whether the module is a skeleton, with at most the function that calls it.
-pub(super) fn is_verbatim(module: &Module) -> bool {
-    module.bodies().len() <= 2 && skeleton::is_skeleton(module)
 }

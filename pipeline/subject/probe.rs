@@ -7,16 +7,17 @@ use strum::VariantArray;
 
 use super::Error;
 use crate::backend::{Form, Libraries, Runner};
-use crate::check::{self, Case, Evidence};
+use crate::case::{Case, Evidence, Scope};
+use crate::check;
 use crate::outcome::{Outcome, Status};
-use crate::skeleton::{Feature, Features, Skeleton};
+use crate::skeleton::{Kind, Kinds, Skeleton};
 use crate::spirv::asm;
 
 /// A loop with a `continue` inside an `if`. MLIR 19 and 21 refuse it and leave their heap damaged,
 /// so that a later member of the batch crashes or hangs.
-const HARD_SHAPE: &str = include_str!("trial.spvasm");
-const TRIAL_ROUNDS: usize = 8;
-const SHORTEST_TRIAL: Duration = Duration::from_secs(2);
+const HARD_SHAPE: &str = include_str!("hard_shape.spvasm");
+const BATCH_ROUNDS: usize = 8;
+const LEAST_PATIENCE: Duration = Duration::from_secs(2);
 
 /// How the tool fared on the least that it must take.
 pub(super) struct Plain {
@@ -48,45 +49,50 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
     Err(Error::Unusable { spec: spec.to_owned(), reason })
 }
 
-/// The batch size that the tool bears, of `size` and 1, and the features with which it fares worse
+/// The batch size that the tool bears, of `size` and 1, and the kinds with which it fares worse
 /// in one block than without. That is no fault of its structurizer, and would hide any that it has.
-pub(super) fn batches_and_features(
+pub(super) fn batches_and_kinds(
     runner: &Runner,
     plain: &Plain,
     size: usize,
-) -> Result<(usize, Features), Error> {
-    let probe = |&feature: &Feature| Some((feature, Case::of_words(feature.in_one_block()?).ok()?));
-    let (features, probes): (Vec<_>, Vec<_>) = Feature::VARIANTS.iter().filter_map(probe).unzip();
+) -> Result<(usize, Kinds), Error> {
+    let probe = |&kind: &Kind| Some((kind, Case::new(Scope::Skeleton, kind.in_one_block()?).ok()?));
+    let (kinds, probes): (Vec<_>, Vec<_>) = Kind::VARIANTS.iter().filter_map(probe).unzip();
     let probes = Vec::from_iter(&probes);
     let apart = |size| -> Result<_, Error> {
         let batches = probes.par_chunks(size).map(|batch| runner.together(batch));
         Ok((size, batches.collect::<Result<Vec<_>, _>>()?.concat()))
     };
-    // One batch settles both, unless a feature derails it.
+    // One batch settles both, unless a kind derails it.
     let (size, answers) = if size == 1 {
         apart(1)?
-    } else if let Some(answers) = trial(runner, plain, &probes)? {
+    } else if let Some(answers) = probe_batch(runner, plain, &probes)? {
         (size, answers)
     } else {
-        apart(trial(runner, plain, &[])?.map_or(1, |_| size))?
+        apart(probe_batch(runner, plain, &[])?.map_or(1, |_| size))?
     };
     let is_worse = |(case, evidence): (&&Case, &Evidence)| {
         outcome(runner, case, evidence).status.rank() > plain.outcome.status.rank()
     };
-    let refused = features.into_iter().zip(probes.iter().zip(&answers).map(is_worse));
-    Ok((size, refused.filter_map(|(feature, is_worse)| is_worse.then_some(feature)).collect()))
+    let refused = kinds.into_iter().zip(probes.iter().zip(&answers).map(is_worse));
+    Ok((size, refused.filter_map(|(kind, is_worse)| is_worse.then_some(kind)).collect()))
 }
 
 /// One process takes a hard shape and the plain module in turns, and then `riders`. Returns the
 /// riders' answers if it was as good at the end as at the start. A version number would not tell.
-fn trial(runner: &Runner, plain: &Plain, riders: &[&Case]) -> Result<Option<Vec<Evidence>>, Error> {
-    let hard = asm::assemble(HARD_SHAPE).ok().and_then(|words| Case::of_words(words).ok());
-    let mut hard = hard.expect("the trial is a valid module");
+fn probe_batch(
+    runner: &Runner,
+    plain: &Plain,
+    riders: &[&Case],
+) -> Result<Option<Vec<Evidence>>, Error> {
+    let hard =
+        asm::assemble(HARD_SHAPE).ok().and_then(|words| Case::new(Scope::WholeModule, words).ok());
+    let mut hard = hard.expect("the hard shape is a valid module");
     if runner.form() != Form::Spirv {
         hard = Case::of_skeleton(&hard.with_function(Skeleton::of).expect("it is structured"));
     }
-    let rounds = [&hard, &plain.case].repeat(TRIAL_ROUNDS);
-    let patience = SHORTEST_TRIAL.max(plain.took * rounds.len() as u32);
+    let rounds = [&hard, &plain.case].repeat(BATCH_ROUNDS);
+    let patience = LEAST_PATIENCE.max(plain.took * rounds.len() as u32);
     let mut answers = runner.strictly_together(&[&rounds, riders].concat(), patience)?;
     let of_riders = answers.split_off(rounds.len());
     let outcomes =

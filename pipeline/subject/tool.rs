@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::{Error, Examination, Identity, Options, Order, Reception, Subject, Trip, probe};
 use crate::backend::{Form, Presets, Runner, TestTemplate};
-use crate::check::{self, Case, End, Evidence, Judgement};
+use crate::case::{Case, End, Evidence};
+use crate::check::{self, Judgement};
 use crate::figure::Figure;
 use crate::flow::Function;
 use crate::interrupt;
@@ -49,7 +50,7 @@ impl Tool {
         // Reading a large tool's libraries takes as long as trying it.
         let (libraries, tried) = rayon::join(
             || runner.pin(libraries),
-            || probe::batches_and_features(&runner, &plain, size),
+            || probe::batches_and_kinds(&runner, &plain, size),
         );
         let (libraries, version, (batch_size, left_out)) = (Some(libraries), version?.ok(), tried?);
 
@@ -148,7 +149,7 @@ impl Subject for Tool {
             self.runner.batch_size().is_some() && self.options.batch.is_none_or(|it| it.get() > 1);
         let has_failed = is_wanted && self.batch_size == 1;
         let batches =
-            has_failed.then(|| "its trial batch failed, so each skeleton runs alone".into());
+            has_failed.then(|| "it failed the batch probe, so each skeleton runs alone".into());
         let kinds = self
             .identity
             .left_out_names()

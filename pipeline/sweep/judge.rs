@@ -5,12 +5,12 @@ use std::panic::{self, AssertUnwindSafe};
 use rayon::prelude::*;
 
 use super::queue::{Queue, Work};
-use crate::check::Case;
+use crate::case::{Case, Scope};
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
 use crate::spirv::{Body, Invalid, Module};
 use crate::store::{Extent, FunctionRows, RunId, Verdict};
-use crate::subject::{Reception, Subject};
+use crate::subject::{Origin, Reception, Subject};
 
 /// A larger module is shared among the workers, this many functions at a time.
 const FUNCTIONS_PER_TASK: usize = 64;
@@ -19,6 +19,7 @@ const FUNCTIONS_PER_TASK: usize = 64;
 pub(super) struct Contender<'s> {
     pub(super) run: RunId,
     pub(super) subject: Box<dyn Subject + 's>,
+    pub(super) origin: Origin,
     /// Whether it has one row for each module, and not for each function.
     pub(super) takes_modules: bool,
 }
@@ -100,7 +101,7 @@ impl Judges<'_> {
     }
 
     fn whole(&self, module: &Module, work: &mut Vec<Work>) -> FunctionRows {
-        let outcomes = match read(|| Case::of_words(module.words().to_vec())) {
+        let outcomes = match read(|| Case::new(Scope::of(module), module.words().to_vec())) {
             Err(outcome) => same_for(self.taking(true), &outcome),
             Ok(case) => {
                 let case = case.into();

@@ -28,7 +28,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::games::Games;
 use crate::store::{self, Run, RunId, Shard, Store};
 use crate::structurize::Structurizer;
-use crate::subject::{self, Catalog};
+use crate::subject::{self, Catalog, Origin};
 
 /// A sweep to be run: some paths, and one run for each structurizer.
 #[must_use]
@@ -55,12 +55,8 @@ struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    fn is_built_in(&self) -> bool {
-        self.own.is_none() && Catalog::is_built_in(&self.name)
-    }
-
-    fn is_external(&self) -> bool {
-        self.own.is_none() && !self.is_built_in()
+    fn origin(&self) -> Origin {
+        if self.own.is_some() { Origin::Library } else { Origin::of_name(&self.name) }
     }
 }
 

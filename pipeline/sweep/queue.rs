@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use crossbeam_channel::{Receiver, Sender};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::Case;
+use crate::case::Case;
 use crate::corpus::Digest;
 use crate::outcome::Outcome;
 use crate::skeleton::{Motifs, Skeleton};

@@ -12,8 +12,9 @@ use rayon::ThreadPool;
 use super::inputs::{self, Root};
 use super::judge::Contender;
 use super::{Entry, Error, Sweep, build_id};
+use crate::plural::plural;
 use crate::store::{Claim, RunPlan, Store, StoredSweep, SweepPlan, check_label};
-use crate::subject::{InProcess, Subject};
+use crate::subject::{InProcess, Origin, Subject};
 
 /// A sweep that is ready to read.
 pub(super) struct Started<'s> {
@@ -63,7 +64,7 @@ impl Sweep<'_> {
         let run = |entry: &Entry| RunPlan {
             label: entry.label.clone(),
             structurizer: entry.name.clone(),
-            whole_modules: self.tools.whole_modules && entry.is_external(),
+            whole_modules: self.tools.whole_modules && entry.origin() == Origin::Tool,
             tool: None,
         };
         SweepPlan {
@@ -87,7 +88,7 @@ impl Sweep<'_> {
         let jobs = jobs.map_or(1, NonZeroUsize::get);
         let readers = pool("sweep", jobs)?;
         let subjects = readers.install(|| self.open_subjects(&mut plan))?;
-        let has_tool = subjects.iter().any(|subject| subject.identity().is_some());
+        let has_tool = self.entries.iter().any(|entry| entry.origin() == Origin::Tool);
         let runners = has_tool.then(|| pool("tool", jobs)).transpose()?;
 
         if resumed {
@@ -101,22 +102,24 @@ impl Sweep<'_> {
                 }
             }
         }
-        if !resumed && plan.runs.iter().any(|run| run.tool.is_some()) {
+        if !resumed && has_tool {
             store.identify_tools(&sweep.runs, &plan)?;
         }
         let mut contenders = Vec::new();
-        for ((run, subject), plan) in sweep.runs.into_iter().zip(subjects).zip(&plan.runs) {
-            if self.tools.cache && plan.tool.is_some() {
+        for (at, (run, subject)) in sweep.runs.into_iter().zip(subjects).enumerate() {
+            let (origin, takes_modules) = (self.entries[at].origin(), plan.runs[at].whole_modules);
+            if self.tools.cache && origin == Origin::Tool {
                 store.reuse_trials(run)?;
             }
-            contenders.push(Contender { run, subject, takes_modules: plan.whole_modules });
+            contenders.push(Contender { run, subject, origin, takes_modules });
         }
         Ok(Started { claim, resumed, roots, contenders, readers, runners })
     }
 
     /// The build id shows every change to a built-in version. For all else we need the user's word.
     fn may_resume(&self, sweep: &StoredSweep) -> bool {
-        let may = self.resume || self.entries.iter().all(Entry::is_built_in);
+        let is_built_in = |entry: &Entry| matches!(entry.origin(), Origin::BuiltIn(_));
+        let may = self.resume || self.entries.iter().all(is_built_in);
         if !may && sweep.plan.runs.iter().any(|run| run.tool.is_some()) {
             let runs = name(sweep);
             (self.notify)(&format!("starting over: only --resume continues unfinished {runs}"));
@@ -125,7 +128,7 @@ impl Sweep<'_> {
     }
 
     fn check_names(&self) -> Result<(), Error> {
-        let mut external = self.entries.iter().filter(|entry| entry.is_external());
+        let mut external = self.entries.iter().filter(|entry| entry.origin() == Origin::Tool);
         Ok(external.try_for_each(|entry| self.tools.catalog.check(&entry.name))?)
     }
 
@@ -162,5 +165,5 @@ fn other_libraries(ours: &SweepPlan, theirs: &SweepPlan) -> Option<String> {
 
 fn name(sweep: &StoredSweep) -> String {
     let ids: Vec<String> = sweep.runs.iter().map(ToString::to_string).collect();
-    format!("{} {}", if ids.len() == 1 { "run" } else { "runs" }, ids.join(", "))
+    format!("{} {}", plural(ids.len() as u64, "run", "runs"), ids.join(", "))
 }

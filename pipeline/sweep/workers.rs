@@ -24,6 +24,7 @@ use crate::interrupt;
 use crate::store::{
     Committed, Extent, FunctionRows, InputFile, Record, Shard, Store, StoredSkeleton, Trial,
 };
+use crate::subject::Origin;
 
 /// Workers wait when this many records are unwritten, which bounds the sweep's memory.
 const QUEUED_RECORDS: usize = 2048;
@@ -34,9 +35,7 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
     let mut inputs = Inputs::new(roots, store);
     let committed = if resumed { inputs.resume(store, claim.sweep)? } else { Committed::default() };
     let mut lanes = Vec::new();
-    for Contender { run, subject, .. } in
-        contenders.iter().filter(|it| it.subject.identity().is_some())
-    {
+    for Contender { run, subject, .. } in contenders.iter().filter(|it| it.origin == Origin::Tool) {
         lanes.push((*run, Lane::new(store.tried(*run)?, subject.batch_size())));
     }
     let (queue, batches) = Queue::new(lanes, readers.current_num_threads());

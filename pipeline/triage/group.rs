@@ -1,8 +1,8 @@
 //! Which failures are one bug.
 
-use super::profile::Profile;
+use super::experiments::Experiments;
 use super::reduce::{Reproducer, Symptom};
-use super::trials::Trials;
+use super::traits::Traits;
 use crate::corpus::Digest;
 use crate::outcome::Status;
 use crate::store::Failing;
@@ -12,7 +12,7 @@ use crate::subject::Error;
 pub(super) struct Failure {
     pub(super) skeleton: Digest,
     pub(super) symptom: Symptom,
-    pub(super) profile: Profile,
+    pub(super) traits: Traits,
     pub(super) functions: Vec<Failing>,
 }
 
@@ -20,9 +20,9 @@ pub(super) struct Failure {
 pub(super) struct Group {
     pub(super) reproducer: Reproducer,
     /// What each reduction of its failures has.
-    shared: Profile,
+    shared: Traits,
     /// `None` if a skeleton with all of that passes.
-    pub(super) cause: Option<Profile>,
+    pub(super) cause: Option<Traits>,
     /// The reproducer comes from the first.
     pub(super) failures: Vec<Failure>,
 }
@@ -35,7 +35,7 @@ impl Groups {
     pub(super) fn explain(&mut self, failure: Failure) -> Option<Failure> {
         let explains = |group: &&mut Group| {
             group.failures[0].symptom == failure.symptom
-                && group.cause.is_some_and(|cause| failure.profile.has_all(&cause))
+                && group.cause.is_some_and(|cause| failure.traits.has_all(&cause))
         };
         let Some(group) = self.0.iter_mut().find(explains) else { return Some(failure) };
         group.failures.push(failure);
@@ -48,15 +48,16 @@ impl Groups {
         &mut self,
         reproducer: Reproducer,
         failure: Failure,
-        trials: &mut Trials,
+        experiments: &mut Experiments,
     ) -> Result<Vec<Failure>, Error> {
-        self.join(reproducer, failure, trials)?;
+        self.join(reproducer, failure, experiments)?;
         let mut doubted = Vec::new();
-        let is_refuted =
-            |group: &Group, trials: &Trials| group.cause.is_some_and(|it| trials.refutes(&it));
-        while let Some(group) = self.0.iter_mut().find(|group| is_refuted(group, trials)) {
-            group.shared = group.reproducer.profile;
-            group.cause = cause_in(group.shared, trials)?;
+        let is_refuted = |group: &Group, experiments: &Experiments| {
+            group.cause.is_some_and(|it| experiments.refutes(&it))
+        };
+        while let Some(group) = self.0.iter_mut().find(|group| is_refuted(group, experiments)) {
+            group.shared = group.reproducer.traits;
+            group.cause = cause_in(group.shared, experiments)?;
             doubted.extend(group.failures.drain(1..));
         }
         Ok(doubted)
@@ -66,7 +67,7 @@ impl Groups {
         &mut self,
         reproducer: Reproducer,
         failure: Failure,
-        trials: &mut Trials,
+        experiments: &mut Experiments,
     ) -> Result<(), Error> {
         // What varies from run to run cannot be reduced, so only its symptom tells it apart.
         let is_flaky = reproducer.outcome.status == Status::Flaky;
@@ -80,11 +81,11 @@ impl Groups {
             return Ok(());
         }
         for group in kin {
-            let shared = group.shared.shared(&reproducer.profile);
-            if let Some(cause) = cause_in(shared, trials)? {
+            let shared = group.shared.shared(&reproducer.traits);
+            if let Some(cause) = cause_in(shared, experiments)? {
                 (group.shared, group.cause) = (shared, Some(cause));
                 let is_plainer =
-                    reproducer.profile.intricacy() < group.reproducer.profile.intricacy();
+                    reproducer.traits.intricacy() < group.reproducer.traits.intricacy();
                 group.failures.insert(if is_plainer { 0 } else { group.failures.len() }, failure);
                 if is_plainer {
                     group.reproducer = reproducer;
@@ -92,16 +93,16 @@ impl Groups {
                 return Ok(());
             }
         }
-        let shared = reproducer.profile;
-        let cause = if is_flaky { None } else { cause_in(shared, trials)? };
+        let shared = reproducer.traits;
+        let cause = if is_flaky { None } else { cause_in(shared, experiments)? };
         self.0.push(Group { reproducer, shared, cause, failures: vec![failure] });
         Ok(())
     }
 }
 
 /// After an interruption, a bug is kept without its cause.
-fn cause_in(profile: Profile, trials: &mut Trials) -> Result<Option<Profile>, Error> {
-    match trials.cause_in(profile) {
+fn cause_in(traits: Traits, experiments: &mut Experiments) -> Result<Option<Traits>, Error> {
+    match experiments.cause_in(traits) {
         Err(Error::Interrupted) => Ok(None),
         other => other,
     }

@@ -4,22 +4,20 @@
 //! remains, that is taken for the cause, and explains each failure with the same symptom that has
 //! it. Two reductions are one bug if they end alike, or if what they share is such a cause.
 
+mod experiments;
 mod group;
-mod profile;
 mod rank;
 mod reduce;
-mod skeletons;
 mod title;
-mod trials;
+mod traits;
 
 use std::collections::{BTreeMap, VecDeque};
 
+pub(crate) use experiments::Experiments;
 pub(crate) use reduce::{Reproducer, Symptom};
-pub(crate) use skeletons::attach_skeletons;
-pub(crate) use trials::Trials;
 
 use self::group::{Failure, Groups};
-use self::profile::Profile;
+use self::traits::Traits;
 use crate::corpus::Digest;
 use crate::skeleton::Motifs;
 use crate::store::{self, Bug, BugId, Failing, FunctionKey, RunId, Store};
@@ -64,13 +62,14 @@ pub(crate) fn triage(
     failing: Vec<Failing>,
     progress: &dyn Fn(Progress),
 ) -> Result<Findings, Error> {
-    let (total, mut trials, mut groups) = (failing.len(), Trials::new(subject), Groups::default());
+    let (total, mut experiments, mut groups) =
+        (failing.len(), Experiments::new(subject), Groups::default());
     let mut open = by_skeleton(store, failing)?;
     let count = |open: &VecDeque<Failure>| open.iter().map(|it| it.functions.len()).sum::<usize>();
     let mut findings = Findings { without_skeleton: total - count(&open), ..Findings::default() };
     if !open.is_empty() {
         for (skeleton, motifs) in store.passing_skeletons(run)? {
-            trials.passing.insert(profile(store, skeleton, motifs)?);
+            experiments.passing.insert(traits(store, skeleton, motifs)?);
         }
     }
     while let Some(failure) = open.pop_front() {
@@ -82,23 +81,25 @@ pub(crate) fn triage(
         }
         let (settled, bugs) = (total - count(&open) - functions, groups.0.len());
         let report = |blocks| progress(Progress { settled, bugs, blocks });
-        match trials.reduce(
+        match experiments.reduce(
             store.skeleton(failure.skeleton)?,
             &failure.functions[0].outcome,
             &report,
         ) {
-            Ok(Some(reproducer)) => open.extend(groups.file(reproducer, failure, &mut trials)?),
+            Ok(Some(reproducer)) => {
+                open.extend(groups.file(reproducer, failure, &mut experiments)?)
+            }
             Ok(None) => findings.not_reproduced += functions,
             Err(subject::Error::Interrupted) => findings.not_reached += functions,
             Err(error) => return Err(error.into()),
         }
     }
-    rank::rank(groups.0, &trials, &mut findings);
+    rank::rank(groups.0, &experiments, &mut findings);
     Ok(findings)
 }
 
-fn profile(store: &Store, skeleton: Digest, motifs: Motifs) -> Result<Profile, store::Error> {
-    Ok(store.skeleton(skeleton)?.with_function(|function| Profile::new(function, motifs)))
+fn traits(store: &Store, skeleton: Digest, motifs: Motifs) -> Result<Traits, store::Error> {
+    Ok(store.skeleton(skeleton)?.with_function(|function| Traits::new(function, motifs)))
 }
 
 /// The smallest first, as those reduce quickest and have the fewest causes at once.
@@ -111,9 +112,9 @@ fn by_skeleton(store: &Store, failing: Vec<Failing>) -> Result<VecDeque<Failure>
     }
     let mut failures = Vec::new();
     for ((skeleton, symptom), functions) in alike {
-        let profile = profile(store, skeleton, functions[0].motifs)?;
-        failures.push(Failure { skeleton, symptom, profile, functions });
+        let traits = traits(store, skeleton, functions[0].motifs)?;
+        failures.push(Failure { skeleton, symptom, traits, functions });
     }
-    failures.sort_by_key(|failure| failure.profile.count(profile::Measure::Blocks));
+    failures.sort_by_key(|failure| failure.traits.count(traits::Measure::Blocks));
     Ok(failures.into())
 }

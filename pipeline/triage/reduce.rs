@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use strum::VariantArray;
 
-use super::profile::Profile;
-use super::trials::Trials;
-use crate::check::Case;
+use super::experiments::Experiments;
+use super::traits::Traits;
+use crate::case::{Case, Scope};
 use crate::index::IndexVec;
 use crate::interrupt;
 use crate::outcome::{Category, Outcome, Status};
@@ -48,7 +48,7 @@ pub(crate) struct Reproducer {
     pub(crate) case: Case,
     pub(crate) outcome: Outcome,
     pub(crate) blocks: usize,
-    pub(super) profile: Profile,
+    pub(super) traits: Traits,
     pub(super) census: Census,
 }
 
@@ -56,20 +56,20 @@ pub(crate) struct Reproducer {
 struct Candidate {
     skeleton: Skeleton,
     case: Case,
-    profile: Profile,
+    traits: Traits,
     size: [usize; 4],
     enclosing: IndexVec<Block, Option<Block>>,
 }
 
 impl Candidate {
     fn new(skeleton: Skeleton, case: Case) -> Self {
-        let (profile, enclosing) = case.with_function(|function| {
+        let (traits, enclosing) = case.with_function(|function| {
             (
-                Profile::new(function, skeleton.motifs(function)),
+                Traits::new(function, skeleton.motifs(function)),
                 function.blocks().map(|it| function.enclosing_header(it)).collect(),
             )
         });
-        Self { size: skeleton.size(), skeleton, case, profile, enclosing }
+        Self { size: skeleton.size(), skeleton, case, traits, enclosing }
     }
 
     fn into_reproducer(self, outcome: Outcome) -> Reproducer {
@@ -78,13 +78,13 @@ impl Candidate {
             nodes.map(|it| [it.exit.targets().len(), it.declared().count(), it.phis.len()]),
         );
         blocks.sort_unstable();
-        let Self { case, profile, .. } = self;
+        let Self { case, traits, .. } = self;
         Reproducer {
             case,
             outcome,
-            profile,
+            traits,
             blocks: blocks.len(),
-            census: Census(profile.motifs, blocks),
+            census: Census(traits.motifs, blocks),
         }
     }
 }
@@ -110,14 +110,14 @@ impl Descent {
         let skeleton = edit
             .apply(&best.skeleton, sites, &best.enclosing)
             .filter(|it| it.size() < best.size)?;
-        let case = Case::of_words(skeleton.encode()).ok()?;
-        let allowed = best.profile.motifs.union(self.general);
+        let case = Case::new(Scope::Skeleton, skeleton.encode()).ok()?;
+        let allowed = best.traits.motifs.union(self.general);
         Some(Candidate::new(skeleton, case))
-            .filter(|candidate| allowed.has_all(candidate.profile.motifs))
+            .filter(|candidate| allowed.has_all(candidate.traits.motifs))
     }
 }
 
-impl Trials<'_> {
+impl Experiments<'_> {
     /// `None` if the skeleton no longer fails as `outcome` says. If the user interrupts, the best so
     /// far is returned. `progress` hears how many blocks are left.
     pub(crate) fn reduce(
@@ -142,7 +142,7 @@ impl Trials<'_> {
         // Each success would derail a batch.
         let is_abrupt = matches!(outcome.status, Status::Crashed | Status::Timeout);
         let batch = if is_abrupt { 1 } else { self.subject.batch_size().min(MAX_BATCH) };
-        let general = original.profile.motifs.iter().filter(|motif| motif.is_general()).collect();
+        let general = original.traits.motifs.iter().filter(|motif| motif.is_general()).collect();
         let mut descent = Descent { wanted, general, path: vec![(original, again)], batch };
         match self.descend(&mut descent, progress).and_then(|()| self.confirm(&mut descent)) {
             Ok(()) | Err(Error::Interrupted) => {}
@@ -204,7 +204,7 @@ impl Trials<'_> {
         } else if candidates.is_empty() {
             return Ok(false);
         }
-        self.screen(candidates.iter().map(|(_, it)| (&it.case, it.profile)))?;
+        self.screen(candidates.iter().map(|(_, it)| (&it.case, it.traits)))?;
         let outcome = |it: &Candidate| self.outcome(&it.case).expect("it has been tried");
         candidates.retain(|(_, it)| Symptom::of(outcome(it)).as_ref() == Some(&descent.wanted));
         // The others that failed may well work on the new skeleton too.

@@ -3,20 +3,25 @@
 use strum::VariantArray;
 
 use super::Reproducer;
-use super::profile::{Measure, Profile};
-use super::trials::Trials;
+use super::experiments::Experiments;
+use super::traits::{Measure, Traits};
 use crate::outcome::{Category, Outcome, Status};
+use crate::plural::counted;
 use crate::skeleton::{Motif, Motifs};
 
 const MAX_PHRASES: usize = 3;
 const MAX_SYMPTOM_CHARS: usize = 60;
 
-pub(super) fn of(reproducer: &Reproducer, cause: Option<Profile>, trials: &Trials) -> String {
+pub(super) fn of(
+    reproducer: &Reproducer,
+    cause: Option<Traits>,
+    experiments: &Experiments,
+) -> String {
     let (phrases, size) = match cause {
-        Some(cause) => (essentials(cause, trials), String::new()),
+        Some(cause) => (essentials(cause, experiments), String::new()),
         None => {
-            let phrases = telling(reproducer.profile.motifs).into_iter().map(Motif::phrase);
-            (phrases.collect(), format!(", in {} blocks", reproducer.blocks))
+            let phrases = telling(reproducer.traits.motifs).into_iter().map(Motif::phrase);
+            (phrases.collect(), format!(", in {}", counted(reproducer.blocks as u64, "block")))
         }
     };
     let cause = match &phrases[phrases.len().saturating_sub(MAX_PHRASES)..] {
@@ -28,11 +33,11 @@ pub(super) fn of(reproducer: &Reproducer, cause: Option<Profile>, trials: &Trial
 }
 
 /// Leaves out, the most general first, what the rest of the cause tells without it.
-fn essentials(mut cause: Profile, trials: &Trials) -> Vec<String> {
+fn essentials(mut cause: Traits, experiments: &Experiments) -> Vec<String> {
     let mut counts = Vec::new();
     for &measure in Measure::VARIANTS {
         let (count, rest) = (cause.count(measure), cause.with(measure, 0));
-        if count <= measure.trivial() || !trials.refutes(&rest) {
+        if count <= measure.trivial() || !experiments.refutes(&rest) {
             cause = rest;
         } else {
             counts.push(measure.phrase(count));
@@ -42,7 +47,7 @@ fn essentials(mut cause: Profile, trials: &Trials) -> Vec<String> {
     for motif in motifs.clone() {
         let mut rest = cause;
         rest.motifs = motifs.iter().copied().filter(|&other| other != motif).collect();
-        if motifs.len() + counts.len() > 1 && !trials.refutes(&rest) {
+        if motifs.len() + counts.len() > 1 && !experiments.refutes(&rest) {
             motifs.retain(|&other| other != motif);
         }
     }

@@ -38,7 +38,7 @@ fn it_says_why_a_tool_was_not_run_again() {
     let calls = mock::calls(&scratch);
     Page::of(&scratch, "1 2 --tools none")
         .says(SENT)
-        .says("Not shown: the page was written with `--tools none`");
+        .says("Not shown: no tool is run with `--tools none`");
     Page::of(&scratch, "1 2 --no-code");
 
     let mut program = std::fs::read(scratch.path("tool")).unwrap();

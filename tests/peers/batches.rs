@@ -46,7 +46,7 @@ fn one_process_gives_the_rows_of_many() {
     assert_eq!(together, alone);
     assert_eq!(alone.iter().filter(|row| row.contains("a loop in")).count(), 2);
     assert!(many > 14);
-    assert_eq!(few, 3, "the first probe, the trial with the kinds, and the skeletons");
+    assert_eq!(few, 3, "the first probe, the batch probe with the kinds, and the skeletons");
     let (in_sevens, more) = run(&scratch, "tells", &["--batch", "7"]);
     assert!(in_sevens == alone && few < more && more < many);
 }
@@ -76,10 +76,10 @@ fn members_that_run_again_alone_keep_to_the_number_of_jobs() {
 }
 
 #[test]
-fn a_tool_that_fails_its_trial_batch_runs_each_skeleton_alone() {
+fn a_tool_that_fails_the_batch_probe_runs_each_skeleton_alone() {
     let scratch = dump(&[]);
     let (alone, _) = run(&scratch, "leaky", &["--batch", "1"]);
     let ran = scratch.run(&["sweep", "dump", "-s", "leaky"]).exits(0);
-    assert!(ran.stderr.contains("trial batch failed"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("failed the batch probe"), "{}", ran.stderr);
     assert_eq!(latest_rows(&scratch), alone);
 }

@@ -53,18 +53,18 @@ fn mlir_22_refuses_a_dead_continue_and_moves_a_selection_into_a_loop() {
 
 #[test]
 #[ignore = "needs mlir-translate-19 and mlir-translate-22"]
-fn batches_change_no_row_of_mlir_22_and_fail_their_trial_with_19() {
+fn batches_change_no_row_of_mlir_22_and_fail_their_probe_with_19() {
     let (scratch, cases) = (Scratch::new(), repo("tests/cases/valid"));
-    let trial_fails = |program: &str, input: &str, flags: &[&str]| {
+    let probe_fails = |program: &str, input: &str, flags: &[&str]| {
         let spec = format!("mlir:{program}");
         let ran = scratch.run(&[&["sweep", input, "-s", &spec], flags].concat()).exits(0);
-        ran.stderr.contains("trial batch failed")
+        ran.stderr.contains("failed the batch probe")
     };
-    assert!(trial_fails("mlir-translate-19", DIAMOND, &[]));
-    assert!(!trial_fails("mlir-translate-22", &cases, &[]));
+    assert!(probe_fails("mlir-translate-19", DIAMOND, &[]));
+    assert!(!probe_fails("mlir-translate-22", &cases, &[]));
     let together = latest_rows(&scratch);
     assert!(together.iter().any(|row| row.contains("Deserializer::structurizeControlFlow")));
-    trial_fails("mlir-translate-22", &cases, &["--batch", "1"]);
+    probe_fails("mlir-translate-22", &cases, &["--batch", "1"]);
     assert_eq!(latest_rows(&scratch), together);
 }
 

@@ -3,7 +3,7 @@
 use strum::VariantArray;
 
 use super::{for_seeds, listing, structured_module};
-use crate::check::Case;
+use crate::case::{Case, Scope};
 use crate::flow::Function;
 use crate::index::IndexVec;
 use crate::skeleton::{Edit, Motif, Skeleton};
@@ -16,7 +16,7 @@ fn enclosing(function: &Function) -> IndexVec<Block, Option<Block>> {
 #[test]
 fn after_any_edits_a_skeleton_has_the_motifs_of_its_encoding() {
     let (edited, seeds) = for_seeds(300, |random| {
-        let case = Case::of_words(structured_module(random)).unwrap();
+        let case = Case::new(Scope::WholeModule, structured_module(random)).unwrap();
         let (mut skeleton, mut headers) =
             case.with_function(|it| (Skeleton::of(it).unwrap(), enclosing(it)));
         let mut has_edits = false;
@@ -24,7 +24,7 @@ fn after_any_edits_a_skeleton_has_the_motifs_of_its_encoding() {
             let edit = *random.choice(Edit::VARIANTS).unwrap();
             let Some(site) = random.choice(0..edit.sites(&skeleton)) else { continue };
             let Some(next) = edit.apply(&skeleton, site..site + 1, &headers) else { continue };
-            let Ok(case) = Case::of_words(next.encode()) else { continue };
+            let Ok(case) = Case::new(Scope::Skeleton, next.encode()) else { continue };
             let (claimed, real) =
                 case.with_function(|it| (next.motifs(it), Skeleton::of(it).unwrap().motifs(it)));
             // A kind that no longer leaves its block is still written, until an edit drops it.

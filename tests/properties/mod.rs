@@ -19,7 +19,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use rspirv::spirv::Capability;
 
-use crate::generate::{self, Graph, Taste};
+use crate::generate::{self, Graph, Profile};
 use crate::index::Key;
 use crate::skeleton::{BlockShape, Exit, Header, Operand};
 use crate::spirv::{Block, HEADER_WORDS, Module, text};
@@ -45,14 +45,14 @@ fn for_seeds(
 }
 
 fn structured_module(random: &mut Rng) -> Vec<u32> {
-    generate::one(random.u32(1..12), &Taste::random(random), random).encode()
+    generate::one(random.u32(1..12), &Profile::random(random), random).encode()
 }
 
 /// Without the `Shader` capability, so that it need not be structured.
 fn arbitrary_module(random: &mut Rng) -> Vec<u32> {
     loop {
         let graph = generate::shuffled(arbitrary_graph(random), random);
-        let words = generate::furnish(graph, &Taste::random(random), random).encode();
+        let words = generate::furnish(graph, &Profile::random(random), random).encode();
         let words = with_capability(words, Capability::Kernel);
         // The capability of a kind may imply `Shader`.
         if !Module::parse(&words).unwrap().is_shader() {

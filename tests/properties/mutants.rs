@@ -13,7 +13,8 @@ use rspirv::spirv::Op;
 use strum::VariantArray;
 
 use super::{seeds, structured_module};
-use crate::check::{self, Behaviour, Case};
+use crate::case::{Case, Scope};
+use crate::check::{self, Behaviour};
 use crate::flow::Function;
 use crate::skeleton::Skeleton;
 use crate::spirv::{BOUND_WORD, Block, Id, Instruction, Meaning, Module, asm};
@@ -128,8 +129,9 @@ fn score(skeletons: Vec<Skeleton>, per_fault: usize, brute_force: u64) -> BTreeM
             random.shuffle(&mut blocks);
             let mutants =
                 blocks.iter().filter_map(|&block| fault.plant(&function, block, &mut random));
-            for mutant in mutants.flat_map(Case::of_words).take(per_fault) {
-                let is_caught = matches!(case.compare(mutant.words()), Behaviour::Different(_));
+            for mutant in mutants.flat_map(|it| Case::new(Scope::Skeleton, it)).take(per_fault) {
+                let is_caught =
+                    matches!(check::compare_with(&case, mutant.words()), Behaviour::Different(_));
                 let is_missed = !is_caught
                     && check::differ_at_random(case.words(), mutant.words(), brute_force);
                 if is_missed {

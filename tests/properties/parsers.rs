@@ -6,13 +6,14 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::{LazyLock, Mutex};
 
-use crate::check::{self, Case, Dialect, End, Evidence, FigureSource, File, Finished, Product};
+use crate::case::{Case, End, Evidence, File, Finished, Product};
+use crate::check::{self, Dialect, FigureSource};
 use crate::cli::config::Config;
 use crate::compare::baseline::Baseline;
 use crate::corpus::{Digest, Found, Options, Sink, Skipped, find, read, walk};
 use crate::flow::Function;
 use crate::outcome::Status;
-use crate::skeleton::{Features, Skeleton};
+use crate::skeleton::{Kinds, Skeleton};
 use crate::spirv::{Module, asm};
 use crate::structurize::{Version, judge};
 use crate::subject::Order;
@@ -34,7 +35,7 @@ fn assert_sound(function: &Function) {
         };
         assert!(is_sound, "{version:?}: {outcome:?}");
     }
-    if let Some(order) = Order::new(function, &Features::new())
+    if let Some(order) = Order::new(function, &Kinds::new())
         && let Ok(case) = order.case()
     {
         order.motifs(&case);

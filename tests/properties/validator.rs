@@ -6,8 +6,8 @@ use rspirv::spirv::Capability;
 use super::{arbitrary_module, for_seeds, listing, piped, structured_module, with_capability};
 use crate::emit::{self, Options};
 use crate::flow::Function;
-use crate::generate::{self, Taste};
-use crate::skeleton::{Kind, Skeleton};
+use crate::generate::{self, Profile};
+use crate::skeleton::{Skeleton, ValueType};
 use crate::spirv::{Block, Module};
 use crate::structurize::{Version, judge};
 
@@ -17,7 +17,8 @@ fn spirv_val(words: &[u32]) -> Result<(), String> {
 
 /// Now and then, puts a use or a phi's input out of place.
 fn slip(skeleton: &mut Skeleton, random: &mut Rng) {
-    let integers = skeleton.kinds.keys().filter(|&value| skeleton.kinds[value] == Kind::Integer);
+    let integers =
+        skeleton.types.keys().filter(|&value| skeleton.types[value] == ValueType::Integer);
     let value = random.choice(Vec::from_iter(integers));
     let [block, other] =
         [(); 2].map(|()| random.choice(Vec::from_iter(skeleton.nodes.keys())).unwrap());
@@ -34,8 +35,8 @@ fn slip(skeleton: &mut Skeleton, random: &mut Rng) {
 fn the_rules_agree_with_spirv_val_on_mutated_graphs() {
     let (valid, all) = for_seeds(2000, |random| {
         // In a small graph a change is likelier to land just beside a rule.
-        let taste = Taste::random(random);
-        let mut graph = generate::nest(random.u32(1..6), &taste, random);
+        let profile = Profile::random(random);
+        let mut graph = generate::nest(random.u32(1..6), &profile, random);
         (0..random.u8(1..3)).for_each(|_| generate::rewire(&mut graph, random));
         // `spirv-val` can take a forward edge for the back edge of a loop that continues at the entry.
         let targets = graph.values().filter_map(|node| node.header?.continue_target);
@@ -43,7 +44,7 @@ fn the_rules_agree_with_spirv_val_on_mutated_graphs() {
             return Ok(false);
         }
         let graph = if random.u8(..12) == 0 { graph } else { generate::shuffled(graph, random) };
-        let mut skeleton = generate::furnish(graph, &taste, random);
+        let mut skeleton = generate::furnish(graph, &profile, random);
         slip(&mut skeleton, random);
         let words = skeleton.encode();
         let module = Module::parse(&words).unwrap();

@@ -1,8 +1,8 @@
 //! Finds a skeleton's decisions, and the branches that each one settles.
 
-use super::super::machine::{Arithmetic, Label, Program, Slot, Step};
-use super::channels::{self, Channels, key};
+use super::def_use::{self, Chains, key};
 use crate::index::{IndexVec, define_key};
+use crate::interpret::{Arithmetic, Label, Program, Slot, Step};
 use crate::skeleton::FIRST_THRESHOLD;
 
 /// How many steps back from a branch its decisions are looked for.
@@ -29,8 +29,8 @@ pub(super) struct Decisions {
 }
 
 impl Decisions {
-    pub(super) fn new(program: &Program, channels: &Channels) -> Self {
-        let only_definition = |slot| match channels.definitions[key(slot)] {
+    pub(super) fn new(program: &Program, chains: &Chains) -> Self {
+        let only_definition = |slot| match chains.definitions[key(slot)] {
             [at] => Some((at, program.steps[at])),
             _ => None,
         };
@@ -63,13 +63,13 @@ impl Decisions {
         for (at, decision) in program.steps.iter().enumerate().filter_map(recognise) {
             decisions.at[at] = Some(decisions.all.push(decision));
         }
-        program.blocks.keys().for_each(|block| decisions.trace_back(program, channels, block));
+        program.blocks.keys().for_each(|block| decisions.trace_back(program, chains, block));
         decisions
     }
 
     /// Follows the block's condition back through copies, phis and conversions.
-    fn trace_back(&mut self, program: &Program, channels: &Channels, block: Label) {
-        let definitions = |slot| channels.definitions[key(slot)].iter().copied();
+    fn trace_back(&mut self, program: &Program, chains: &Chains, block: Label) {
+        let definitions = |slot| chains.definitions[key(slot)].iter().copied();
         let mut traced = Vec::from([program.blocks[block].end - 1]);
         let mut next = 0;
         while let Some(&at) = traced.get(next).filter(|_| next < MAX_TRACED_STEPS) {
@@ -80,7 +80,7 @@ impl Decisions {
                     None
                 }
                 (_, Step::Load { pointer, offset, .. }) => {
-                    channels::variable(program, pointer, offset)
+                    def_use::variable(program, pointer, offset)
                 }
                 (_, Step::Store { from, .. }) => Some(from),
                 (_, step) => step.operands()[0],

@@ -2,10 +2,11 @@
 
 use super::concern::{Concern, Ruling, Tallies, Tally};
 use super::policy::{Budget, MinimumRate, PassRates, Policy};
-use crate::compare::comparison::{Comparison, counted};
+use crate::compare::comparison::Comparison;
 use crate::compare::pairing::Match;
 use crate::compare::summary::{Growth, PassCount, Totals};
 use crate::figure::Figure;
+use crate::plural::counted;
 
 #[derive(Debug)]
 pub(crate) struct Check {

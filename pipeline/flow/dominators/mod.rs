@@ -102,7 +102,7 @@ impl Dominators {
         &self.order
     }
 
-    pub(super) fn reaches(&self, block: Block) -> bool {
+    pub(crate) fn reaches(&self, block: Block) -> bool {
         self.positions[block].rank != NONE
     }
 

@@ -94,7 +94,7 @@ mod tests {
     use super::super::{Mark, svg};
     use super::*;
     use crate::flow::Function;
-    use crate::generate::{self, Taste};
+    use crate::generate::{self, Profile};
     use crate::spirv::Module;
     use crate::tree::Marks;
 
@@ -115,7 +115,7 @@ mod tests {
         let mut shrunk = 0;
         for seed in 0..300 {
             let random = &mut Rng::with_seed(seed);
-            let words = generate::one(random.u32(6..20), &Taste::random(random), random).encode();
+            let words = generate::one(random.u32(6..20), &Profile::random(random), random).encode();
             let module = Module::parse(&words).unwrap();
             let body = &module.bodies()[0];
             let (blocks, function) =

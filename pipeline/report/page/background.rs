@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::text::{self, Bar, Capped, Count};
 use super::{Context, ShownRun, commands, figures, games};
-use crate::compare::{PassCount, StoredRun};
+use crate::compare::PassCount;
 use crate::figure::{Figure, FigureSums};
+use crate::replay::StoredRun;
 use crate::report::table::{Cell, Table};
 use crate::report::verdict;
 use crate::store;
@@ -75,7 +76,7 @@ impl History {
         let elsewhere = context.runs.iter().filter(|run| id_here(run).is_none());
         let mut rows = Vec::from_iter(elsewhere.map(|run| ChartedRun {
             label: text::name(&run.about.label),
-            aside: text::name(&run.about.origin),
+            aside: text::name(&run.about.place),
             role: Some(run.role.into()),
             count: run.totals.all,
             figures: run.totals.figures,
@@ -151,7 +152,7 @@ impl Grounds {
                 Table::new(["from", "structurizer", "tool version", "started", "inputs"]);
             let inputs = &about.inputs.join(" ");
             let cells =
-                [&about.origin, &about.structurizer, &about.tool_version, &about.started, inputs];
+                [&about.place, &about.structurizer, &about.tool_version, &about.started, inputs];
             table.push(cells.map(Cell::text));
             return Self { grids: vec![table.into()], policy: None, command: None };
         };

@@ -4,9 +4,10 @@ use std::env;
 use std::path::{self, Path};
 
 use super::Base;
-use crate::compare::{Example, Match, StoredRun};
+use crate::compare::{Example, Match};
+use crate::replay::StoredRun;
 use crate::store;
-use crate::subject::{Catalog, Identity, Options, shell};
+use crate::subject::{Identity, Options, Origin, shell};
 
 /// The arguments that lead to one stored run, quoted.
 pub(super) struct Commands {
@@ -23,22 +24,20 @@ pub(super) struct Commands {
 impl Commands {
     pub(super) fn new(stored: &StoredRun, config: Option<&Path>) -> Result<Self, store::Error> {
         let StoredRun { store, run } = stored;
-        let (tool, spec) = (store.tool(run.id)?, shell(&[&run.structurizer]));
+        let (is_tool, spec) = (run.origin() == Origin::Tool, shell(&[&run.structurizer]));
+        let options = store.tool(run.id)?.as_ref().map(tool_options).unwrap_or_default();
         // A tool's files may be named from the working directory, also in a preset.
         let is_local = |word: &str| Path::new(word).is_relative() && Path::new(word).exists();
         let is_tied =
             config.is_some() || run.structurizer.split([' ', ':', '=', '\'', '"']).any(is_local);
-        let folder = env::current_dir().ok().filter(|_| tool.is_some() && is_tied);
+        let folder = env::current_dir().ok().filter(|_| is_tool && is_tied);
         let cd = folder.map(|folder| format!("cd {} && ", shell(&[&folder.to_string_lossy()])));
         Ok(Self {
             run: run.id.to_string(),
             store: option("--db", Some(store.path())),
             program: cd.unwrap_or_default() + "spvsweep",
-            presets: option("--config", config.filter(|_| tool.is_some())),
-            structurizer: match tool {
-                Some(tool) => Some(spec + &tool_options(&tool)),
-                None => Catalog::is_built_in(&run.structurizer).then_some(spec),
-            },
+            presets: option("--config", config.filter(|_| is_tool)),
+            structurizer: (run.origin() != Origin::Library).then(|| spec + &options),
         })
     }
 

@@ -145,7 +145,7 @@ impl Gallery {
     pub(super) fn new(context: &Context, listing: &mut Listing) -> Result<Self, Error> {
         let runs = context.runs.iter().filter(|_| context.options.with_code);
         let mut easel = Easel {
-            artists: runs.map(|run| (run.role, Artist::new(run, context.options.reopen))).collect(),
+            artists: runs.map(|run| (run.role, Artist::new(run, context.options.answer))).collect(),
             pictures: Vec::new(),
             tried: BTreeMap::new(),
             excuses: BTreeSet::new(),

@@ -31,11 +31,13 @@ pub(crate) use self::sample::Sample;
 use self::text::Capped;
 pub(crate) use self::text::Escaper;
 use super::graph::svg;
+use crate::case::Case;
 use crate::compare::gate::Verdict;
-use crate::compare::{Comparison, Example, Provenance, Role, StoredRun, Totals};
+use crate::compare::{Comparison, Example, Provenance, Role, Totals};
 use crate::outcome::Status;
+use crate::replay::StoredRun;
 use crate::store::{self, Bug};
-use crate::subject::Subject;
+use crate::subject::Examination;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -45,8 +47,8 @@ pub(crate) enum Error {
     Template(#[from] askama::Error),
 }
 
-/// Gives the external tool that a run swept, or the reason why it cannot be run again.
-pub(crate) type Reopen<'a> = &'a dyn Fn(&StoredRun) -> Result<Box<dyn Subject>, String>;
+/// Gives what a run's tool makes of a skeleton, which no store keeps, or the reason why not.
+pub(crate) type Answer<'a> = &'a dyn Fn(&StoredRun, &Case) -> Result<Examination, String>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options<'a> {
@@ -54,7 +56,7 @@ pub(crate) struct Options<'a> {
     pub(crate) with_code: bool,
     /// The file that commands have to name.
     pub(crate) config: Option<&'a Path>,
-    pub(crate) reopen: Reopen<'a>,
+    pub(crate) answer: Answer<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -90,7 +92,7 @@ pub(crate) fn single(
     sample: Sample,
     options: Options,
 ) -> Result<String, Error> {
-    let about = run.provenance();
+    let about = Provenance::of(run);
     let runs = vec![ShownRun::new((Role::Candidate, &about, totals), Some(run), options)?];
     render(&Context { runs, gate: None, pair_arguments: None, options }, run, sample)
 }

@@ -1,23 +1,21 @@
 //! One function drawn: its graph beside its tree, or its skeleton beside what a tool made of it.
 
-use std::cell::OnceCell;
-
 use askama::Template;
 
 use super::excerpt::{self, Line};
 use super::text::{self, Count};
-use super::{Reopen, ShownRun};
-use crate::check::{Case, End, Product};
-use crate::compare::{Example, Row, StoredRun};
+use super::{Answer, ShownRun};
+use crate::case::{Case, End, Product};
+use crate::compare::{Example, Row};
 use crate::corpus::Digest;
 use crate::flow::Function;
 use crate::outcome::Status;
-use crate::report::dump;
+use crate::replay::{self, StoredRun};
 use crate::report::graph::{Graph, svg};
 use crate::report::specimen::Specimen;
 use crate::spirv::{Body, Module};
 use crate::structurize::Version;
-use crate::subject::{Examination, Subject, Trip};
+use crate::subject::{Examination, Origin, Trip};
 use crate::tree::Marks;
 
 /// In a drawing, after what is far from its marks is folded away.
@@ -86,14 +84,12 @@ impl Picture {
 /// Draws the functions of one run.
 pub(super) struct Artist<'a> {
     run: &'a ShownRun<'a>,
-    reopen: Reopen<'a>,
-    /// Opened when it is first needed, which takes a moment.
-    tool: OnceCell<Result<Box<dyn Subject>, String>>,
+    answer: Answer<'a>,
 }
 
 impl<'a> Artist<'a> {
-    pub(super) fn new(run: &'a ShownRun<'a>, reopen: Reopen<'a>) -> Self {
-        Self { run, reopen, tool: OnceCell::new() }
+    pub(super) fn new(run: &'a ShownRun<'a>, answer: Answer<'a>) -> Self {
+        Self { run, answer }
     }
 
     pub(super) fn draw(&self, example: &Example) -> Picture {
@@ -107,7 +103,8 @@ impl<'a> Artist<'a> {
 
     /// The digest of what was sent to an external tool in the function's place.
     pub(super) fn skeleton(&self, row: &Row) -> Option<Digest> {
-        row.skeleton.filter(|_| self.run.about.check.is_some() && row.function.is_some())
+        let was_sent = self.run.stored.is_some_and(|it| it.run.has_own_skeletons());
+        row.skeleton.filter(|_| was_sent && row.function.is_some())
     }
 
     fn panels(&self, example: &Example) -> Result<Vec<Panel>, String> {
@@ -123,24 +120,23 @@ impl<'a> Artist<'a> {
             });
             return Ok([sent].into_iter().chain(answer).collect());
         }
-        let (words, _) = dump::reread(store, *digest, Some(run.id)).map_err(|it| it.to_string())?;
-        let module = Module::parse(&words).map_err(|invalid| invalid.to_string())?;
+        let copy = replay::reread(store, *digest, Some(run.id)).map_err(|it| it.to_string())?;
+        let module = Module::parse(&copy.words).map_err(|invalid| invalid.to_string())?;
         let body = module.bodies().iter().find(|body| body.id().0 == function);
         let body = body.ok_or("the function is gone")?;
-        Ok(match run.structurizer.parse().ok().filter(|_| run.check.is_none()) {
-            Some(version) => graph_and_tree(&module, body, version, row),
-            None => vec![Panel::drawing("The function", unmarked(&module, body))],
+        Ok(match run.origin() {
+            Origin::BuiltIn(version) => graph_and_tree(&module, body, version, row),
+            Origin::Library | Origin::Tool => {
+                vec![Panel::drawing("The function", unmarked(&module, body))]
+            }
         })
     }
 
-    /// The store keeps no tool's output, so the tool is run again.
     fn answer(&self, run: &StoredRun, skeleton: &Case, row: &Row) -> Result<Vec<Panel>, String> {
         if row.status == Status::Timeout {
             return Err("the tool ran out of time, and was not run again".to_owned());
         }
-        let tool = self.tool.get_or_init(|| (self.reopen)(run)).as_ref()?;
-        let examined =
-            skeleton.with_function(|it| tool.examine(it)).map_err(|it| it.to_string())?;
+        let examined = (self.answer)(run, skeleton)?;
         let Examination::Trips { outcome, trips } = examined else { return Ok(Vec::new()) };
         let mut panels = Vec::from_iter(trips.last().map(returned));
         if outcome.heading() != row.outcome() {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::plural::plural;
 use crate::report::document::shorten;
 use crate::report::escape;
 
@@ -36,7 +37,7 @@ pub(super) struct Count(pub(super) u64);
 impl Count {
     /// `1 game`, `1,200 games`.
     pub(super) fn of(self, noun: &str) -> String {
-        format!("{self} {noun}{}", if self.0 == 1 { "" } else { "s" })
+        format!("{self} {noun}{}", plural(self.0, "", "s"))
     }
 
     pub(super) fn any(self) -> bool {

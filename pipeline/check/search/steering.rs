@@ -1,22 +1,23 @@
-//! Steers one run along its course, and then out.
+//! Steers one run along its plan, and then out.
 //!
 //! A threshold serves every visit to its decision, so each visit narrows what it can still be.
 
-use super::super::machine::{Edge, Label, Observer, Step};
-use super::atlas::{Atlas, Leg, UNREACHABLE};
+use fastrand::Rng;
+
+use super::coverage::{Coverage, Event, Log};
 use super::decisions::{DecisionId, Decisions};
-use super::ledger::{Event, Ledger, Log};
-use super::random::Random;
+use super::distances::{Distances, Route, UNREACHABLE};
 use crate::index::{IndexVec, Key};
+use crate::interpret::{Edge, Label, Observer, Step};
 
 /// A decision compares 16 bits.
 const LIMIT: u32 = 1 << 16;
 /// A run that is denied its way out this often in a row by the same bits will never get it.
 const MAX_DENIALS: u8 = 8;
-/// The legs without which a run is not worth finishing.
-const ESSENTIAL_LEGS: usize = 2;
+/// The routes without which a run is not worth finishing.
+const ESSENTIAL_GOALS: usize = 2;
 
-pub(super) type Course = Vec<Leg>;
+pub(super) type Plan = Vec<Route>;
 
 /// What is settled of one threshold.
 #[derive(Clone, Copy)]
@@ -29,46 +30,46 @@ struct Threshold {
     denials: u8,
 }
 
-/// Each run has a temper of its own, so that what one cannot do another can.
-struct Temper {
+/// Each run has a strategy of its own, so that what one cannot do another can.
+struct Strategy {
     /// How often in 8 it takes the longer of two ways.
-    curiosity: usize,
+    longer_way_odds: usize,
     /// It stays in a loop only if that leaves this much of [`LIMIT`] as the chance to get out.
-    caution: u32,
+    least_exit_chance: u32,
     /// The visits to a decision after which it heads for the exit.
-    laps: u32,
+    free_visits: u32,
     /// The visits to a decision on which any way will do from which its goal can still be reached.
     detours: u32,
 }
 
-pub(super) struct Pilot<'a> {
-    atlas: &'a Atlas<'a>,
+pub(super) struct Steering<'a> {
+    distances: &'a Distances<'a>,
     decisions: &'a Decisions,
-    ledger: &'a Ledger,
-    random: &'a mut Random,
-    course: Course,
-    /// How many legs are behind it.
-    flown: usize,
-    temper: Temper,
+    coverage: &'a Coverage,
+    random: &'a mut Rng,
+    plan: Plan,
+    /// How many routes are behind it.
+    reached: usize,
+    strategy: Strategy,
     thresholds: IndexVec<DecisionId, Threshold>,
     is_stuck: bool,
     options: Vec<Edge>,
     log: Log,
 }
 
-impl<'a> Pilot<'a> {
+impl<'a> Steering<'a> {
     pub(super) fn new(
-        atlas: &'a Atlas<'a>,
+        distances: &'a Distances<'a>,
         decisions: &'a Decisions,
-        ledger: &'a Ledger,
-        course: Course,
+        coverage: &'a Coverage,
+        plan: Plan,
         detours: u32,
-        random: &'a mut Random,
+        random: &'a mut Rng,
     ) -> Self {
-        let temper = Temper {
-            curiosity: [8, 7, 6, 4, 2][random.below(5)],
-            caution: [LIMIT / 3, LIMIT / 4, LIMIT / 8, LIMIT / 32][random.below(4)],
-            laps: [1, 1, 2, 3][random.below(4)],
+        let strategy = Strategy {
+            longer_way_odds: [8, 7, 6, 4, 2][random.usize(..5)],
+            least_exit_chance: [LIMIT / 3, LIMIT / 4, LIMIT / 8, LIMIT / 32][random.usize(..4)],
+            free_visits: [1, 1, 2, 3][random.usize(..4)],
             detours,
         };
         let open = Threshold {
@@ -80,20 +81,20 @@ impl<'a> Pilot<'a> {
             denials: 0,
         };
         // No edge leads to a function's first block, so a run is there already.
-        let flown = course
+        let reached = plan
             .first()
-            .is_some_and(|leg| leg.edge.is_none() && atlas.is_first(leg.block))
+            .is_some_and(|route| route.edge.is_none() && distances.is_first(route.block))
             .into();
         let thresholds = IndexVec::filled(decisions.all.len(), open);
         let (options, log) = (Vec::new(), Log::default());
         Self {
-            atlas,
+            distances,
             decisions,
-            ledger,
+            coverage,
             random,
-            course,
-            flown,
-            temper,
+            plan,
+            reached,
+            strategy,
             thresholds,
             is_stuck: false,
             options,
@@ -101,8 +102,8 @@ impl<'a> Pilot<'a> {
         }
     }
 
-    /// Puts the thresholds into the input, which then takes the same path with no pilot.
-    pub(super) fn land(mut self, input: &mut [u32]) -> Log {
+    /// Puts the thresholds into the input, which then takes the same path unsteered.
+    pub(super) fn finish(mut self, input: &mut [u32]) -> Log {
         for (decision, threshold) in self.decisions.all.values().zip(self.thresholds.values()) {
             if threshold.visits > 0 {
                 input[decision.word] = threshold.chosen;
@@ -119,42 +120,42 @@ impl<'a> Pilot<'a> {
     }
 
     fn preferred_edge(&mut self, branch: Label, visits: u32) -> Option<Edge> {
-        let Self { atlas, options, ledger, .. } = self;
+        let Self { distances, options, coverage, .. } = self;
         options.clear();
-        options.extend(&atlas.out[branch]);
+        options.extend(&distances.out[branch]);
         self.log.work += options.len();
-        let may_stray = visits <= self.temper.detours;
-        let mut ahead = self.course[self.flown..].iter();
-        let is_on_course = ahead.any(|leg| match leg.edge.filter(|_| leg.block == branch) {
+        let may_stray = visits <= self.strategy.detours;
+        let mut ahead = self.plan[self.reached..].iter();
+        let is_on_plan = ahead.any(|route| match route.edge.filter(|_| route.block == branch) {
             Some(goal) => Self::narrow(options, |edge| (edge != goal).into()),
-            None => Self::narrow(options, |edge| match atlas.along(edge, &leg.distances) {
+            None => Self::narrow(options, |edge| match distances.along(edge, &route.distance_to) {
                 distance if distance == UNREACHABLE || !may_stray => distance,
                 _ => 0,
             }),
         });
-        let is_done = !is_on_course && visits > self.temper.laps;
-        Self::narrow(options, |edge| match atlas.along(edge, &atlas.to_exit) {
+        let is_done = !is_on_plan && visits > self.strategy.free_visits;
+        Self::narrow(options, |edge| match distances.along(edge, &distances.to_exit) {
             distance if is_done || distance == UNREACHABLE => distance,
-            _ => ledger.is_taken(edge).into(),
+            _ => coverage.is_taken(edge).into(),
         });
-        if self.random.below(8) < self.temper.curiosity && options.len() == 2 {
+        if self.random.usize(..8) < self.strategy.longer_way_odds && options.len() == 2 {
             Self::narrow(options, |edge| {
-                !atlas.blocks_to_exit[atlas.target(edge)].saturating_add(1)
+                !distances.blocks_to_exit[distances.target(edge)].saturating_add(1)
             });
         }
-        self.random.pick(options)
+        self.random.choice(options.iter().copied())
     }
 
     /// Returns the threshold.
     fn decide(&mut self, id: DecisionId, bits: u32) -> u32 {
-        let (atlas, decision, mut own) = (self.atlas, &self.decisions.all[id], self.thresholds[id]);
+        let (distances, decision, mut own) =
+            (self.distances, &self.decisions.all[id], self.thresholds[id]);
         own.visits += 1;
-        let branch = self.random.pick(&decision.branches);
+        let branch = self.random.choice(decision.branches.iter().copied());
         let edge = branch.and_then(|branch| self.preferred_edge(branch, own.visits));
-        let edges = branch.map_or(&[][..], |branch| &atlas.out[branch]);
+        let edges = branch.map_or(&[][..], |branch| &distances.out[branch]);
         let position = edge.map(|edge| (edge.index() - edges[0].index()) as u32);
-        let position = position
-            .unwrap_or_else(|| self.random.below(decision.count.unwrap_or(2) as usize) as u32);
+        let position = position.unwrap_or_else(|| self.random.u32(..decision.count.unwrap_or(2)));
         match decision.count {
             Some(count) if own.visits == 1 => {
                 own.chosen = (position % count + count - bits % count) % count
@@ -162,13 +163,13 @@ impl<'a> Pilot<'a> {
             Some(_) => {}
             None => {
                 let to_exit = |position: u32| {
-                    edges.get(position as usize).map(|&it| atlas.along(it, &atlas.to_exit))
+                    edges.get(position as usize).map(|&it| distances.along(it, &distances.to_exit))
                 };
                 let (wanted, other) = (to_exit(position), to_exit(1 - position.min(1)));
                 let holds = position == 0;
                 let way_out = if holds { LIMIT.saturating_sub(bits) } else { bits };
-                let is_rash = wanted > other && way_out < self.temper.caution;
-                let is_denied = own.compare(bits, holds != is_rash) != holds && wanted < other;
+                let is_risky = wanted > other && way_out < self.strategy.least_exit_chance;
+                let is_denied = own.compare(bits, holds != is_risky) != holds && wanted < other;
                 own.denials = if is_denied && own.last_bits == bits {
                     own.denials.saturating_add(1)
                 } else {
@@ -195,7 +196,7 @@ impl Threshold {
     }
 }
 
-impl Observer for Pilot<'_> {
+impl Observer for Steering<'_> {
     #[inline(always)]
     fn step(&mut self, at: usize, step: Step, memory: &mut [u64]) {
         let mut address = 0;
@@ -217,15 +218,15 @@ impl Observer for Pilot<'_> {
 
     fn edge(&mut self, edge: Edge) -> bool {
         self.log.edges.push(edge);
-        let target = self.atlas.target(edge);
-        if let Some(leg) = self.course.get(self.flown) {
-            if leg.edge.map_or(target == leg.block, |goal| goal == edge) {
-                self.flown += 1;
-            } else if leg.distances[target] == UNREACHABLE {
-                self.is_stuck |= self.flown < ESSENTIAL_LEGS;
-                self.flown = self.course.len();
+        let target = self.distances.target(edge);
+        if let Some(route) = self.plan.get(self.reached) {
+            if route.edge.map_or(target == route.block, |goal| goal == edge) {
+                self.reached += 1;
+            } else if route.distance_to[target] == UNREACHABLE {
+                self.is_stuck |= self.reached < ESSENTIAL_GOALS;
+                self.reached = self.plan.len();
             }
         }
-        !self.is_stuck && self.atlas.to_exit[target] != UNREACHABLE
+        !self.is_stuck && self.distances.to_exit[target] != UNREACHABLE
     }
 }

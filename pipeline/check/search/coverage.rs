@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::machine::{Arithmetic, Edge, Label, Program, Step};
-use super::channels::{Channels, Flow, key};
+use super::def_use::{Chains, DefUse, key};
 use crate::index::IndexVec;
+use crate::interpret::{Arithmetic, Edge, Label, Program, Step};
 
 /// An input is kept if it takes an edge that fewer than this did.
 const RUNS_PER_EDGE: u8 = 2;
 
-/// How surely a wrong value would show in one run. A flow is shown once these add up to `SURELY`.
+/// How surely a wrong value would show in one run. A def-use pair is shown once these add up to `SURELY`.
 type Weight = u8;
 /// Arithmetic alone carries it into the buffer.
 const SURELY: Weight = 8;
@@ -49,11 +49,11 @@ impl Tally {
     }
 }
 
-pub(super) struct Ledger {
+pub(super) struct Coverage {
     runs: u32,
     edges: IndexVec<Edge, Tally>,
     has_run: IndexVec<Label, bool>,
-    flows: FxHashMap<Flow, Tally>,
+    def_uses: FxHashMap<DefUse, Tally>,
     /// For each step, whether it has stored a word that stayed in the buffer or led to one.
     has_mattered: Vec<bool>,
     /// For each slot, the weight of its present value, and the block that last stored to it.
@@ -61,13 +61,13 @@ pub(super) struct Ledger {
     writers: Vec<Option<Label>>,
 }
 
-impl Ledger {
+impl Coverage {
     pub(super) fn new(program: &Program) -> Self {
         Self {
             runs: 0,
             edges: IndexVec::filled(program.edges.len(), Tally::default()),
             has_run: IndexVec::filled(program.blocks.len(), false),
-            flows: FxHashMap::default(),
+            def_uses: FxHashMap::default(),
             has_mattered: vec![false; program.steps.len()],
             weights: vec![0; program.image.len()],
             writers: vec![None; program.image.len()],
@@ -82,15 +82,15 @@ impl Ledger {
         self.has_run[block]
     }
 
-    pub(super) fn has_shown(&self, flow: Flow) -> bool {
-        self.flows.get(&flow).is_some_and(|tally| tally.sum >= SURELY)
+    pub(super) fn has_shown(&self, def_use: DefUse) -> bool {
+        self.def_uses.get(&def_use).is_some_and(|tally| tally.sum >= SURELY)
     }
 
     /// Takes in a run that ended, and returns whether it showed anything new.
     pub(super) fn enter(
         &mut self,
         program: &Program,
-        channels: &Channels,
+        chains: &Chains,
         log: &Log,
         buffer_words: usize,
     ) -> bool {
@@ -101,22 +101,22 @@ impl Ledger {
             let (from, to) = program.edges[edge];
             (self.has_run[from], self.has_run[to]) = (true, true);
         }
-        let mut sources = self.sources(program, channels, log);
+        let mut sources = self.sources(program, chains, log);
         self.weights.truncate(program.image.len());
         self.weights.resize(program.image.len() + buffer_words, SURELY);
         for &event in log.events.iter().rev() {
-            is_news |= self.weigh(program, channels, event, &mut sources);
+            is_news |= self.weigh(program, chains, event, &mut sources);
         }
         is_news
     }
 
     /// For each load in turn, the block whose store it reads.
-    fn sources(&mut self, program: &Program, channels: &Channels, log: &Log) -> Vec<Option<Label>> {
+    fn sources(&mut self, program: &Program, chains: &Chains, log: &Log) -> Vec<Option<Label>> {
         let mut sources = Vec::new();
         for &Event { at, address } in &log.events {
             match (program.steps[at as usize], self.writers.get_mut(address as usize)) {
                 (Step::Load { .. }, writer) => sources.push(writer.and_then(|writer| *writer)),
-                (Step::Store { .. }, Some(writer)) => *writer = Some(channels.homes[at as usize]),
+                (Step::Store { .. }, Some(writer)) => *writer = Some(chains.homes[at as usize]),
                 (Step::Forget { first, count }, _) => {
                     self.writers[first as usize..][..count.into()].fill(None)
                 }
@@ -131,12 +131,12 @@ impl Ledger {
     fn weigh(
         &mut self,
         program: &Program,
-        channels: &Channels,
+        chains: &Chains,
         event: Event,
         sources: &mut Vec<Option<Label>>,
     ) -> bool {
         let (at, address) = (event.at as usize, event.address as usize);
-        let (step, reader, mut is_news) = (program.steps[at], channels.homes[at], false);
+        let (step, reader, mut is_news) = (program.steps[at], chains.homes[at], false);
         let mut take = |slot: usize| std::mem::take(&mut self.weights[slot]);
         let weight = match step {
             Step::Store { .. } => take(address),
@@ -156,17 +156,17 @@ impl Ledger {
         }
         let mut read = |slot: usize, writer: Option<Label>| {
             self.weights[slot] = self.weights[slot].max(weight);
-            if let Some((channel, writer)) = channels.of_slot(slot).zip(writer) {
-                let tally = self.flows.entry(Flow { channel, writer, reader }).or_default();
+            if let Some((storage, writer)) = chains.of_slot(slot).zip(writer) {
+                let tally = self.def_uses.entry(DefUse { storage, writer, reader }).or_default();
                 is_news |= tally.add(self.runs, weight, SURELY);
             }
         };
         source.into_iter().for_each(|writer| read(address, writer));
         for slot in step.operands().into_iter().flatten() {
-            let home = || channels.definitions[key(slot)].first().map(|&at| channels.homes[at]);
+            let home = || chains.definitions[key(slot)].first().map(|&at| chains.homes[at]);
             read(
                 slot as usize,
-                channels.of_slot(slot as usize).and_then(|_| home()).filter(|&it| it != reader),
+                chains.of_slot(slot as usize).and_then(|_| home()).filter(|&it| it != reader),
             );
         }
         let matters = matches!(step, Step::Store { .. }) && weight == SURELY;

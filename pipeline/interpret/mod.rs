@@ -11,7 +11,7 @@ mod operations;
 mod program;
 mod run;
 
-pub(super) use arithmetic::Arithmetic;
-pub(super) use compile::compile;
-pub(super) use program::{Edge, Ending, Label, Program, Slot, Step};
-pub(super) use run::{JUNK, Machine, Observer};
+pub(crate) use arithmetic::Arithmetic;
+pub(crate) use compile::compile;
+pub(crate) use program::{Edge, Ending, Label, Program, Slot, Step};
+pub(crate) use run::{JUNK, Machine, Observer};

@@ -59,18 +59,18 @@ impl Measure {
 
 /// Of one skeleton or, read as "at least", of all that share a cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Profile {
+pub(super) struct Traits {
     pub(super) motifs: Motifs,
     counts: [u32; Measure::VARIANTS.len()],
 }
 
-impl Profile {
+impl Traits {
     pub(super) fn of_motifs(motifs: Motifs) -> Self {
         Self { motifs, ..Self::default() }
     }
 
     pub(super) fn new(function: &Function, motifs: Motifs) -> Self {
-        let mut profile = Self::of_motifs(motifs);
+        let mut traits = Self::of_motifs(motifs);
         let mut ways_in = IndexVec::filled(function.block_count(), 0);
         let mut depths = IndexVec::filled(function.block_count(), [0; 2]);
         for block in function.blocks() {
@@ -87,7 +87,7 @@ impl Profile {
                 (Measure::Switches, usize::from(is_switch)),
                 (Measure::Loops, usize::from(is_loop)),
             ] {
-                profile.counts[measure as usize] += count as u32;
+                traits.counts[measure as usize] += count as u32;
             }
 
             let [outer, loops] = function.enclosing_header(block).map_or([0; 2], |it| depths[it]);
@@ -108,10 +108,10 @@ impl Profile {
                 ),
                 (Measure::Cases, if is_switch { cases() } else { 0 }),
             ] {
-                profile = profile.with(measure, profile.count(measure).max(count as u32));
+                traits = traits.with(measure, traits.count(measure).max(count as u32));
             }
         }
-        profile
+        traits
     }
 
     pub(super) fn count(&self, measure: Measure) -> u32 {

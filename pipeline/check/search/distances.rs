@@ -5,41 +5,41 @@
 
 use std::collections::VecDeque;
 
-use super::super::machine::{Edge, Label, Program, Step};
 use crate::index::{IndexVec, Key, Lists};
+use crate::interpret::{Edge, Label, Program, Step};
 
 pub(super) const UNREACHABLE: u32 = u32::MAX;
 
-pub(super) type Distances = IndexVec<Label, u32>;
+pub(super) type DistanceTo = IndexVec<Label, u32>;
 
 /// A block to get to, and perhaps an edge to leave it by.
-pub(super) struct Waypoint<'a> {
+pub(super) struct Goal<'a> {
     pub(super) block: Label,
     pub(super) edge: Option<Edge>,
     /// Blocks not to pass on the way.
     pub(super) avoid: &'a [Label],
 }
 
-/// A waypoint, with the way to it.
-pub(super) struct Leg {
+/// A goal, with the way to it.
+pub(super) struct Route {
     pub(super) block: Label,
     pub(super) edge: Option<Edge>,
-    pub(super) distances: Distances,
+    pub(super) distance_to: DistanceTo,
 }
 
-pub(super) struct Atlas<'p> {
+pub(super) struct Distances<'p> {
     pub(super) program: &'p Program,
     /// Neither list has the edges that a constant condition rules out.
     pub(super) out: Lists<Label, Edge>,
     into: Lists<Label, Edge>,
     is_back: IndexVec<Edge, bool>,
     is_live: IndexVec<Label, bool>,
-    pub(super) to_exit: Distances,
+    pub(super) to_exit: DistanceTo,
     /// The fewest blocks from each to an exit.
-    pub(super) blocks_to_exit: Distances,
+    pub(super) blocks_to_exit: DistanceTo,
 }
 
-impl<'p> Atlas<'p> {
+impl<'p> Distances<'p> {
     pub(super) fn new(program: &'p Program) -> Self {
         let last = |block: Label| program.steps[program.blocks[block].end - 1];
         let is_open = |edge: &Edge| {
@@ -57,7 +57,7 @@ impl<'p> Atlas<'p> {
         };
         let (out, into) = (by(|ends| ends.0), by(|ends| ends.1));
         let (is_live, is_back) = explore(program, &out);
-        let mut atlas = Self {
+        let mut distances = Self {
             program,
             out,
             into,
@@ -70,9 +70,9 @@ impl<'p> Atlas<'p> {
             Step::End(ending) => ending.is_proper(),
             step => matches!(step, Step::Return),
         }));
-        atlas.to_exit = atlas.distances(&exits, &[], |edge| atlas.is_back[edge]);
-        atlas.blocks_to_exit = atlas.distances(&exits, &[], |_| true);
-        atlas
+        distances.to_exit = distances.measure(&exits, &[], |edge| distances.is_back[edge]);
+        distances.blocks_to_exit = distances.measure(&exits, &[], |_| true);
+        distances
     }
 
     pub(super) fn target(&self, edge: Edge) -> Label {
@@ -85,12 +85,12 @@ impl<'p> Atlas<'p> {
     }
 
     /// The distance by way of this edge.
-    pub(super) fn along(&self, edge: Edge, distances: &Distances) -> u32 {
-        distances[self.target(edge)].saturating_add(self.is_back[edge].into())
+    pub(super) fn along(&self, edge: Edge, distance_to: &DistanceTo) -> u32 {
+        distance_to[self.target(edge)].saturating_add(self.is_back[edge].into())
     }
 
-    pub(super) fn leg(&self, &Waypoint { block, edge, avoid }: &Waypoint) -> Leg {
-        Leg { block, edge, distances: self.distances(&[block], avoid, |edge| self.is_back[edge]) }
+    pub(super) fn route(&self, &Goal { block, edge, avoid }: &Goal) -> Route {
+        Route { block, edge, distance_to: self.measure(&[block], avoid, |edge| self.is_back[edge]) }
     }
 
     /// Whatever the conditions are.
@@ -111,22 +111,22 @@ impl<'p> Atlas<'p> {
         })
     }
 
-    fn distances(
+    fn measure(
         &self,
         goals: &[Label],
         avoid: &[Label],
         counts: impl Fn(Edge) -> bool,
-    ) -> Distances {
-        let mut distances = IndexVec::filled(self.program.blocks.len(), UNREACHABLE);
+    ) -> DistanceTo {
+        let mut distance_to = IndexVec::filled(self.program.blocks.len(), UNREACHABLE);
         // No path improves on 0, so none goes through these.
-        avoid.iter().chain(goals).for_each(|&block| distances[block] = 0);
+        avoid.iter().chain(goals).for_each(|&block| distance_to[block] = 0);
         let mut pending = VecDeque::from_iter(goals.iter().copied());
         while let Some(block) = pending.pop_front() {
             for &edge in &self.into[block] {
                 let (from, distance) =
-                    (self.program.edges[edge].0, distances[block] + u32::from(counts(edge)));
-                if distance < distances[from] {
-                    distances[from] = distance;
+                    (self.program.edges[edge].0, distance_to[block] + u32::from(counts(edge)));
+                if distance < distance_to[from] {
+                    distance_to[from] = distance;
                     if counts(edge) { pending.push_back(from) } else { pending.push_front(from) }
                 }
             }
@@ -134,8 +134,8 @@ impl<'p> Atlas<'p> {
         avoid
             .iter()
             .filter(|it| !goals.contains(it))
-            .for_each(|&block| distances[block] = UNREACHABLE);
-        distances
+            .for_each(|&block| distance_to[block] = UNREACHABLE);
+        distance_to
     }
 }
 

@@ -4,19 +4,19 @@ use super::arithmetic::low_bits;
 use super::program::{Edge, Ending, Program, Step};
 
 /// What an undefined value may read as. A boolean takes the lowest bit.
-pub(in crate::check) const JUNK: [u64; 3] = [0, u64::MAX, 0xbad0_cafe_dead_beee];
+pub(crate) const JUNK: [u64; 3] = [0, u64::MAX, 0xbad0_cafe_dead_beee];
 /// What a variable holds until it is written.
 pub(super) const UNWRITTEN: u64 = 0xa5c3_96e1_0f1e_2d3c;
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::check) struct Run {
-    pub(in crate::check) ending: Ending,
-    pub(in crate::check) blocks: u64,
-    pub(in crate::check) has_read_junk: bool,
+pub(crate) struct Run {
+    pub(crate) ending: Ending,
+    pub(crate) blocks: u64,
+    pub(crate) has_read_junk: bool,
 }
 
 /// Watches a run, and may steer it.
-pub(in crate::check) trait Observer {
+pub(crate) trait Observer {
     /// Called before the step at this position.
     fn step(&mut self, _at: usize, _step: Step, _memory: &mut [u64]) {}
 
@@ -28,24 +28,24 @@ pub(in crate::check) trait Observer {
 
 impl Observer for () {}
 
-pub(in crate::check) struct Machine<'p> {
+pub(crate) struct Machine<'p> {
     program: &'p Program,
     /// A value is defined before it is used, so no run sees what the last one left here.
     memory: Vec<u64>,
 }
 
 impl<'p> Machine<'p> {
-    pub(in crate::check) fn new(program: &'p Program) -> Self {
+    pub(crate) fn new(program: &'p Program) -> Self {
         Self { program, memory: program.image.clone() }
     }
 
     /// As the last run left it.
-    pub(in crate::check) fn buffer(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn buffer(&self) -> impl Iterator<Item = u32> {
         self.memory[self.program.image.len()..].iter().map(|&word| word as u32)
     }
 
     /// Runs the entry point for at most `fuel` blocks.
-    pub(in crate::check) fn run(
+    pub(crate) fn run(
         &mut self,
         input: &[u32],
         junk: u64,

@@ -1,4 +1,4 @@
-//! Gives the rows of a built-in run their skeletons, which its sweep had no need to make.
+//! Gives the rows of a run their skeletons, where its sweep had no need to make them.
 
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -7,20 +7,33 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::StoredRun;
 use crate::corpus::{self, Digest, Found, Sink, Skipped};
 use crate::flow::Function;
 use crate::interrupt;
-use crate::skeleton::Features;
+use crate::skeleton::Kinds;
 use crate::spirv::Module;
-use crate::store::{self, FunctionKey, Run, Store, StoredSkeleton};
+use crate::store::{self, FunctionKey, InputFile, Run, Store, StoredSkeleton};
 use crate::subject::Order;
 
 /// What these give is held in memory, and then written.
 const FILES_PER_COMMIT: usize = 1024;
 
-/// Reads the dump again. A module that is no longer where it was swept is passed over.
-pub(crate) fn attach_skeletons(store: &Store, run: &Run) -> Result<(), store::Error> {
-    let lacking = store.lacking_skeletons(run)?;
+impl StoredRun {
+    /// Reads the dump again. A module that is no longer where it was swept is passed over.
+    pub(crate) fn attach_skeletons(&self) -> Result<(), store::Error> {
+        let Self { store, run } = self;
+        if run.has_own_skeletons() || run.whole_modules || !run.is_finished() {
+            return Ok(());
+        }
+        match store.lacking_skeletons(run)? {
+            lacking if lacking.is_empty() => Ok(()),
+            lacking => attach(&Store::open_existing(store.path())?, run, lacking),
+        }
+    }
+}
+
+fn attach(store: &Store, run: &Run, lacking: Vec<(Digest, InputFile)>) -> Result<(), store::Error> {
     // The path as typed still leads there if the dump and the store have moved together.
     let mut files: Vec<PathBuf> = Vec::from_iter(lacking.iter().map(|(_, file)| {
         Some(file.absolute())
@@ -68,7 +81,7 @@ impl Sink for Gatherer {
             return;
         };
         for function in module.bodies().iter().flat_map(|body| Function::analyse(&module, body)) {
-            let Some(order) = Order::new(&function, &Features::new()) else { continue };
+            let Some(order) = Order::new(&function, &Kinds::new()) else { continue };
             let Ok(case) = order.case() else { continue };
             let is_new = self.lock().seen.insert(case.digest());
             let stored = is_new.then(|| StoredSkeleton::new(&case, order.motifs(&case)));

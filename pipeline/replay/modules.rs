@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::corpus::{self, Digest, FindError};
-use crate::store::{self, RunId, Source, Store};
+use crate::corpus::{self, Digest, FindError, Pick};
+use crate::store::{self, RunId, Store};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -16,12 +16,8 @@ pub(crate) enum Error {
     Moved { digest: Digest, first: FindError },
 }
 
-/// The words of the first copy that still has this digest, and where that is.
-pub(crate) fn reread(
-    store: &Store,
-    digest: Digest,
-    run: Option<RunId>,
-) -> Result<(Vec<u32>, Source), Error> {
+/// The first copy that still has this digest.
+pub(crate) fn reread(store: &Store, digest: Digest, run: Option<RunId>) -> Result<Pick, Error> {
     let mut first = None;
     let mut tried = HashSet::new();
     for source in store.sources(&digest.to_string(), run)? {
@@ -30,7 +26,9 @@ pub(crate) fn reread(
             let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
             if tried.insert((real.clone(), source.member.clone())) {
                 match corpus::find(path, source.member.as_deref(), digest) {
-                    Ok(words) => return Ok((words, Source { absolute: real, ..source.clone() })),
+                    Ok(words) => {
+                        return Ok(Pick::new(words, real, &source.path, source.member.as_deref()));
+                    }
                     Err(error) => first = first.or(Some(error)),
                 }
             }

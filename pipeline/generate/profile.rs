@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use strum::VariantArray;
 
-use crate::skeleton::{Feature, Features};
+use crate::skeleton::{Kind, Kinds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub(super) enum Liberty {
@@ -55,30 +55,30 @@ impl Liberty {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Taste {
+pub(crate) struct Profile {
     liberties: Vec<Liberty>,
-    pub(super) features: Features,
+    pub(super) kinds: Kinds,
 }
 
-impl Taste {
+impl Profile {
     pub(crate) fn random(random: &mut Rng) -> Self {
         let liberties = Liberty::VARIANTS.iter().copied().filter(|it| random.u8(..12) < it.share());
         let liberties = liberties.collect();
         let count = random.usize(..4);
-        let features = random.choose_multiple(Feature::VARIANTS.iter().copied(), count);
-        Self { liberties, features: features.into_iter().collect() }
+        let kinds = random.choose_multiple(Kind::VARIANTS.iter().copied(), count);
+        Self { liberties, kinds: kinds.into_iter().collect() }
     }
 
     /// Integers, and phis of them.
     pub(super) fn plain() -> Self {
-        Self { liberties: vec![Liberty::Phi], features: Features::new() }
+        Self { liberties: vec![Liberty::Phi], kinds: Kinds::new() }
     }
 
     pub(super) fn allows(&self, liberty: Liberty) -> bool {
         self.liberties.contains(&liberty)
     }
 
-    pub(super) fn has(&self, feature: Feature) -> bool {
-        self.features.contains(&feature)
+    pub(super) fn has(&self, kind: Kind) -> bool {
+        self.kinds.contains(&kind)
     }
 }

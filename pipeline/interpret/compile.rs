@@ -22,7 +22,7 @@ const GLSL_SET: [u32; 4] =
 type Instruction<'a> = (u16, &'a [u32]);
 
 /// The error says what is amiss, as the rest of a sentence about the module.
-pub(in crate::check) fn compile(words: &[u32]) -> Result<Program, &'static str> {
+pub(crate) fn compile(words: &[u32]) -> Result<Program, &'static str> {
     let instructions = split(words).ok_or("cannot be read")?;
     let first_function = instructions.iter().position(|&(opcode, _)| opcode == Op::Function as u16);
     let (globals, code) = instructions.split_at(first_function.ok_or("has no function")?);

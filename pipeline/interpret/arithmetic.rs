@@ -4,7 +4,7 @@ use rspirv::spirv::{GlslStd450Op, Op};
 
 /// One with a single operand ignores the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::check) enum Arithmetic {
+pub(crate) enum Arithmetic {
     Add,
     Subtract,
     Multiply,
@@ -86,7 +86,7 @@ impl Arithmetic {
 
     /// `None` is an undefined result. The operands are `bits` wide, and the caller cuts the result.
     #[inline(always)]
-    pub(in crate::check) fn apply(self, a: u64, b: u64, bits: u8) -> Option<u64> {
+    pub(crate) fn apply(self, a: u64, b: u64, bits: u8) -> Option<u64> {
         let signed = |value: u64| (value << (64 - bits)).cast_signed() >> (64 - bits);
         let shift = || (b < bits.into()).then_some(b);
         Some(match self {

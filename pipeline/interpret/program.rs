@@ -5,21 +5,21 @@ use std::ops::Range;
 use super::Arithmetic;
 use crate::index::{IndexVec, Key, define_key};
 
-pub(in crate::check) type Slot = u32;
+pub(crate) type Slot = u32;
 
 define_key! {
     /// A block of any function.
-    pub(in crate::check) struct Label;
+    pub(crate) struct Label;
 }
 
 define_key! {
     /// One way out of a block. Each case of a switch is one, and its default is the last.
-    pub(in crate::check) struct Edge;
+    pub(crate) struct Edge;
 }
 
 /// A slot holds its scalar without sign extension.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::check) enum Step {
+pub(crate) enum Step {
     Copy {
         to: Slot,
         from: Slot,
@@ -88,7 +88,7 @@ pub(in crate::check) enum Step {
 
 impl Step {
     /// The slots that it reads, other than through a pointer.
-    pub(in crate::check) fn operands(self) -> [Option<Slot>; 3] {
+    pub(crate) fn operands(self) -> [Option<Slot>; 3] {
         match self {
             Self::Copy { from: only, .. }
             | Self::Load { pointer: only, .. }
@@ -105,7 +105,7 @@ impl Step {
     }
 
     /// The slot that it writes, other than through a pointer.
-    pub(in crate::check) fn result(self) -> Option<Slot> {
+    pub(crate) fn result(self) -> Option<Slot> {
         match self {
             Self::Copy { to, .. }
             | Self::Compute { to, .. }
@@ -120,7 +120,7 @@ impl Step {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::check) enum Ending {
+pub(crate) enum Ending {
     Returned,
     /// By this terminator. `OpTerminateInvocation` and a demotion count as `OpKill`.
     Stopped(u16),
@@ -134,38 +134,38 @@ pub(in crate::check) enum Ending {
 
 impl Ending {
     /// Whether SPIR-V says what the run leaves.
-    pub(in crate::check) fn is_proper(self) -> bool {
+    pub(crate) fn is_proper(self) -> bool {
         matches!(self, Self::Returned | Self::Stopped(_))
     }
 }
 
-pub(in crate::check) struct Program {
+pub(crate) struct Program {
     /// The slots before the first run. The buffer follows them.
-    pub(in crate::check) image: Vec<u64>,
+    pub(crate) image: Vec<u64>,
     /// Whether each slot keeps its value from the image.
-    pub(in crate::check) is_constant: Vec<bool>,
+    pub(crate) is_constant: Vec<bool>,
     /// The slots of `Private` variables, which each run sets anew.
     pub(super) privates: Vec<Slot>,
-    pub(in crate::check) steps: Vec<Step>,
+    pub(crate) steps: Vec<Step>,
     /// The last step of each block leaves it.
-    pub(in crate::check) blocks: IndexVec<Label, Range<usize>>,
+    pub(crate) blocks: IndexVec<Label, Range<usize>>,
     /// From and to. Those of one block are in a row.
-    pub(in crate::check) edges: IndexVec<Edge, (Label, Label)>,
+    pub(crate) edges: IndexVec<Edge, (Label, Label)>,
     /// The cases of each switch, in order of their literals.
     pub(super) tables: Vec<Vec<(u64, Edge)>>,
-    pub(in crate::check) entry: Label,
+    pub(crate) entry: Label,
     pub(super) functions: usize,
     /// How much of the buffer the constant indices reach.
-    pub(in crate::check) buffer_words: u32,
+    pub(crate) buffer_words: u32,
 }
 
 impl Program {
-    pub(in crate::check) fn constant(&self, slot: Slot) -> Option<u64> {
+    pub(crate) fn constant(&self, slot: Slot) -> Option<u64> {
         self.is_constant[slot as usize].then(|| self.image[slot as usize])
     }
 
     /// The edge that a branch or a switch takes on this value.
-    pub(in crate::check) fn edge_for(&self, step: Step, value: u64) -> Option<Edge> {
+    pub(crate) fn edge_for(&self, step: Step, value: u64) -> Option<Edge> {
         match step {
             Step::Branch { if_true, .. } => {
                 Some(Edge::new(if_true.index() + usize::from(value == 0)))

@@ -1,0 +1,91 @@
+//! What a tool gets, and the evidence that comes back.
+
+mod evidence;
+mod inputs;
+
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use evidence::{End, Evidence, File, Finished, Product};
+pub(crate) use inputs::{Inputs, Sample};
+
+use crate::corpus::Digest;
+use crate::flow::Function;
+use crate::skeleton::{self, Skeleton};
+use crate::spirv::{Invalid, Module};
+
+/// What a case stands for, which decides how far its output can be checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// One function's control flow, or what a tool made of that.
+    Skeleton,
+    /// A shader as it was dumped.
+    WholeModule,
+}
+
+impl Scope {
+    /// Of a module from a file, which may be a skeleton that was saved, with at most its caller.
+    pub(crate) fn of(module: &Module) -> Self {
+        let is_skeleton = module.bodies().len() <= 2 && skeleton::has_marker(module);
+        if is_skeleton { Self::Skeleton } else { Self::WholeModule }
+    }
+}
+
+/// A valid module that a tool is to be tried on.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    scope: Scope,
+    words: Vec<u32>,
+    digest: Digest,
+    /// Searched for when the first output is to be run. The error says why there are none.
+    inputs: Arc<OnceLock<Result<Inputs, String>>>,
+}
+
+impl Case {
+    pub(crate) fn new(scope: Scope, words: Vec<u32>) -> Result<Self, Invalid> {
+        Function::check_all(&Module::parse(&words)?)?;
+        Ok(Self::of_valid(scope, words))
+    }
+
+    pub(crate) fn of_valid(scope: Scope, words: Vec<u32>) -> Self {
+        Self { scope, digest: Digest::of(&words), words, inputs: Arc::default() }
+    }
+
+    pub(crate) fn of_skeleton(skeleton: &Skeleton) -> Self {
+        Self::of_valid(Scope::Skeleton, skeleton.encode())
+    }
+
+    pub(crate) fn scope(&self) -> Scope {
+        self.scope
+    }
+
+    pub(crate) fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// As a file holds it.
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    pub(crate) fn module(&self) -> Module<'_> {
+        Module::parse(&self.words).expect("a case is valid")
+    }
+
+    /// Looks at its first function, which in a skeleton is the one that matters.
+    pub(crate) fn with_function<T>(&self, look: impl FnOnce(&Function) -> T) -> T {
+        let module = self.module();
+        look(&Function::analyse(&module, &module.bodies()[0]).expect("a case is valid"))
+    }
+
+    /// Only the first caller's `search` runs, as all the tools that get a case share its inputs.
+    pub(crate) fn inputs(
+        &self,
+        search: impl FnOnce() -> Result<Inputs, String>,
+    ) -> Result<&Inputs, &String> {
+        self.inputs.get_or_init(search).as_ref()
+    }
+}

@@ -1,0 +1,10 @@
+//! Goes back to a stored run: its modules, its skeletons, and its tool.
+
+mod modules;
+mod run;
+mod skeletons;
+mod tool;
+
+pub(crate) use modules::reread;
+pub(crate) use run::StoredRun;
+pub(crate) use tool::Trust;
