@@ -47,6 +47,20 @@ impl Figure {
         self > Self::EscapingValues
     }
 
+    /// Spells out the lists of figures in SQL. `{figures}` is their names, and `{figures: sum(@)}`
+    /// is that text for each, with its name in place of `@`.
+    pub(crate) fn expand_lists(sql: &str) -> String {
+        let mut parts = sql.split("{figures");
+        let mut expanded = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (item, rest) = part.split_once('}').expect("our SQL closes each list");
+            let item = item.strip_prefix(": ").unwrap_or("@");
+            let items = Vec::from_iter(Self::all().map(|figure| item.replace('@', figure.into())));
+            expanded += &(items.join(", ") + rest);
+        }
+        expanded
+    }
+
     /// A heading that fits a terminal.
     pub(crate) fn short_name(self) -> &'static str {
         match self {

@@ -19,17 +19,11 @@ base AS (
 ),
 pairs AS MATERIALIZED (
     SELECT new.module, new.function, new.function_name, new.blocks,
-           json_object('block_splits', json_array(old.block_splits, new.block_splits),
-                       'superfluous_branches', json_array(old.superfluous_branches, new.superfluous_branches),
-                       'empty_splits', json_array(old.empty_splits, new.empty_splits),
-                       'escaping_values', json_array(old.escaping_values, new.escaping_values),
-                       'added_blocks', json_array(old.added_blocks, new.added_blocks)) AS figures
+           json_object({figures: '@', json_array(old.@, new.@)}) AS figures
     FROM results new
     JOIN results old ON old.module = new.module AND old.function IS new.function
     WHERE new.run_id = (SELECT run_id FROM candidate) AND old.run_id = (SELECT run_id FROM base)
-      AND (new.block_splits > old.block_splits OR new.superfluous_branches > old.superfluous_branches
-           OR new.empty_splits > old.empty_splits OR new.escaping_values > old.escaping_values
-           OR new.added_blocks > old.added_blocks)
+      AND TRUE IN ({figures: new.@ > old.@})
 ),
 risen AS (
     SELECT (value ->> 1) - (value ->> 0) AS rise, key AS figure, value ->> 0 AS base,

@@ -32,8 +32,7 @@ candidates AS (
     -- A new status or category comes ahead of new figures.
     SELECT module, function, count(*) = 2 AND min(outcome) = max(outcome)
     FROM (SELECT module, function, status || ' ' || coalesce(category, '') AS outcome,
-                 json_array(block_splits, superfluous_branches, empty_splits, escaping_values,
-                            added_blocks) AS figures
+                 json_array({figures}) AS figures
           FROM results
           WHERE :module IS NULL AND :function IS NULL
             AND run_id IN (SELECT older FROM latest UNION SELECT newer FROM latest))
@@ -47,8 +46,7 @@ followed AS (
     LIMIT coalesce(:limit, 10)
 )
 SELECT substr(followed.module, 1, 12) AS module, followed.function, function_name, results.run_id, run,
-       status, category, block_splits, superfluous_branches, empty_splits, escaping_values,
-       added_blocks
+       status, category, {figures}
 FROM followed
 CROSS JOIN chosen
 CROSS JOIN results ON results.run_id = chosen.run_id

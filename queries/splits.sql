@@ -14,9 +14,7 @@ chosen AS (
                              OR started_at = (SELECT started_at FROM latest ORDER BY ordinal DESC))
 ),
 sums AS (
-    SELECT run_id, sum(functions) AS functions, sum(block_splits) AS block_splits,
-           sum(superfluous_branches) AS superfluous_branches, sum(empty_splits) AS empty_splits,
-           sum(escaping_values) AS escaping_values, sum(added_blocks) AS added_blocks,
+    SELECT run_id, sum(functions) AS functions, {figures: sum(@) AS @},
            sum(functions) FILTER (WHERE block_splits IS NOT NULL) AS measured
     FROM totals
     WHERE run_id IN (SELECT run_id FROM chosen)

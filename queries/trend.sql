@@ -21,15 +21,12 @@ chosen AS MATERIALIZED (
 -- One sort brings each module's outcomes and games together. A join would search for each digest.
 modules AS (
     SELECT run_id, count(passes) AS functions, sum(passes) AS passed,
-           sum(block_splits) AS block_splits, sum(superfluous_branches) AS superfluous_branches,
-           sum(empty_splits) AS empty_splits, sum(escaping_values) AS escaping_values,
-           sum(added_blocks) AS added_blocks,
+           {figures: sum(@) AS @},
            json_group_array(DISTINCT game) FILTER (WHERE game IS NOT NULL) AS games
-    FROM (SELECT run_id, module, status IN ('ok', 'accepted') AS passes, block_splits,
-                 superfluous_branches, empty_splits, escaping_values, added_blocks, NULL AS game
+    FROM (SELECT run_id, module, status IN ('ok', 'accepted') AS passes, {figures}, NULL AS game
           FROM results WHERE run_id IN (SELECT run_id FROM chosen)
           UNION ALL
-          SELECT run_id, module, NULL, NULL, NULL, NULL, NULL, NULL, game
+          SELECT run_id, module, NULL, {figures: NULL}, game
           FROM sources WHERE run_id IN (SELECT run_id FROM chosen))
     GROUP BY run_id, module
     HAVING functions > 0
@@ -37,15 +34,13 @@ modules AS (
 games AS (
     SELECT run_id, game.value AS game, sum(functions) AS functions, sum(passed) AS passed,
            sum(passed) * 10000 / sum(functions) AS hundredths,
-           sum(block_splits) AS block_splits, sum(superfluous_branches) AS superfluous_branches,
-           sum(empty_splits) AS empty_splits, sum(escaping_values) AS escaping_values,
-           sum(added_blocks) AS added_blocks
+           {figures: sum(@) AS @}
     FROM modules, json_each(games) game
     GROUP BY run_id, game.value
 )
 SELECT game, run_id, run, started_at, functions, passed, hundredths / 100.0 AS percent,
        (hundredths - lag(hundredths) OVER (PARTITION BY game ORDER BY ordinal)) / 100.0 AS change,
-       block_splits, superfluous_branches, empty_splits, escaping_values, added_blocks
+       {figures}
 FROM games
 JOIN chosen USING (run_id)
 ORDER BY game, ordinal;

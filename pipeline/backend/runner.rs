@@ -37,9 +37,10 @@ impl Runner {
     /// Finds the programs of the tool that `spec` names.
     pub(crate) fn new(spec: &str, presets: &Presets, limits: Limits) -> Result<Self, Error> {
         let unusable = |reason| Error::Unusable { spec: spec.to_owned(), reason };
+        let missing = |reason| Error::Missing { spec: spec.to_owned(), reason };
         let preset = presets.resolve(spec).map_err(unusable)?;
         let locate = |slot, names| match preset.commands().any(|command| command.mentions(slot)) {
-            true => program::locate(names).map_err(unusable),
+            true => program::locate(names).map_err(missing),
             false => Ok(PathBuf::new()),
         };
         let program = locate(Slot::Program, &preset.program)?;
@@ -48,7 +49,7 @@ impl Runner {
         let mut files = vec![program.clone(), helper.clone()];
         // Another build of this program is the same tool, as long as it has the same check.
         for command in preset.commands().filter(|command| !command.mentions(Slot::This)) {
-            files.push(program::locate(&preset.program_names(command)).map_err(unusable)?);
+            files.push(program::locate(&preset.program_names(command)).map_err(missing)?);
             files.extend(
                 command.arguments().iter().map(PathBuf::from).filter(|it| program::is_code(it)),
             );

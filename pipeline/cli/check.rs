@@ -11,6 +11,7 @@ use super::{Exit, Globals, sweep};
 use crate::corpus::Pick;
 use crate::interrupt;
 use crate::outcome::Outcome;
+use crate::report::escape;
 use crate::report::output::note;
 use crate::report::table::{Cell, Format, Table};
 use crate::spirv::Module;
@@ -18,7 +19,7 @@ use crate::subject::{self, Subject};
 
 /// Judge a few modules without a store, as `git bisect run` needs
 ///
-/// Exits 0 if all pass, 1 if one does not, and 125 if a structurizer cannot be run.
+/// Exits 0 if all pass, 1 if one does not, 3 if a file could not be read, and 125 if a structurizer cannot be run.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files, folders such as that of a triage, or the first hex digits of stored digests
@@ -27,6 +28,9 @@ pub(super) struct Args {
     /// Repeat it to see which has which fault. See `spvsweep structurizers`
     #[arg(short, long, required = true, value_name = "[LABEL=]STRUCTURIZER")]
     structurizer: Vec<String>,
+    /// Exit 2, and not 125, if a structurizer's program does not exist
+    #[arg(long)]
+    must_exist: bool,
     #[command(flatten)]
     jobs: Jobs,
     /// How to print the outcomes
@@ -43,7 +47,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     args.jobs.apply()?;
     let (catalog, named) = (globals.catalog(), sweep::labelled_names(&args.structurizer, globals)?);
     named.iter().try_for_each(|(_, name)| catalog.check(name))?;
-    let modules = target::all(&args.targets, globals)?;
+    let target::All { modules, losses } = target::all(&args.targets, globals)?;
     interrupt::catch_signals().context("cannot catch Ctrl-C")?;
 
     let judge = |(_, name): &(String, String)| {
@@ -55,8 +59,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
     let runs: Vec<Vec<Vec<Row>>> = match named.iter().map(judge).collect() {
         Ok(runs) => runs,
+        Err(error @ subject::Error::Missing { .. }) if args.must_exist => return Err(error.into()),
         Err(
             error @ (subject::Error::Unusable { .. }
+            | subject::Error::Missing { .. }
             | subject::Error::Run { .. }
             | subject::Error::Changed(_)),
         ) => {
@@ -65,6 +71,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         }
         Err(error) => return Err(error.into()),
     };
+    losses.iter().for_each(|loss| note(format!("not checked: {}", escape::terminal(loss))));
     let outcomes = || runs.iter().flatten().flatten().map(|(_, outcome)| outcome);
     if outcomes().next().is_none() {
         note("no SPIR-V function was found");
@@ -73,11 +80,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let labels = Vec::from_iter(named.into_iter().map(|(label, _)| label));
     let table = if args.format.is_for_people() { side_by_side } else { one_by_one };
     table(&modules, &labels, &runs).print(args.format)?;
-    Ok(if outcomes().all(|outcome| outcome.status.passes()) {
-        Exit::Done
-    } else {
-        Exit::Regression
-    })
+    if outcomes().any(|outcome| !outcome.status.passes()) {
+        return Ok(Exit::Regression);
+    }
+    Ok(if losses.is_empty() { Exit::Done } else { Exit::NoVerdict })
 }
 
 fn rows(subject: &dyn Subject, words: &[u32]) -> Result<Vec<Row>, subject::Error> {

@@ -117,7 +117,7 @@ fn list(format: Format) -> anyhow::Result<Exit> {
 fn sql_of(report: &Path) -> anyhow::Result<String> {
     let name = report.to_string_lossy();
     if let Some(named) = Named::find(&name) {
-        return Ok(named.sql.to_owned());
+        return Ok(named.sql());
     }
     if !report.exists() && !name.ends_with(".sql") {
         let names: Vec<_> = NAMED.iter().map(|named| named.name).collect();

@@ -9,6 +9,7 @@ use super::inputs::Inputs;
 use crate::corpus::{Digest, Pick, Picked, Skipped, pick};
 use crate::replay;
 use crate::report::escape;
+use crate::report::output::note;
 use crate::spirv::{Body, Id, Module};
 use crate::store::{Store, Sweeps};
 
@@ -103,9 +104,17 @@ pub(super) fn stored(prefix: &str, globals: &Globals) -> anyhow::Result<Resolved
     Ok(Resolved { module: replay::reread(&store, digest, None)?, is_stored: true })
 }
 
-/// Each distinct module of these files, folders and stored digests, in the order of their places.
-pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<Vec<Pick>> {
-    let mut all = Vec::new();
+/// What several targets hold.
+pub(super) struct All {
+    /// Each distinct module of each, in the order of their places.
+    pub(super) modules: Vec<Pick>,
+    /// The places that could not be read, each with the reason.
+    pub(super) losses: Vec<String>,
+}
+
+/// Each target is a file, a folder or a stored digest.
+pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<All> {
+    let (mut all, mut all_losses) = (Vec::new(), Vec::new());
     for path in targets {
         if is_digest_prefix(&path.to_string_lossy()) && !path.exists() {
             let target = Target { target: path.clone(), function: None, module: None };
@@ -113,7 +122,7 @@ pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<Vec<
             continue;
         }
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-        let Picked { modules, obstacle } = pick(path, "", MAX_CHECKED);
+        let Picked { modules, obstacle, losses } = pick(path, "", MAX_CHECKED);
         ensure!(
             modules.len() <= MAX_CHECKED,
             "{} holds over {MAX_CHECKED} modules, which is for `spvsweep sweep`",
@@ -122,11 +131,13 @@ pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<Vec<
         if modules.is_empty() {
             return Err(no_module(path, obstacle));
         }
+        all_losses.extend(losses);
         let start = all.len();
         all.extend(modules.into_values());
         all[start..].sort_by(|a, b| a.place.cmp(&b.place));
     }
-    Ok(all)
+    all_losses.sort();
+    Ok(All { modules: all, losses: all_losses })
 }
 
 fn no_module(path: &Path, obstacle: Option<Skipped>) -> anyhow::Error {
@@ -135,7 +146,7 @@ fn no_module(path: &Path, obstacle: Option<Skipped>) -> anyhow::Error {
 }
 
 fn from_file(file: &Path, prefix: &str) -> anyhow::Result<Resolved> {
-    let Picked { mut modules, obstacle } = pick(file, prefix, LISTED);
+    let Picked { mut modules, obstacle, losses } = pick(file, prefix, LISTED);
     let path = file.display();
     if modules.len() > 1 {
         let choices =
@@ -147,6 +158,7 @@ fn from_file(file: &Path, prefix: &str) -> anyhow::Result<Resolved> {
         "{path} holds no module whose digest starts with {prefix}"
     );
     let (_, module) = modules.pop_first().ok_or_else(|| no_module(file, obstacle))?;
+    losses.iter().for_each(|loss| note(format!("warning: passed over {}", escape::terminal(loss))));
     Ok(Resolved { module, is_stored: false })
 }
 

@@ -1,7 +1,6 @@
 //! `spvsweep triage`.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,6 +18,7 @@ use crate::plural::counted;
 use crate::replay::{StoredRun, Trust};
 use crate::report::bug_folder;
 use crate::report::output::note;
+use crate::report::owned_folders::OwnedFolders;
 use crate::report::reproducer::{Account, Named};
 use crate::report::table::{Cell, Format, Table};
 use crate::store::{Bug, FunctionKey, Run, Store, Sweeps};
@@ -33,7 +33,8 @@ const PROGRESS: &str =
 pub(super) struct Args {
     /// A run's id or label [default: the latest]
     run: Option<String>,
-    /// Where to write a folder for each bug. Those of an earlier triage there are replaced
+    /// Where to write a folder for each bug. Those of an earlier triage are replaced, unless you
+    /// have changed them
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// Only the bugs behind what regressed since this run or baseline
@@ -76,7 +77,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     // To ask for the triage of a run is to ask for its tool to be run.
     let subject = &*stored.reopen(&globals.catalog(), Trust::All)?;
     let cannot_write = || format!("cannot write to {}", args.output.display());
-    fs::create_dir_all(&args.output).with_context(cannot_write)?;
+    let folders = OwnedFolders::lock(&args.output).with_context(cannot_write)?;
     stored.attach_skeletons()?;
     let mut failing = store.failing(run)?;
     failing.retain(|it| regressed.as_ref().is_none_or(|regressed| regressed.contains(&it.key)));
@@ -93,21 +94,46 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     bar.finish_and_clear();
     let findings = findings?;
 
-    let bugs = Vec::from_iter(findings.bugs.iter().map(|(bug, _)| bug.clone()));
-    store.set_bugs(run.id, &bugs, &findings.blames)?;
-    bug_folder::clear(&args.output).with_context(cannot_write)?;
+    if interrupt::requested() && !findings.has_whole_bug {
+        let is_first = store.bugs(run.id)?.is_empty() && folders.folders()?.is_empty();
+        if !is_first {
+            note("interrupted before the first bug: the last triage's result was left as it is");
+            return Ok(Exit::NoVerdict);
+        }
+    }
     let config = globals.config_file();
     let named = Named { subject, spec: &run.structurizer, config: config.as_deref() };
-    let mut files = Vec::new();
-    for (bug, reproducer) in &findings.bugs {
-        let account =
-            Account { named, reproducer, trips: subject::trips(subject, &reproducer.case)? };
-        files.push(bug_folder::write(&args.output, bug, &account).with_context(cannot_write)?);
-    }
+    let files = write_folders(&folders, named, &findings).with_context(cannot_write)?;
+    let bugs = Vec::from_iter(findings.bugs.iter().map(|(bug, _)| bug.clone()));
+    store.set_bugs(run.id, &bugs, &findings.blames)?;
     if !bugs.is_empty() || !args.format.is_for_people() {
         table(&bugs, &files, args.format).print(args.format)?;
     }
     Ok(conclude(run, &findings, &args.output))
+}
+
+/// In place of those of the last triage. Returns the path of each reproducer.
+fn write_folders(
+    folders: &OwnedFolders,
+    named: Named,
+    findings: &Findings,
+) -> anyhow::Result<Vec<PathBuf>> {
+    // All is made first, as the tool may yet fail.
+    let mut made = Vec::new();
+    for (bug, reproducer) in &findings.bugs {
+        let trips = subject::trips(named.subject, &reproducer.case)?;
+        let files = bug_folder::files(bug, &Account { named, reproducer, trips })?;
+        made.push((bug_folder::name(bug), files));
+    }
+    folders.clear()?;
+    let mut written = Vec::new();
+    for (name, files) in &made {
+        written.push(folders.add(name, files)?);
+    }
+    for folder in folders.folders()?.iter().filter(|folder| !written.contains(folder)) {
+        note(format!("left {} as it is: triage did not write all that it holds", folder.display()));
+    }
+    Ok(written.iter().map(|folder| folder.join(bug_folder::REPRO)).collect())
 }
 
 /// The functions of the run that regressed.

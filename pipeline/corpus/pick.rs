@@ -6,6 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Digest, Found, Options, Sink, Skipped, read, walk};
 
+const MAX_LOSSES: usize = 100;
+
 /// A module, with one of its copies.
 pub(crate) struct Pick {
     pub(crate) words: Vec<u32>,
@@ -29,6 +31,8 @@ pub(crate) struct Picked {
     pub(crate) modules: BTreeMap<Digest, Pick>,
     /// The first thing that gave no module.
     pub(crate) obstacle: Option<Skipped>,
+    /// The first few places where a module was probably lost, each with the reason.
+    pub(crate) losses: Vec<String>,
 }
 
 /// The modules whose digests start with `prefix`. It stops once it has more than `limit`.
@@ -78,7 +82,12 @@ impl Sink for Picker<'_> {
     }
 
     fn skipped(&self, skipped: Skipped) {
-        self.picked().obstacle.get_or_insert(skipped);
+        let mut picked = self.picked();
+        if skipped.is_loss() && picked.losses.len() < MAX_LOSSES {
+            let place = place(&skipped.path.to_string_lossy(), skipped.member.as_deref());
+            picked.losses.push(format!("{place} ({}): {}", skipped.reason, skipped.detail));
+        }
+        picked.obstacle.get_or_insert(skipped);
     }
 
     fn stopped(&self) -> bool {

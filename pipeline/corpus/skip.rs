@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use strum::{EnumString, IntoStaticStr};
 
@@ -14,6 +14,38 @@ pub(crate) struct Skipped {
     pub(crate) member: Option<String>,
     pub(crate) reason: Reason,
     pub(crate) detail: String,
+}
+
+impl Skipped {
+    /// Whether a module was probably there, as against a file that is simply of another sort.
+    pub(crate) fn is_loss(&self) -> bool {
+        use Reason::*;
+        let name = self.member.as_deref().map_or(self.path.as_path(), Path::new);
+        let is_named_as_module = name.extension().is_some_and(|end| {
+            ["spv", "spirv", "spvasm"].iter().any(|own| end.eq_ignore_ascii_case(own))
+        });
+        match self.reason {
+            Unreadable
+            | LinkLimit
+            | Damaged
+            | Truncated
+            | AssemblyError
+            | HexTextError
+            | TooLarge
+            | TooDeep
+            | UnsupportedContainer
+            | SmolV
+            | GfxreconstructCapture
+            | RenderdocCapture
+            | GitLfsPointer
+            | FossilizeVersion => true,
+            LinkCycle | DuplicateRecord | FossilizeMetadata | FossilizeSideFile | ForeignCache => {
+                false
+            }
+            SpecialFile | Empty | Direct3d | Executable | OtherBinary | NothingEmbedded
+            | OtherText => is_named_as_module,
+        }
+    }
 }
 
 /// A reason with its detail, not yet tied to a place.

@@ -10,14 +10,17 @@ use crate::skeleton::{Motif, Motifs};
 
 /// The search for each motif's plainest example takes at least this many shapes.
 const LEAST_DRAWS: usize = 2000;
+/// A motif that this many do not show is one that the generator cannot make, and is left out.
+const MOST_DRAWS: usize = 100_000;
 /// A pair that this many grafts do not give is taken to be impossible.
 const TRIES_PER_PAIR: usize = 200;
 /// How many more motifs a pair's shape is offered, so that it covers many pairs at once.
 const EXTRAS: usize = 4;
 
 pub(super) fn cover(mut random: Rng) -> Vec<Shape> {
-    let examples = examples(&mut random);
-    let (mut met, mut shapes) = (Met(vec![Motifs::default(); examples.len()]), Vec::new());
+    let examples = examples(MOST_DRAWS, &mut random);
+    let (mut met, mut shapes) =
+        (Met(Vec::from_iter(examples.iter().map(|it| (it.0, Motifs::default())))), Vec::new());
     for (_, example) in &examples {
         if met.add(example.motifs) {
             shapes.push(example.clone());
@@ -26,7 +29,7 @@ pub(super) fn cover(mut random: Rng) -> Vec<Shape> {
     // The rarest first, as the common ones come along unasked.
     for (at, (first, one)) in examples.iter().enumerate().rev() {
         for (second, other) in examples[..at].iter().rev() {
-            if met.0[at].contains(*second) {
+            if met.0[at].1.contains(*second) {
                 continue;
             }
             let wanted = Motifs::from_iter([*first, *second]);
@@ -51,12 +54,13 @@ pub(super) fn cover(mut random: Rng) -> Vec<Shape> {
 }
 
 /// For each motif in order, the plainest shape with it that turned up.
-fn examples(random: &mut Rng) -> Vec<(Motif, Shape)> {
+pub(super) fn examples(most_draws: usize, random: &mut Rng) -> Vec<(Motif, Shape)> {
     let mut best = Vec::from_iter(Motif::all().map(|motif| (motif, None::<Shape>)));
     let weight = |shape: &Shape| (shape.motifs.len(), shape.skeleton.block_count());
-    let mut draws = 0;
-    while draws < LEAST_DRAWS || best.iter().any(|(_, shape)| shape.is_none()) {
-        draws += 1;
+    for draws in 0..most_draws {
+        if draws >= LEAST_DRAWS && best.iter().all(|(_, shape)| shape.is_some()) {
+            break;
+        }
         let skeleton = one(random.u32(1..=2), &Profile::random(random), random);
         let can_graft = skeleton.parameters.is_empty() && skeleton.returns.is_none();
         let Some(shape) = Shape::new(skeleton).filter(|it| can_graft && it.returns()) else {
@@ -80,25 +84,25 @@ fn join(mut both: [&Shape; 2], wanted: Motifs, tries: usize, random: &mut Rng) -
     })
 }
 
-/// For each motif, those that some shape has together with it.
-struct Met(Vec<Motifs>);
+/// For each motif with an example, those that some shape has together with it.
+struct Met(Vec<(Motif, Motifs)>);
 
 impl Met {
     /// Returns whether that covers anything new.
     fn add(&mut self, motifs: Motifs) -> bool {
         let is_new = self.new_pairs(motifs) > 0;
-        for (_, met) in Motif::all().zip(&mut self.0).filter(|(it, _)| motifs.contains(*it)) {
+        for (_, met) in self.0.iter_mut().filter(|(it, _)| motifs.contains(*it)) {
             *met = met.union(motifs);
         }
         is_new
     }
 
     fn strangers(&self, at: usize, motifs: Motifs) -> usize {
-        motifs.len() - motifs.intersection(self.0[at]).len()
+        motifs.len() - motifs.intersection(self.0[at].1).len()
     }
 
     fn new_pairs(&self, motifs: Motifs) -> usize {
-        let own = Motif::all().enumerate().filter(|&(_, motif)| motifs.contains(motif));
+        let own = self.0.iter().enumerate().filter(|(_, (motif, _))| motifs.contains(*motif));
         own.map(|(at, _)| self.strangers(at, motifs)).sum()
     }
 }

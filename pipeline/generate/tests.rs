@@ -30,6 +30,12 @@ fn only_motifs_that_exclude_each_other_never_meet() {
     assert_eq!(Vec::from_iter(lacking.map(|pair| pair.to_string())), impossible);
 }
 
+#[test]
+fn the_search_for_examples_ends_without_a_motif_that_does_not_turn_up() {
+    let found = pairs::examples(10, &mut Rng::with_seed(1)).len();
+    assert!((1..Motif::all().count()).contains(&found), "{found}");
+}
+
 /// What is left of a graph without the order of its blocks, or of a conditional's targets.
 fn essence(graph: &Graph) -> Vec<String> {
     fn describe(graph: &Graph, block: Block, depth: usize) -> String {

@@ -1,10 +1,11 @@
 //! The folder of one bug: its reproducer, a picture, an issue and a test.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::io;
+use std::path::Path;
 
 use super::escape;
 use super::graph::{Captioned, svg};
+use super::owned_folders::Files;
 use super::reproducer::{self, Account};
 use super::specimen::Specimen;
 use crate::backend;
@@ -12,61 +13,44 @@ use crate::plural::counted;
 use crate::store::Bug;
 use crate::structurize::Version;
 
-const REPRO: &str = "repro.spvasm";
+pub(crate) const REPRO: &str = "repro.spvasm";
 const REPRO_IR: &str = "repro.ll";
 const ISSUE: &str = "issue.md";
 const MAX_SLUG_WORDS: usize = 8;
 /// Of what the tool printed. A stack's end, or a dump of its IR, tells little more.
 const MAX_OUTPUT_LINES: usize = 40;
 
-/// Removes what an earlier triage wrote to `root`, and what its commands made. Any other file stays.
-pub(crate) fn clear(root: &Path) -> io::Result<()> {
-    for folder in fs::read_dir(root)? {
-        let folder = folder?.path();
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let is_numbered =
-            name.split_once('-').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
-        if is_numbered && [REPRO, ISSUE].iter().all(|file| folder.join(file).is_file()) {
-            for file in fs::read_dir(&folder)? {
-                let (file, is_ours) = (file?, |name: &str| {
-                    name == ISSUE || name.starts_with("repro.") || name.starts_with("test.")
-                });
-                if file.file_name().to_str().is_some_and(is_ours) {
-                    fs::remove_file(file.path())?;
-                }
-            }
-            let _ = fs::remove_dir(&folder);
-        }
-    }
-    Ok(())
+/// `03-a-phi-after-an-if`
+pub(crate) fn name(bug: &Bug) -> String {
+    format!("{:02}-{}", bug.id.0, slug(&bug.title))
 }
 
-/// Returns the path of the reproducer.
-pub(crate) fn write(root: &Path, bug: &Bug, account: &Account) -> io::Result<PathBuf> {
-    let folder = root.join(format!("{:02}-{}", bug.id.0, slug(&bug.title)));
-    fs::create_dir_all(&folder)?;
-    let title = escape::terminal(&bug.title).into_owned();
-    fs::write(folder.join(REPRO), account.assembly(std::slice::from_ref(&title)))?;
-    fs::write(folder.join(ISSUE), issue(bug, account))?;
-
+pub(crate) fn files(bug: &Bug, account: &Account) -> io::Result<Files> {
     let (module, llvm_ir) = (account.reproducer.case.module(), account.llvm_ir());
-    llvm_ir.iter().try_for_each(|text| fs::write(folder.join(REPRO_IR), text))?;
+    let title = escape::terminal(&bug.title).into_owned();
+    let comment = escape::test_directives(&title);
+    let mut files = Files::new();
+    files.insert(REPRO.into(), account.assembly(std::slice::from_ref(&comment)).into());
+    files.insert(ISSUE.into(), issue(bug, account).into());
+    files.extend(llvm_ir.clone().map(|text| (REPRO_IR.into(), text.into())));
     if let Some(test) = account.named.subject.test_template() {
-        let text = test.template.replace("{target_env}", &account.target_env());
-        let text = text.replace("{llvm_ir}", llvm_ir.as_deref().unwrap_or_default());
-        let text = text.replace("{assembly}", &account.assembly(&[])).replace("{title}", &title);
+        let fill = |part: &str| {
+            part.replace("{target_env}", &account.target_env())
+                .replace("{llvm_ir}", llvm_ir.as_deref().unwrap_or_default())
+                .replace("{assembly}", &account.assembly(&[]))
+        };
+        // What is put in must not be taken for a placeholder.
+        let text = Vec::from_iter(test.template.split("{title}").map(fill)).join(&comment);
         let extension = test.extension.replace("{stage}", backend::stage(&module));
-        fs::write(folder.join(format!("test.{extension}")), text)?;
+        files.insert(format!("test.{extension}"), text.into());
     }
     // A built-in's own picture marks the definition and the use behind its failure.
     let version = account.named.spec.parse().unwrap_or(Version::Scoped);
     let graph = Specimen::new(&module, &module.bodies()[0], version).graph();
     let graph = graph.filter(|graph| graph.block_count() <= svg::MAX_BLOCKS);
-    svg::write(
-        &mut fs::File::create(folder.join("repro.svg"))?,
-        &[Captioned { caption: vec![title], graph }],
-    )?;
-    Ok(folder.join(REPRO))
+    let picture = files.entry("repro.svg".into()).or_default();
+    svg::write(picture, &[Captioned { caption: vec![title], graph }])?;
+    Ok(files)
 }
 
 /// From the cause, which is ahead of the colon.

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// Whether a character moves the cursor, reorders what follows, or is forbidden in XML.
 fn is_unprintable(c: char) -> bool {
@@ -72,6 +75,15 @@ pub(crate) fn markdown(text: &str) -> String {
     escaped
 }
 
+/// Text for a test file, in which lit and FileCheck find no directive, such as `RUN:` or `END.`.
+/// They look for those anywhere in a line, so a comment does not hide one.
+pub(crate) fn test_directives(text: &str) -> String {
+    static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"([A-Z]{2}[A-Z0-9_{},-]*)(:)|(END)(\.)").expect("the pattern is valid")
+    });
+    DIRECTIVE.replace_all(text, "$1$3 $2$4").into_owned()
+}
+
 /// Character data or a quoted attribute value in XML, SVG or HTML.
 pub(crate) fn xml(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -129,6 +141,14 @@ mod tests {
     fn markdown_gets_no_markup_link_or_mention() {
         assert_eq!(markdown(r"<b>[a](b)\|*"), r"&lt;b&gt;\[a\](b)\\\|\*");
         assert_eq!(markdown("_a_b_ @x http://www.y"), r"\_a_b\_ @&#8288;x http\://www\.y");
+    }
+
+    #[test]
+    fn a_test_gets_no_directive() {
+        assert_eq!(
+            test_directives("an if: xRUN: RUN:RUN:a CHECK-COUNT-2: CHECK{LITERAL}: END. a.cpp:7:"),
+            "an if: xRUN : RUN :RUN :a CHECK-COUNT-2 : CHECK{LITERAL} : END . a.cpp:7:"
+        );
     }
 
     #[test]

@@ -8,6 +8,7 @@ pub(crate) mod graph;
 pub(crate) mod json;
 pub(crate) mod junit;
 pub(crate) mod output;
+pub(crate) mod owned_folders;
 pub(crate) mod page;
 pub(crate) mod query;
 pub(crate) mod reproducer;

@@ -9,16 +9,17 @@ use rusqlite::{Connection, ErrorCode, Statement};
 
 use super::table::{Cell, Format, Table, TableWriter};
 use crate::figure::Figure;
+use crate::skeleton::Motif;
 
 /// A report from `queries/`. The file's first line is its summary.
 pub(crate) struct Named {
     pub(crate) name: &'static str,
-    pub(crate) sql: &'static str,
+    template: &'static str,
 }
 
 macro_rules! named {
     ($($name:literal),*) => {
-        &[$(Named { name: $name, sql: include_str!(concat!("../../queries/", $name, ".sql")) }),*]
+        &[$(Named { name: $name, template: include_str!(concat!("../../queries/", $name, ".sql")) }),*]
     };
 }
 
@@ -51,8 +52,19 @@ impl Named {
         NAMED.iter().find(|named| named.name == name)
     }
 
+    /// With its lists of figures spelled out, and `{motifs}`, which is a row for each.
+    pub(crate) fn sql(&self) -> String {
+        let motifs = Vec::from_iter(Motif::all().map(|motif| format!("('{motif}')")));
+        Figure::expand_lists(self.template).replace("{motifs}", &motifs.join(", "))
+    }
+
     pub(crate) fn summary(&self) -> &'static str {
-        self.sql.lines().next().unwrap_or_default().trim_start_matches("-- ").trim_end_matches('.')
+        self.template
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("-- ")
+            .trim_end_matches('.')
     }
 }
 

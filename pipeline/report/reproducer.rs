@@ -49,7 +49,8 @@ impl Account<'_> {
         let heading =
             format!("{}{version}: {}", self.named.spec, self.reproducer.outcome.heading());
         let commands = self.commands(file).into_iter().map(|command| format!("$ {command}"));
-        let lines = [heading, self.detail()].into_iter().chain(commands);
+        let fault = [heading, self.detail()].map(|line| escape::test_directives(&line));
+        let lines = fault.into_iter().chain(commands);
         lines.map(|line| escape::terminal(&line).into_owned()).collect()
     }
 
@@ -62,7 +63,8 @@ impl Account<'_> {
     /// The module as text, under these comments.
     pub(crate) fn assembly(&self, comments: &[String]) -> String {
         let comments: String = comments.iter().map(|line| format!("; {line}\n")).collect();
-        comments + &text::module(&self.reproducer.case.module())
+        // A skeleton that came from a file may have any names.
+        comments + &escape::test_directives(&text::module(&self.reproducer.case.module()))
     }
 
     /// Of which the last shows the fault.

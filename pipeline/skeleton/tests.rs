@@ -213,12 +213,8 @@ fn an_early_join_may_stand_before_an_arm_that_leads_to_it() {
 }
 
 #[test]
-fn the_manual_and_the_query_have_every_motif() {
+fn the_manual_has_every_motif() {
     let read = |file| fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let query = read("queries/motifs.sql");
-    let listed =
-        query.split(['[', ']']).nth(1).unwrap().split(',').map(|it| it.trim().trim_matches('"'));
-    assert_eq!(Vec::from_iter(listed), Vec::from_iter(Motif::all().map(|it| it.to_string())));
     let manual = read("docs/triage.md") + &read("docs/skeletons.md");
     for motif in Motif::all().filter(|it| matches!(it, Motif::Trait(_) | Motif::Kind(_))) {
         assert!(manual.contains(&format!("`{motif}`")), "{motif}");

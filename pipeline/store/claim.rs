@@ -47,6 +47,25 @@ impl Store {
     }
 }
 
+/// Whether a live process holds a sweep of the store at `path`.
+pub(super) fn is_being_swept(path: &Path) -> bool {
+    let claims = std::path::absolute(beside(path, CLAIM_SUFFIX)).unwrap_or_default();
+    let files = claims.parent().and_then(|folder| folder.read_dir().ok());
+    for file in files.into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if is_claim(&file, name(&claims))
+            && let Ok(file) = File::open(file)
+            && matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
+        {
+            return true;
+        }
+    }
+    false
+}
+
+fn is_claim(path: &Path, prefix: &[u8]) -> bool {
+    name(path).strip_prefix(prefix).is_some_and(|number| number.iter().all(u8::is_ascii_digit))
+}
+
 /// The files of an open store. A sweep must not read them: closing one would drop the locks that
 /// SQLite holds on it.
 pub(crate) struct OwnFiles {
@@ -57,8 +76,7 @@ pub(crate) struct OwnFiles {
 impl OwnFiles {
     /// The inode spares nearly every file a system call.
     pub(crate) fn contains(&self, path: &Path, inode: u64) -> bool {
-        let number = name(path).strip_prefix(self.claim_prefix.as_slice());
-        number.is_some_and(|number| number.iter().all(u8::is_ascii_digit))
+        is_claim(path, &self.claim_prefix)
             || self.identities.iter().any(|&own| own.1 == inode && identity(path) == Some(own))
     }
 }

@@ -3,13 +3,13 @@
 //! The schema is in `schema/`. The views `runs`, `results`, `totals`, `sources`, `skipped`, `bugs` and
 //! `motifs` are stable, and any SQLite client can read them.
 
-mod blank;
 mod bugs;
 mod claim;
 mod columns;
 mod intern;
 mod merge;
 mod modules;
+mod motifs;
 mod notes;
 mod open;
 mod outlines;
@@ -100,6 +100,16 @@ pub enum Error {
     /// A sweep is still writing this run.
     #[error("run {0} is being swept: stop that sweep first")]
     InUse(RunId),
+    /// Bringing the file up to date would end a sweep that an older release is still running.
+    #[error(
+        "an older spvsweep is still sweeping into {}, which was left untouched: wait for that \
+         sweep, or name another store with --db",
+        .0.display()
+    )]
+    OlderSweep(PathBuf),
+    /// The file was deleted under a sweep that is still running, and whose log lies in its place.
+    #[error("a sweep is still writing to {}, though it was deleted: stop that sweep first", .0.display())]
+    DeletedInUse(PathBuf),
     /// The shards given to `merge` do not make one sweep.
     #[error("{0}; nothing was merged")]
     Mismatch(String),

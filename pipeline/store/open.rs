@@ -9,13 +9,14 @@ use std::{fs, io, thread};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
-use super::{Error, Store, blank, sql};
+use super::{Error, Store, claim, sql};
 use crate::interrupt;
 
 /// Each script takes the schema from the version before it to its own. A released one never changes.
 const MIGRATIONS: &[&str] = &[
     include_str!("../../schema/0001_runs_and_outcomes.sql"),
     include_str!("../../schema/0002_skeletons_and_evidence.sql"),
+    include_str!("../../schema/0003_motif_set_and_stale_runs.sql"),
 ];
 pub(super) const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;
 
@@ -28,7 +29,8 @@ pub(crate) const LOCK_POLL: Duration = Duration::from_millis(2);
 const TRIES_WHEN_STOPPING: i32 = 200;
 
 impl Store {
-    /// Opens an existing store, through a connection that cannot write. An older one is migrated.
+    /// Opens an existing store, through a connection that cannot write. An older one is migrated,
+    /// or if that cannot be done now, a copy of it is.
     pub(crate) fn open_read_only(path: &Path) -> Result<Self, Error> {
         Self::open_to_read(path, || Self::open_for_writing(path).is_ok())
     }
@@ -44,13 +46,12 @@ impl Store {
         }
         let tidy = TidyUp(path.to_owned());
         let (connection, header) = connect_to_read(path).map_err(|e| Error::sqlite(path, &e))?;
+        let store = Self { connection, path: path.to_owned(), _tidy: Some(tidy), _copy: None };
         match header.schema_version(path)? {
             0 => Err(Error::Missing(path.to_owned())),
-            SCHEMA_VERSION => {
-                Ok(Self { connection, path: path.to_owned(), _tidy: Some(tidy), _copy: None })
-            }
-            _older if migrate_in_place() => Self::open_read_only(path),
-            _older => Self::open_migrated_copy(path, &connection),
+            SCHEMA_VERSION if store.new_motifs()?.len() == 0 => Ok(store),
+            _older if migrate_in_place() => Self::open_unchanged(path),
+            _older => Self::open_migrated_copy(path, &store.connection),
         }
     }
 
@@ -70,16 +71,20 @@ impl Store {
         let exists = inspect(path)?;
         if let Some(folder) = path.parent().filter(|_| !exists) {
             fs::create_dir_all(folder).map_err(|error| Error::io(path, &error))?;
-            // Another sweep may be first. Any other cause shows again below.
-            let _ = blank::create(path);
+            // Another sweep may have made the store since the look above.
+            if claim::is_being_swept(path) && !path.exists() {
+                return Err(Error::DeletedInUse(path.to_owned()));
+            }
         }
         let connection = connect(path, "mode=rwc").map_err(|e| Error::sqlite(path, &e))?;
         let store = Self { connection, path: path.to_owned(), _tidy: None, _copy: None };
         let version = store.schema_version()?;
+        store.refuse_to_migrate_under_a_sweep(version)?;
         store.configure_for_writing().map_err(|error| store.error(error))?;
         if version < SCHEMA_VERSION {
             store.migrate()?;
         }
+        store.refresh_motifs()?;
         Ok(store)
     }
 
@@ -135,10 +140,21 @@ impl Store {
         }
     }
 
+    /// A sweep of this release would have migrated the store before it began.
+    fn refuse_to_migrate_under_a_sweep(&self, version: i64) -> Result<(), Error> {
+        let is_older = (1..SCHEMA_VERSION).contains(&version);
+        if is_older && claim::is_being_swept(&self.path) && self.schema_version()? == version {
+            return Err(Error::OlderSweep(self.path.clone()));
+        }
+        Ok(())
+    }
+
     fn migrate(&self) -> Result<(), Error> {
         self.write(|| {
             // Read again under the lock: another process may have got here first.
-            let pending = &MIGRATIONS[self.schema_version()? as usize..];
+            let version = self.schema_version()?;
+            self.refuse_to_migrate_under_a_sweep(version)?;
+            let pending = &MIGRATIONS[version as usize..];
             let apply = || {
                 pending.iter().try_for_each(|script| self.connection.execute_batch(script))?;
                 self.connection.pragma_update(None, "application_id", APPLICATION_ID)?;

@@ -31,7 +31,7 @@ impl StoredSkeleton {
         })
     }
 
-    fn unpack(&self) -> rusqlite::Result<Case> {
+    pub(super) fn unpack(&self) -> rusqlite::Result<Case> {
         let bytes = zstd::decode_all(self.packed.as_slice()).map_err(malformed)?;
         let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let case = Case::new(Scope::Skeleton, words)
@@ -43,9 +43,12 @@ impl StoredSkeleton {
 
 impl Store {
     pub(crate) fn skeleton(&self, digest: Digest) -> Result<Case, Error> {
-        let found = self.rows(sql!("skeletons", "find"), [digest.to_string()], |row| {
-            StoredSkeleton::read(row)?.unpack()
-        });
+        self.stored_skeleton(digest)?.unpack().map_err(|error| self.error(error))
+    }
+
+    pub(super) fn stored_skeleton(&self, digest: Digest) -> Result<StoredSkeleton, Error> {
+        let found =
+            self.rows(sql!("skeletons", "find"), [digest.to_string()], StoredSkeleton::read);
         found?.pop().ok_or_else(|| self.error(rusqlite::Error::QueryReturnedNoRows))
     }
 

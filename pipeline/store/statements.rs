@@ -21,12 +21,5 @@ pub(super) fn part<'a>(file: &'a str, name: &str) -> &'a str {
 
 /// `{outcome}` stands for what [`super::columns::read_outcome`] reads of a row `o` and its `kind`.
 pub(super) fn with_columns(sql: &str) -> String {
-    if !sql.contains('{') {
-        return sql.to_owned();
-    }
-    let list = |item: fn(Figure) -> String| Vec::from_iter(Figure::all().map(item)).join(", ");
-    sql.replace("{outcome}", include_str!("sql/outcome_columns.sql"))
-        .replace("{figures}", &list(|figure| figure.to_string()))
-        .replace("{figure_sums}", &list(|figure| format!("sum({figure})")))
-        .replace("{figure_parameters}", &list(|_| "?".to_owned()))
+    Figure::expand_lists(&sql.replace("{outcome}", include_str!("sql/outcome_columns.sql")))
 }

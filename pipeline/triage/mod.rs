@@ -43,6 +43,8 @@ pub(crate) struct Findings {
     pub(crate) not_reproduced: usize,
     /// Those that an interruption left.
     pub(crate) not_reached: usize,
+    /// Whether any reduction ran to its end.
+    pub(crate) has_whole_bug: bool,
 }
 
 /// How far a triage has come.
@@ -87,6 +89,7 @@ pub(crate) fn triage(
             &report,
         ) {
             Ok(Some(reproducer)) => {
+                findings.has_whole_bug |= !crate::interrupt::requested();
                 open.extend(groups.file(reproducer, failure, &mut experiments)?)
             }
             Ok(None) => findings.not_reproduced += functions,

@@ -39,7 +39,7 @@ fn every_file_is_listed_and_runs_unbound_on_the_stable_views() {
     }
     views.execute_batch("DETACH store").unwrap();
     for name in listed {
-        let sql = fs::read_to_string(repo(&format!("queries/{name}.sql"))).unwrap();
+        let sql = scratch.ok(&["query", &name, "--print-sql"]);
         assert!(views.prepare(&sql).unwrap().raw_query().next().unwrap().is_some(), "{name}");
         assert!(scratch.ok(&["query", &name]).lines().count() > 1, "{name}");
         scratch.ok(&["query", &name, "--run", "yield"]);

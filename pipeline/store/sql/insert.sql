@@ -5,7 +5,7 @@ INSERT OR IGNORE INTO function (module, id, name, blocks, unstructured) VALUES (
 -- OR FAIL spares SQLite a journal for each statement. An error ends the transaction anyway.
 INSERT OR FAIL INTO outcome
     (run, module, function, skeleton, kind, detail, signature, note, coverage, {figures})
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {figure_parameters});
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {figures: ?});
 
 -- name: copy
 INSERT OR IGNORE INTO copy (sweep, module, file, member, game) VALUES (?, ?, ?, ?, ?);

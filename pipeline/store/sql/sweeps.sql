@@ -25,7 +25,7 @@ DELETE FROM file_done WHERE sweep = ?1;
 DELETE FROM module_begun WHERE sweep = ?1;
 
 INSERT INTO tally (run, kind, functions, {figures})
-SELECT run, kind, count(*), {figure_sums}
+SELECT run, kind, count(*), {figures: sum(@)}
 FROM outcome
 WHERE run IN (SELECT id FROM run WHERE sweep = ?1)
 GROUP BY run, kind;

@@ -1,7 +1,7 @@
 -- name: insert
 -- Shards meet the same skeletons, so a merge offers one trial several times.
 INSERT OR IGNORE INTO trial (run, skeleton, reused, kind, detail, signature, note, coverage, {figures})
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, {figure_parameters});
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, {figures: ?});
 
 -- name: find
 SELECT {outcome} FROM trial o CROSS JOIN kind ON kind.id = o.kind WHERE run = ?1 AND skeleton = ?2;
