@@ -39,9 +39,9 @@ mod subject;
 
 pub mod store;
 
-pub mod sweep;
-
 mod replay;
+
+pub mod sweep;
 
 mod compare;
 

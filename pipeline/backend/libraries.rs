@@ -4,9 +4,9 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::{fs, io};
 
 use regex::bytes::Regex;
 
@@ -45,19 +45,29 @@ impl Libraries {
         Self(paths)
     }
 
-    /// Pins each file but those in `known`, and this program.
-    pub(super) fn pin(self, known: &[Pinned]) -> (Vec<Pinned>, Fingerprints) {
+    /// Each file but those in `known`, and this program.
+    pub(super) fn fingerprint(self, known: &[Pinned]) -> Vec<Fingerprint> {
         let real = |path: &Path| path.canonicalize().ok();
         let mut seen: BTreeSet<_> = known.iter().map(|file| real(&file.path)).collect();
         seen.insert(super::this_program().ok().as_deref().and_then(real));
-        let (mut pinned, mut lines) = (Vec::new(), BTreeSet::new());
-        for path in self.0.into_iter().filter(|path| seen.insert(real(path))) {
-            let mut digest = blake3::Hasher::new();
-            pinned.extend(Pinned::new(&path, &mut digest));
-            let name = signature::one_line(&path.file_name().unwrap_or_default().to_string_lossy());
-            lines.insert(format!("{:.32} {name}\n", digest.finalize().to_hex()));
-        }
-        (pinned, Fingerprints(lines.into_iter().collect()))
+        let new = self.0.iter().filter(|path| seen.insert(real(path)));
+        new.flat_map(|path| Fingerprint::new(path)).collect()
+    }
+}
+
+/// A file that a tool reads, as it was.
+#[derive(Clone)]
+pub(super) struct Fingerprint {
+    pub(super) file: Pinned,
+    line: String,
+}
+
+impl Fingerprint {
+    pub(super) fn new(path: &Path) -> io::Result<Self> {
+        let mut digest = blake3::Hasher::new();
+        let file = Pinned::new(path, &mut digest)?;
+        let name = signature::one_line(&path.file_name().unwrap_or_default().to_string_lossy());
+        Ok(Self { file, line: format!("{:.32} {name}\n", digest.finalize().to_hex()) })
     }
 }
 
@@ -66,6 +76,10 @@ impl Libraries {
 pub(crate) struct Fingerprints(pub(crate) String);
 
 impl Fingerprints {
+    pub(super) fn of<'a>(files: impl Iterator<Item = &'a Fingerprint>) -> Self {
+        Self(BTreeSet::from_iter(files.map(|file| file.line.as_str())).into_iter().collect())
+    }
+
     /// The name of a file that both have, with other contents. A script may well run a program on
     /// one day and not on the next, so a file that only one has is no change.
     pub(crate) fn changed<'a>(&'a self, other: &Self) -> Option<&'a str> {

@@ -10,6 +10,7 @@ mod files;
 mod form;
 mod launcher;
 mod libraries;
+mod named_files;
 mod preset;
 mod process;
 mod program;

@@ -41,6 +41,9 @@ pub(super) struct Preset {
     pub(super) program: Vec<String>,
     #[serde(default, deserialize_with = "one_or_many", skip_serializing)]
     pub(super) helper: Vec<String>,
+    /// Further files and folders that the tool is made of. The digest takes their bytes too.
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing)]
+    pub(super) files: Vec<String>,
     pub(super) version: Option<Template>,
     pub(super) run: Template,
     pub(super) write_back: Option<Template>,
@@ -137,6 +140,7 @@ impl Preset {
             summary: String::new(),
             program: Vec::new(),
             helper: Vec::new(),
+            files: Vec::new(),
             version: None,
             run: command.parse()?,
             write_back: None,
@@ -263,7 +267,7 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>
         type Value = Vec<String>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a program's name, or a list of names to try")
+            f.write_str("a name or path, or a list of them")
         }
 
         fn visit_str<E>(self, name: &str) -> Result<Self::Value, E> {

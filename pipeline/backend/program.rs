@@ -47,6 +47,7 @@ pub(super) fn is_code(argument: &Path) -> bool {
 }
 
 /// A file that is part of a tool, as it was when the tool was opened.
+#[derive(Clone)]
 pub(super) struct Pinned {
     pub(super) path: PathBuf,
     stamp: (u64, SystemTime),

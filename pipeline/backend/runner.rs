@@ -1,5 +1,6 @@
 //! A preset bound to the programs on this machine.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,13 +8,15 @@ use std::process::ExitStatus;
 use std::sync::OnceLock;
 
 use super::files::{self, Files, Scratch};
+use super::libraries::Fingerprint;
 use super::preset::Preset;
 use super::process::{self, Output};
 use super::program::{self, Pinned};
 use super::template::{Slot, Template};
 use super::workspace::Workspace;
 use super::{
-    Error, Fingerprints, Form, Libraries, Limits, Presets, TestTemplate, launcher, vulkan,
+    Error, Fingerprints, Form, Libraries, Limits, Presets, TestTemplate, launcher, named_files,
+    vulkan,
 };
 use crate::case::{Case, Evidence, Finished, Product};
 use crate::check::Dialect;
@@ -30,6 +33,8 @@ pub(crate) struct Runner {
     program: PathBuf,
     helper: PathBuf,
     pinned: Vec<Pinned>,
+    /// The other files that its commands name.
+    named: Vec<Fingerprint>,
     libraries: OnceLock<Vec<Pinned>>,
 }
 
@@ -54,6 +59,7 @@ impl Runner {
                 command.arguments().iter().map(PathBuf::from).filter(|it| program::is_code(it)),
             );
         }
+        files.extend(named_files::listed(&preset.files).map_err(missing)?);
         let mut digest = blake3::Hasher::new();
         digest.update(&serde_json::to_vec(&preset).expect("a preset is plain data"));
         let mut pinned: Vec<Pinned> = Vec::new();
@@ -65,6 +71,10 @@ impl Runner {
             }
         }
         let digest = digest.finalize().to_hex().to_string();
+        let named = BTreeSet::from_iter(preset.commands().flat_map(named_files::in_arguments));
+        let named =
+            named.iter().filter(|it| !files.contains(it)).flat_map(|it| Fingerprint::new(it));
+        let named = named.collect();
         let workspace = Workspace::new().map_err(Error::scratch)?;
         Ok(Self {
             preset,
@@ -74,6 +84,7 @@ impl Runner {
             program,
             helper,
             pinned,
+            named,
             libraries: OnceLock::new(),
         })
     }
@@ -81,6 +92,11 @@ impl Runner {
     /// Of the preset and of the files of its programs.
     pub(crate) fn digest(&self) -> &str {
         &self.digest
+    }
+
+    /// Of the other files that its commands name.
+    pub(crate) fn named_files(&self) -> Fingerprints {
+        Fingerprints::of(self.named.iter())
     }
 
     pub(crate) fn dialect(&self) -> Dialect<'_> {
@@ -141,11 +157,15 @@ impl Runner {
         Ok((evidence, Libraries::logged_in(scratch.folder.path())))
     }
 
-    /// Makes a later change to any of them an error.
+    /// Of all that the tool was seen to read. A later change to any code among it is an error.
     pub(crate) fn pin(&self, libraries: Libraries) -> Fingerprints {
-        let (pinned, fingerprints) = libraries.pin(&self.pinned);
-        self.libraries.get_or_init(|| pinned);
-        fingerprints
+        let libraries = libraries.fingerprint(&self.pinned);
+        // A file that has changed while the tool ran is its log or its output.
+        let named = Vec::from_iter(self.named.iter().filter(|it| !it.file.has_changed()));
+        let scripts = named.iter().copied().filter(|it| program::is_code(&it.file.path));
+        let code = libraries.iter().chain(scripts);
+        self.libraries.get_or_init(|| code.map(|it| it.file.clone()).collect());
+        Fingerprints::of(libraries.iter().chain(named))
     }
 
     fn both_commands(&self, case: &Case, scratch: &Scratch) -> Result<Evidence, Error> {

@@ -104,7 +104,7 @@ fn pair(
 
 fn single(name: Option<String>, options: Options, globals: &Globals) -> anyhow::Result<String> {
     let stored = StoredRun::of(Store::open_read_only(&globals.db)?, name.as_deref())?;
-    let side = Side::Run(stored.into());
+    let side = Side::from(stored);
     let mut sample = Sample::default();
     let totals = side.survey(|entry| sample.see_entry(entry))?;
     Ok(page::single(side.stored().expect("made from a run above"), &totals, sample, options)?)

@@ -112,20 +112,29 @@ fn worst_fault(
     for body in bodies {
         let name = module.name(body.id()).map(|name| format!(" {}", escape::terminal(&name)));
         let function = format!("function {}{}", body.id(), name.unwrap_or_default());
-        match Function::analyse(module, body)
-            .map(|it| Order::new(&it, &left_out).map(|it| it.case()))
-        {
-            Err(invalid) => reasons.push(format!("{function} is invalid ({invalid})")),
+        let order = match Function::analyse(module, body).map(|it| Order::new(&it, &left_out)) {
+            Ok(Some(order)) => order,
             Ok(None) => {
-                reasons.push(format!("{function} is not structured, so it has no skeleton"))
+                reasons.push(format!("{function} is not structured, so it has no skeleton"));
+                continue;
             }
-            Ok(Some(Err(_))) => reasons.push(format!("{function} has no valid skeleton")),
-            Ok(Some(Ok(case))) => match subject.judge(&[&case])?.remove(0) {
-                outcome if outcome.status.passes() => reasons.push(format!("{function} passes")),
-                outcome => {
-                    faults.push(Fault { function, blocks: body.block_count(), case, outcome })
-                }
-            },
+            Err(invalid) => {
+                reasons.push(format!("{function} is invalid ({invalid})"));
+                continue;
+            }
+        };
+        let Ok(case) = order.case() else {
+            reasons.push(format!("{function} has no valid skeleton"));
+            continue;
+        };
+        let outcome = subject.judge(&[&case])?.remove(0);
+        if !outcome.status.passes() {
+            faults.push(Fault { function, blocks: body.block_count(), case, outcome });
+        } else if let Some(fault) = subject::grave_kind_fault(subject, &order) {
+            let (heading, detail) = (fault.heading(), fault.detail().unwrap_or_default());
+            reasons.push(format!("{function} is {heading} whatever its control flow, {detail}"));
+        } else {
+            reasons.push(format!("{function} passes"));
         }
     }
     if faults.is_empty() {

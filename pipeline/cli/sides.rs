@@ -50,11 +50,11 @@ pub(super) struct Sides {
 
 impl Sides {
     pub(super) fn open(runs: &Runs, pairing: &Pairing, globals: &Globals) -> anyhow::Result<Self> {
-        let candidate = Side::Run(StoredRun::open(&globals.db, &runs.candidate)?.into());
+        let candidate = Side::from(StoredRun::open(&globals.db, &runs.candidate)?);
         let base = match &pairing.base_db {
-            Some(store) => Side::Run(
-                StoredRun::of(store::Store::open_unchanged(store)?, Some(&runs.base))?.into(),
-            ),
+            Some(store) => {
+                Side::from(StoredRun::of(store::Store::open_unchanged(store)?, Some(&runs.base))?)
+            }
             None => run_or_baseline(&runs.base, &globals.db)?,
         };
         if pairing.matching == Match::Skeleton {
@@ -100,7 +100,7 @@ fn run_or_baseline(name: &str, store: &Path) -> anyhow::Result<Side> {
     let file = baseline_file(name);
     let is_file = file.exists() && !file.is_dir();
     match (StoredRun::open(store, name), is_file.then(|| Baseline::read(file))) {
-        (Ok(run), None | Some(Err(baseline::Error::Foreign(_)))) => Ok(Side::Run(run.into())),
+        (Ok(run), None | Some(Err(baseline::Error::Foreign(_)))) => Ok(run.into()),
         (Ok(run), Some(_)) => {
             bail!("`{name}` is both a run and a baseline file: write {} or ./{name}", run.run.id)
         }

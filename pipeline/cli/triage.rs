@@ -141,14 +141,22 @@ fn regressions(base: String, run: &Run, globals: &Globals) -> anyhow::Result<Has
     let pairing = Pairing { base_db: None, matching: Match::Digest };
     let mut sides = Sides::open(&Runs { base, candidate: run.id.to_string() }, &pairing, globals)?;
     sides.require_two_runs()?;
-    let mut regressed = HashSet::new();
+    let (mut regressed, mut by_kind) = (HashSet::new(), 0);
     let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
         let entry = pair.subject();
         let function = entry.row.function.filter(|_| pair.change() == Some(Change::Regressed));
         regressed
             .extend(function.map(|function| FunctionKey { module: entry.module.digest, function }));
+        by_kind += u64::from(function.is_some() && !entry.row.left_out.is_empty());
         anyhow::Ok(())
     })?;
+    if by_kind > 0 {
+        note(format!(
+            "no bug for the kinds that {} lost, as the tool fails on those in one block: \
+             `spvsweep compare` names them",
+            counted(by_kind, "function")
+        ));
+    }
     comparison.doubts().iter().for_each(|doubt| note(format_args!("warning: {doubt}")));
     Ok(regressed)
 }

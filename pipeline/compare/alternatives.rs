@@ -7,9 +7,18 @@ use super::leftovers::Leftovers;
 use super::pairing::Match;
 use super::record::Entry;
 use super::side::Side;
-use super::skeletons::{self, Fate, Leftover};
+use super::skeletons::{self, Leftover};
 use super::walk::walk;
 use crate::store::{self, Order, SweptModule};
+
+/// What a pairing by skeleton cannot vouch for, as it holds many functions against many.
+#[derive(Default)]
+pub(super) struct Unsettled {
+    /// Of each side, those that were not paired one to one, nor found to have regressed.
+    pub(super) without_twin: [Leftovers; 2],
+    /// Those of the base whose skeleton the candidate has less often.
+    pub(super) outnumbered: Leftovers,
+}
 
 #[derive(Debug)]
 pub(crate) struct Alternative {
@@ -31,6 +40,7 @@ impl Alternative {
         matching: Match,
         [base, candidate]: [&mut Side; 2],
         leftovers: &[Leftovers; 2],
+        unsettled: &Unsettled,
     ) -> Result<Self, store::Error> {
         let (mut still_left, mut regressions) = (leftovers[0].clone(), Vec::new());
         let mut see = |pair: Pair<'_>| {
@@ -43,18 +53,19 @@ impl Alternative {
             skeletons::pair([base, candidate], Order::Stored, leftovers, |leftover| {
                 match leftover {
                     Leftover::Candidate(pair) => see(pair),
-                    Leftover::Base(entry, Fate::Compared) => still_left.remove(entry),
+                    Leftover::Base(entry, fate) if fate.is_compared() => still_left.remove(entry),
                     Leftover::Base(..) => {}
                 }
                 Ok::<_, store::Error>(())
             })?;
         } else {
             let order = if matching == Match::Path { Order::Path } else { Order::Digest };
-            let [old, new] = leftovers.each_ref().map(Leftovers::modules);
+            let [old, new] = unsettled.without_twin.each_ref().map(Leftovers::modules);
             walk([base, candidate], order, [Some(&old), Some(&new)], [None, None], |pair| {
-                if let Pair::Both { base, .. } = pair
-                    && leftovers[0].contains(base)
-                {
+                let Pair::Both { base, candidate } = pair else { return Ok(()) };
+                let is_open = unsettled.without_twin[0].contains(base)
+                    && (unsettled.outnumbered.contains(base) || leftovers[1].contains(candidate));
+                if is_open || leftovers[0].contains(base) {
                     still_left.remove(base);
                     see(pair);
                 }
@@ -70,17 +81,20 @@ pub(super) fn find(
     [base, candidate]: [&mut Side; 2],
     used: Match,
     leftovers: &[Leftovers; 2],
+    unsettled: &Unsettled,
 ) -> Result<Vec<Alternative>, store::Error> {
     let may_help = |matching: &Match| match matching {
-        _ if *matching == used || leftovers.iter().any(|side| side.count() == 0) => false,
+        _ if *matching == used || unsettled.without_twin.iter().any(|side| side.count() == 0) => {
+            false
+        }
         Match::Digest => used == Match::Path,
         Match::Path => true,
         Match::Skeleton => leftovers.iter().all(|side| side.have_a_skeleton),
     };
     let mut alternatives = Vec::new();
     for matching in Match::value_variants().iter().copied().filter(may_help) {
-        let tried = Alternative::try_out(matching, [base, candidate], leftovers)?;
-        alternatives.extend((tried.compared > 0).then_some(tried));
+        let tried = Alternative::try_out(matching, [base, candidate], leftovers, unsettled)?;
+        alternatives.extend((tried.compared > 0 || !tried.regressions.is_empty()).then_some(tried));
     }
     alternatives.sort_by_key(|it| std::cmp::Reverse(it.compared));
     Ok(alternatives)

@@ -16,7 +16,7 @@ use super::text;
 use crate::corpus::Digest;
 use crate::figure::{Figure, Figures};
 use crate::replay::StoredRun;
-use crate::skeleton::Motifs;
+use crate::skeleton::{Kinds, Motifs};
 use crate::store::{self, Location, ModuleId, Order, Row, SweptModule};
 use crate::subject::Origin;
 
@@ -98,7 +98,7 @@ pub(crate) fn render(run: &StoredRun) -> Result<(String, u64), store::Error> {
     text.extend(Figure::all().map(|figure| format!("\t{figure}")));
     text += &format!("\t{SKELETON}\n");
     let mut count = 0;
-    run.store.each_module(&run.run, Order::Path, None, |mut module| {
+    run.store.each_module(&run.run, Order::Path, None, &Kinds::new(), |mut module| {
         module.places.sort_by(|a, b| a.game.cmp(&b.game));
         module.places.dedup_by(|a, b| a.game == b.game);
         for place in &module.places {
@@ -237,6 +237,7 @@ fn parse_header(lines: &mut Lines, place: String) -> Result<(Provenance, LaterCo
         tool: None,
         left_out: None,
         inputs: Vec::new(),
+        skeletons: None,
         partial: None,
         is_baseline: true,
         place,
@@ -300,6 +301,7 @@ fn add_line(
         is_unstructured,
         motifs: Motifs::default(),
         bug: None,
+        left_out: Kinds::new(),
     };
     let digest = required(digest)?;
     let id = ModuleId(modules.len() as i64);

@@ -26,7 +26,7 @@ pub(crate) enum Change {
 impl Change {
     fn between(base: &Row, candidate: &Row) -> Option<Self> {
         let (from, to) = (base.status, candidate.status);
-        if to.rank() > from.rank() {
+        if to.rank() > from.rank() || !candidate.left_out.is_empty() {
             return Some(Self::Regressed);
         }
         // An unchecked result may be just as wrong as the checked one before it.
@@ -131,6 +131,7 @@ mod tests {
             is_unstructured: false,
             motifs: Default::default(),
             bug: None,
+            left_out: Default::default(),
         }
     }
 

@@ -7,6 +7,7 @@ use super::record::Provenance;
 use super::summary::{Coverage, Summary, Totals};
 use crate::figure::Figure;
 use crate::plural::counted;
+use crate::skeleton::Kind;
 
 /// Two runs, and what changed between them in sum.
 #[derive(Debug)]
@@ -41,7 +42,15 @@ impl Comparison {
             self.on_branches(),
             self.on_luck(),
         ];
-        of_runs.into_iter().flatten().chain(self.on_pairing()).collect()
+        of_runs.into_iter().flatten().chain(self.on_reuse()).chain(self.on_pairing()).collect()
+    }
+
+    fn on_reuse(&self) -> impl Iterator<Item = String> {
+        self.sides().into_iter().filter_map(|(role, run, _)| {
+            let (all, reused) = run.skeletons.filter(|&(_, reused)| reused > 0)?;
+            let all = counted(all.into(), if run.whole_modules { "module" } else { "skeleton" });
+            Some(format!("The {role} reused {reused} of {all} from earlier runs, through --cache."))
+        })
     }
 
     fn on_checks(&self) -> Option<String> {
@@ -64,12 +73,19 @@ impl Comparison {
         let [old, new] =
             [&self.base, &self.candidate].map(|run| run.left_out.as_deref().unwrap_or("nothing"));
         let are_tools = [&self.base, &self.candidate].iter().all(|run| run.check > Some(1));
-        (old != new && (are_tools || self.matching == Match::Skeleton)).then(|| {
-            format!(
-                "Some skeletons differ between the runs: the base's do without {old}, and the \
-                 candidate's without {new}."
-            )
-        })
+        let lost = self.candidate.kinds_lost_since(&self.base);
+        let consequence = Kind::names(&lost).map(|names| {
+            format!(" The candidate alone fails on {names} in one block, so each function that has any of that has regressed.")
+        });
+        (old != new && (are_tools || !lost.is_empty() || self.matching == Match::Skeleton)).then(
+            || {
+                format!(
+                    "Some skeletons differ between the runs: the base's do without {old}, and the \
+                 candidate's without {new}.{}",
+                    consequence.unwrap_or_default()
+                )
+            },
+        )
     }
 
     /// Only written SPIR-V has added blocks.

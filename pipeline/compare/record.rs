@@ -2,6 +2,7 @@
 
 use crate::corpus::Digest;
 use crate::replay::StoredRun;
+use crate::skeleton::{Kind, Kinds};
 use crate::store::{Location, Row, SweptModule};
 
 /// A row with the module that it belongs to.
@@ -83,11 +84,20 @@ pub(crate) struct Provenance {
     pub(crate) tool: Option<String>,
     /// The kinds that its skeletons do without.
     pub(crate) left_out: Option<String>,
+    /// How many skeletons a tool's run has a verdict on, and how many of them `--cache` gave.
+    pub(crate) skeletons: Option<(u32, u32)>,
     /// Why the run holds only a part of its inputs, as the end of a sentence about it.
     pub(crate) partial: Option<String>,
 }
 
 impl Provenance {
+    /// Those that its skeletons do without, though the base was tried on them.
+    pub(super) fn kinds_lost_since(&self, base: &Self) -> Kinds {
+        let left_out = |run: &Self| Kind::named(run.left_out.as_deref().unwrap_or_default());
+        // The first check's skeletons had no kinds.
+        if base.check == Some(1) { Kinds::new() } else { &left_out(self) - &left_out(base) }
+    }
+
     pub(crate) fn of(StoredRun { store, run }: &StoredRun) -> Self {
         let partial = match run.shard.filter(|shard| shard.count > 1) {
             _ if !run.is_finished() => Some("is unfinished".to_owned()),
@@ -111,6 +121,7 @@ impl Provenance {
             check: run.check,
             tool: run.tool.clone(),
             left_out: run.left_out.clone(),
+            skeletons: run.skeletons,
             partial,
         }
     }

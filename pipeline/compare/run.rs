@@ -1,6 +1,7 @@
 //! Compares two sides, from the first look at them to the [`Comparison`].
 
-use super::change::{Pair, Role};
+use super::alternatives::Unsettled;
+use super::change::{Change, Pair, Role};
 use super::comparison::Comparison;
 use super::leftovers::Leftovers;
 use super::pairing::Match;
@@ -21,12 +22,13 @@ pub(crate) enum Sequence {
 
 /// Shows `visit` every pair, changed or not.
 pub(crate) fn compare<E: From<store::Error>>(
-    sides: [&mut Side; 2],
+    [base, candidate]: [&mut Side; 2],
     matching: Match,
     sequence: Sequence,
     visit: impl FnMut(Pair<'_>) -> Result<(), E>,
 ) -> Result<Comparison, E> {
-    compare_rest(sides, matching, sequence, (Summary::default(), None), visit)
+    candidate.note_lost_kinds(base);
+    compare_rest([base, candidate], matching, sequence, (Summary::default(), None), visit)
 }
 
 /// The same, many times quicker, for a `visit` that can do without the unchanged pairs.
@@ -36,9 +38,11 @@ pub(crate) fn changes<E: From<store::Error>>(
     sequence: Sequence,
     visit: impl FnMut(Pair<'_>) -> Result<(), E>,
 ) -> Result<Comparison, E> {
+    candidate.note_lost_kinds(base);
     let (mut summary, shares_store) = (Summary::default(), base.shares_store(candidate));
     let rest = match (&mut *base, &mut *candidate) {
-        (Side::Run(old), Side::Run(new)) if shares_store => {
+        // Skimming reads no notes, which alone show a lost kind.
+        (Side::Run(old, _), Side::Run(new, lost)) if shares_store && lost.is_empty() => {
             Some(skim::skim([old, new], matching == Match::Path, &mut summary)?)
         }
         _ => None,
@@ -77,14 +81,19 @@ fn compare_rest<E: From<store::Error>>(
     [summary.base, summary.candidate] = totals;
 
     let (mut shapeless, mut skeletons_unknown) = (0, [0; 2]);
+    let mut unsettled = Unsettled { without_twin: leftovers.clone(), ..Unsettled::default() };
     if matching == Match::Skeleton {
         skeletons::pair([base, candidate], order, &std::mem::take(&mut leftovers), |leftover| {
             let pair = match leftover {
                 Leftover::Candidate(pair) => pair,
                 Leftover::Base(entry, fate) => {
-                    summary.cover(entry, fate == Fate::Compared);
+                    summary.cover(entry, fate.is_compared());
                     match fate {
                         Fate::Compared => return Ok(()),
+                        Fate::Outnumbered => {
+                            unsettled.outnumbered.insert(entry);
+                            return Ok(());
+                        }
                         Fate::Shapeless => {
                             shapeless += 1;
                             leftovers[0].insert(entry);
@@ -98,6 +107,9 @@ fn compare_rest<E: From<store::Error>>(
             {
                 *count += u64::from(entry.is_some_and(|it| skeletons::is_unknown(it.row)));
             }
+            if pair.change() == Some(Change::Regressed) {
+                unsettled.without_twin[1].remove(pair.subject());
+            }
             leave_over(pair, &mut leftovers);
             summary.add(pair);
             visit(pair)
@@ -108,7 +120,7 @@ fn compare_rest<E: From<store::Error>>(
         candidate: candidate.provenance(),
         matching,
         summary,
-        alternatives: alternatives::find([base, candidate], matching, &leftovers)?,
+        alternatives: alternatives::find([base, candidate], matching, &leftovers, &unsettled)?,
         may_pair_skeletons: leftovers.iter().all(|side| side.count() > 0)
             && !leftovers.iter().all(|side| side.have_a_skeleton),
         shapeless,

@@ -6,27 +6,43 @@ use super::baseline::Baseline;
 use super::record::{Entry, Provenance};
 use super::summary::Totals;
 use crate::replay::StoredRun;
+use crate::skeleton::Kinds;
 use crate::store::{self, ModuleId, Order, SweptModule};
 
 pub(crate) enum Side {
-    Run(Box<StoredRun>),
+    /// With the kinds that it has lost since the other side, which its rows then name.
+    Run(Box<StoredRun>, Kinds),
     Baseline(Box<Baseline>),
 }
 
 /// The ids of the modules to read, in order, or `None` for all.
 pub(super) type Only<'a> = Option<&'a [ModuleId]>;
 
+impl From<StoredRun> for Side {
+    fn from(run: StoredRun) -> Self {
+        Self::Run(run.into(), Kinds::new())
+    }
+}
+
 impl Side {
+    /// Makes it the candidate that is held against `base`.
+    pub(super) fn note_lost_kinds(&mut self, base: &Self) {
+        let kinds = self.provenance().kinds_lost_since(&base.provenance());
+        if let Self::Run(_, lost) = self {
+            *lost = kinds;
+        }
+    }
+
     pub(crate) fn provenance(&self) -> Provenance {
         match self {
-            Self::Run(run) => Provenance::of(run),
+            Self::Run(run, _) => Provenance::of(run),
             Self::Baseline(baseline) => baseline.provenance.clone(),
         }
     }
 
     pub(crate) fn stored(&self) -> Option<&StoredRun> {
         match self {
-            Self::Run(run) => Some(run),
+            Self::Run(run, _) => Some(run),
             Self::Baseline(_) => None,
         }
     }
@@ -69,7 +85,7 @@ impl Side {
         visit: impl FnMut(SweptModule) -> ControlFlow<()>,
     ) -> Result<(), store::Error> {
         match self {
-            Self::Run(run) => run.store.each_module(&run.run, order, only, visit),
+            Self::Run(run, lost) => run.store.each_module(&run.run, order, only, lost, visit),
             Self::Baseline(baseline) => {
                 let is_wanted = |id| only.is_none_or(|only| only.binary_search(&id).is_ok());
                 let _ = baseline.modules(order).filter(|it| is_wanted(it.id)).try_for_each(visit);

@@ -2,7 +2,9 @@
 //!
 //! Any number of functions share a skeleton, and another number in the other run. So each of the
 //! candidate's is held against one that stands in for all the base's, and counts once on both sides
-//! of a total. A function of the base is compared as soon as the candidate has its skeleton.
+//! of a total. A function of the base is compared as soon as the candidate has its skeleton, unless
+//! the candidate has that less often and also has a failure with no counterpart: the one may have
+//! become the other.
 
 use rustc_hash::FxHashMap;
 
@@ -25,9 +27,17 @@ pub(super) enum Leftover<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fate {
     Compared,
+    /// The same, but the candidate has fewer functions with its skeleton.
+    Outnumbered,
     Missing,
     /// It is invalid or unstructured, so no export can hold it.
     Shapeless,
+}
+
+impl Fate {
+    pub(super) fn is_compared(self) -> bool {
+        matches!(self, Self::Compared | Self::Outnumbered)
+    }
 }
 
 /// The base's functions with one skeleton.
@@ -35,7 +45,10 @@ struct StandIn {
     /// The one that fared best.
     best: SweptModule,
     worst_rank: u8,
-    is_in_candidate: bool,
+    in_base: u64,
+    in_candidate: u64,
+    /// How many of the base's have been found missing.
+    missing: u64,
 }
 
 impl StandIn {
@@ -43,10 +56,11 @@ impl StandIn {
         let mut best = entry.to_module();
         // A skeleton makes one value of those that are used alike.
         best.rows[0].figures[Figure::EscapingValues] = None;
-        Self { best, worst_rank: entry.row.status.rank(), is_in_candidate: false }
+        Self { best, worst_rank: entry.row.status.rank(), in_base: 1, in_candidate: 0, missing: 0 }
     }
 
     fn add(&mut self, entry: Entry<'_>) {
+        self.in_base += 1;
         self.worst_rank = self.worst_rank.max(entry.row.status.rank());
         let merit = |it: Entry| (it.row.status.rank(), it.module.digest, it.row.function);
         let displaced = (merit(entry) < merit(Entry::only(&self.best)))
@@ -56,6 +70,17 @@ impl StandIn {
                 self.best.also_in.push(game.to_owned());
             }
         }
+    }
+
+    /// Of one more of the base's functions.
+    fn fate(&mut self, has_new_failure: bool) -> Fate {
+        let surplus = self.in_base.saturating_sub(self.in_candidate);
+        let passed = Entry::only(&self.best).row.status.passes();
+        if self.in_candidate == 0 || has_new_failure && passed && self.missing < surplus {
+            self.missing += 1;
+            return Fate::Missing;
+        }
+        if surplus > 0 { Fate::Outnumbered } else { Fate::Compared }
     }
 
     fn pair<'a>(&'a self, candidate: Entry<'a>) -> Pair<'a> {
@@ -85,29 +110,32 @@ pub(super) fn pair<E: From<store::Error>>(
         }
         Ok::<_, E>(())
     })?;
+    let mut has_new_failure = false;
     candidate.each_entry(order, None, |entry| {
         if is_caller(entry) {
             return Ok(());
         }
         // An exported skeleton is still the base's, even if this tool had to leave more out of it.
-        let names = entry.row.skeleton.iter().flat_map(|&own| [entry.module.digest, own]);
+        let mut names = entry.row.skeleton.map_or(Vec::new(), |own| vec![entry.module.digest, own]);
+        names.dedup();
         let mut found = None;
         for name in names {
             if let Some(stand_in) = stand_ins.get_mut(&name) {
-                stand_in.is_in_candidate = true;
+                stand_in.in_candidate += 1;
                 found.get_or_insert(name);
             }
         }
         if !new.contains(entry) {
             return Ok(());
         }
+        has_new_failure |= found.is_none() && !entry.row.status.passes();
         let pair = found.map_or(Pair::New(entry), |name| stand_ins[&name].pair(entry));
         visit(Leftover::Candidate(pair))
     })?;
     base.each_entry(order, Some(&old.modules()), |entry| {
-        let fate = match entry.row.skeleton.map(|skeleton| stand_ins.get(&skeleton)) {
+        let fate = match entry.row.skeleton.map(|skeleton| stand_ins.get_mut(&skeleton)) {
             _ if !old.contains(entry) || is_caller(entry) => return Ok(()),
-            Some(Some(StandIn { is_in_candidate: true, .. })) => Fate::Compared,
+            Some(Some(stand_in)) => stand_in.fate(has_new_failure),
             None if can_have_none(entry.row) => Fate::Shapeless,
             _ => Fate::Missing,
         };

@@ -56,8 +56,8 @@ impl StoredRun {
         }
         let options = swept.options().filter(|_| swept.check == check::VERSION);
         let options = options.ok_or(Error::OtherCheck(run))?;
-        if catalog.digest(&spec)? != swept.digest {
-            return Err(Error::Changed { run, spec, change: subject::OTHER_FILES.to_owned() });
+        if let Some(change) = catalog.change_in_files(&spec, &swept)? {
+            return Err(Error::Changed { run, spec, change });
         }
         let subject = catalog.open(&spec, options)?;
         match subject.identity().and_then(|now| swept.change(now)) {

@@ -140,6 +140,8 @@ fn run_json(run: &Provenance, totals: &Totals) -> Value {
         "inputs": run.inputs,
         "trips": run.trips,
         "check_version": run.check,
+        "skeletons": run.skeletons.map(|(all, _)| all),
+        "reused": run.skeletons.map(|(_, reused)| reused),
         "complete": run.partial.is_none(),
         "functions": totals.all.functions,
         "passed": totals.all.passed,
@@ -210,6 +212,10 @@ pub(crate) fn csv_row(pair: Pair<'_>, matching: Match) -> Vec<Cell> {
     csv_order(subject_cells(pair), sides)
 }
 
+pub(super) fn lost_kinds(row: &Row) -> Value {
+    row.left_out.iter().map(ToString::to_string).collect()
+}
+
 pub(crate) fn change_json(pair: Pair<'_>, matching: Match) -> Value {
     let outcome = |side: Option<Entry>| {
         side.map_or(Value::Null, |entry| {
@@ -219,6 +225,7 @@ pub(crate) fn change_json(pair: Pair<'_>, matching: Match) -> Value {
     let mut object: Value = SUBJECT.into_iter().zip(subject_cells(pair)).collect();
     object["base"] = outcome(pair.base());
     object["candidate"] = outcome(pair.candidate());
+    object["lost_kinds"] = lost_kinds(pair.subject().row);
     object["skeleton"] = pair.subject().row.skeleton.map(|digest| digest.to_string()).into();
     object
 }

@@ -196,6 +196,7 @@ fn finding_json(Finding { concern, subject, base, waiver }: &Finding) -> Value {
         "status": subject.row.status.to_string(),
         "category": subject.row.category,
         "detail": subject.row.detail,
+        "lost_kinds": changes::lost_kinds(&subject.row),
         "base_status": base.as_ref().map(|row| row.status.to_string()),
         "bug": subject.row.bug.as_ref().map(|(id, _)| id.0),
         "bug_title": subject.row.bug.as_ref().map(|(_, title)| title),

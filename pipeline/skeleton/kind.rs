@@ -60,6 +60,18 @@ pub(crate) enum Kind {
 
 pub(crate) type Kinds = BTreeSet<Kind>;
 
+impl Kind {
+    /// With commas between them. `None` if there are none.
+    pub(crate) fn names(kinds: &Kinds) -> Option<String> {
+        kinds.iter().map(Self::to_string).reduce(|all, next| format!("{all}, {next}"))
+    }
+
+    /// Passes over any name that it does not know.
+    pub(crate) fn named(names: &str) -> Kinds {
+        names.split(',').flat_map(|name| name.trim().parse()).collect()
+    }
+}
+
 /// The loop controls that SPIR-V 1.3 has, and those that 1.4 adds.
 pub(super) const LOOP_HINTS: u32 = 0xf;
 pub(super) const LOOP_COUNTS: u32 = 0x1ff & !LOOP_HINTS;

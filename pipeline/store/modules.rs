@@ -10,7 +10,8 @@ use super::{BugId, Error, ModuleId, Run, Store, sql};
 use crate::corpus::Digest;
 use crate::figure::Figures;
 use crate::outcome::Status;
-use crate::skeleton::Motifs;
+use crate::skeleton::{Kind, Kinds, Motifs};
+use crate::subject;
 
 /// The outcome of one function, or of a whole module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub(crate) struct Row {
     pub(crate) motifs: Motifs,
     /// Its number and title, once the run is triaged.
     pub(crate) bug: Option<(BugId, String)>,
+    /// The kinds that its skeleton does without, among those that the reader asked about.
+    pub(crate) left_out: Kinds,
 }
 
 impl Row {
@@ -49,11 +52,17 @@ impl Row {
     }
 
     /// `ok` or `failed (merge-phi)`.
-    pub(crate) fn outcome(&self) -> String {
+    pub(crate) fn heading(&self) -> String {
         match &self.category {
             Some(category) => format!("{} ({category})", self.status),
             None => self.status.to_string(),
         }
+    }
+
+    /// The same, or `ok without vector`.
+    pub(crate) fn outcome(&self) -> String {
+        let without = Kind::names(&self.left_out).map(|names| format!(" without {names}"));
+        self.heading() + &without.unwrap_or_default()
     }
 }
 
@@ -122,15 +131,17 @@ pub(crate) enum Order {
 }
 
 impl Store {
-    /// Shows `visit` the run's modules, or `only` those with these ids, which are in order.
+    /// Shows `visit` the run's modules, or `only` those with these ids, which are in order. Each
+    /// row says which of `kinds` it does without.
     pub(crate) fn each_module(
         &self,
         run: &Run,
         order: Order,
         only: Option<&[ModuleId]>,
+        kinds: &Kinds,
         visit: impl FnMut(SweptModule) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        self.read_modules(run, order, only, visit).map_err(|error| self.error(error))
+        self.read_modules(run, order, only, kinds, visit).map_err(|error| self.error(error))
     }
 
     fn read_modules(
@@ -138,6 +149,7 @@ impl Store {
         run: &Run,
         order: Order,
         only: Option<&[ModuleId]>,
+        kinds: &Kinds,
         mut visit: impl FnMut(SweptModule) -> ControlFlow<()>,
     ) -> rusqlite::Result<()> {
         let mut rows = self.connection.prepare(sql!("modules", "rows"))?;
@@ -173,7 +185,7 @@ impl Store {
                 module.places.extend(place);
                 continue;
             }
-            let (places, rows) = (Vec::from_iter(place), read_rows(&mut rows, run, id)?);
+            let (places, rows) = (Vec::from_iter(place), read_rows(&mut rows, run, id, kinds)?);
             let module = SweptModule { places, rows, ..SweptModule::new(id, parse(copy, 1)?) };
             if open.replace(module).is_some_and(|done| visit(done).is_break()) {
                 return Ok(());
@@ -184,8 +196,14 @@ impl Store {
     }
 }
 
-fn read_rows(statement: &mut Statement, run: &Run, module: ModuleId) -> rusqlite::Result<Vec<Row>> {
+fn read_rows(
+    statement: &mut Statement,
+    run: &Run,
+    module: ModuleId,
+    kinds: &Kinds,
+) -> rusqlite::Result<Vec<Row>> {
     let read = |row: &rusqlite::Row| {
+        let left_out = row.get_ref(11)?.as_str_or_null()?.map(subject::Order::left_out_in);
         Ok(Row {
             function: row.get(0)?,
             name: row.get(1)?,
@@ -197,10 +215,11 @@ fn read_rows(statement: &mut Statement, run: &Run, module: ModuleId) -> rusqlite
             motifs: row.get_ref(7)?.as_str_or_null()?.map(Motifs::named).unwrap_or_default(),
             bug: Option::zip(row.get(8)?, row.get(9)?),
             is_unstructured: row.get(10)?,
-            figures: read_figures(row, 11)?,
+            figures: read_figures(row, 12)?,
+            left_out: left_out.map(|all| &all & kinds).unwrap_or_default(),
         })
     };
-    statement.query_map(params![run.id, module], read)?.collect()
+    statement.query_map(params![run.id, module, !kinds.is_empty()], read)?.collect()
 }
 
 /// `None` for a module whose copies an unfinished sweep has not recorded yet.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::columns::malformed;
 use super::{Claim, Error, RunId, Shard, Store, SweepId, sql};
 use crate::backend::Fingerprints;
+use crate::skeleton::Kind;
 use crate::subject::Identity;
 
 /// What a sweep sets out to do.
@@ -95,7 +96,7 @@ impl RunPlan {
             ("--trips", tool.map(|tool| tool.trips.to_string())),
             (
                 "what its skeletons leave out",
-                tool.map(|tool| tool.left_out_names().unwrap_or("nothing".into())),
+                tool.map(|tool| Kind::names(&tool.left_out).unwrap_or("nothing".into())),
             ),
         ]
     }
@@ -114,10 +115,9 @@ impl RunPlan {
                 limits: row.get("tool_limits")?,
                 trips: row.get("trips")?,
                 check: row.get("check_version")?,
-                left_out: {
-                    let names = row.get_ref("left_out")?.as_str_or_null()?.unwrap_or_default();
-                    names.split(", ").filter_map(|name| name.parse().ok()).collect()
-                },
+                left_out: Kind::named(
+                    row.get_ref("left_out")?.as_str_or_null()?.unwrap_or_default(),
+                ),
             }),
             None => None,
         };
@@ -234,7 +234,7 @@ impl Store {
             run.libraries().map(|libraries| &libraries.0),
             tool.map(|tool| tool.trips),
             tool.map(|tool| tool.check),
-            tool.map(Identity::left_out_names),
+            tool.map(|it| Kind::names(&it.left_out)),
         ];
         self.execute(sql!("sweeps", "set_run"), values)
     }

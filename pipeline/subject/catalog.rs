@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::tool::Tool;
-use super::{Error, InProcess, Options, Origin, Subject};
+use super::{Error, Identity, InProcess, Options, Origin, Subject};
 use crate::backend::{Limits, OwnPresets, Presets, Runner};
 
 /// The structurizers that can be named: the built-in versions, presets, and commands.
@@ -32,10 +32,16 @@ impl Catalog {
         self.presets().names_program_of(spec)
     }
 
-    /// That of the tool's [`Identity`](super::Identity), from its files alone. Nothing is run.
-    pub(crate) fn digest(&self, spec: &str) -> Result<String, Error> {
+    /// Why the files of `spec` are no longer those of `old`, in words. Nothing is run.
+    pub(crate) fn change_in_files(
+        &self,
+        spec: &str,
+        old: &Identity,
+    ) -> Result<Option<String>, Error> {
         self.check(spec)?;
-        Ok(Runner::new(spec, self.presets(), Limits::default())?.digest().to_owned())
+        let runner = Runner::new(spec, self.presets(), Limits::default())?;
+        let (digest, libraries) = (runner.digest().to_owned(), Some(runner.named_files()));
+        Ok(old.change(&Identity { digest, libraries, ..old.clone() }))
     }
 
     /// An external tool is tried before it is returned.

@@ -4,10 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crate::backend::{Fingerprints, Limits};
-use crate::skeleton::{Kind, Kinds};
-
-/// What another [`Identity::digest`] means.
-pub(crate) const OTHER_FILES: &str = "its program or its preset has changed";
+use crate::skeleton::Kinds;
 
 /// All that can be seen of what decides an external tool's outcomes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +12,7 @@ pub(crate) struct Identity {
     pub(crate) version: Option<String>,
     /// Of its programs and command lines.
     pub(crate) digest: String,
-    /// All else that it loads. `None` if that is unknown, or differs between shards.
+    /// All else that it loads, or that its commands name. `None` if that is unknown, or differs between shards.
     pub(crate) libraries: Option<Fingerprints>,
     /// The options that shape its outcomes, as typed.
     pub(crate) limits: String,
@@ -54,10 +51,6 @@ impl Options {
 }
 
 impl Identity {
-    pub(crate) fn left_out_names(&self) -> Option<String> {
-        self.left_out.iter().map(Kind::to_string).reduce(|all, next| format!("{all}, {next}"))
-    }
-
     /// The options under which the tool was run.
     pub(crate) fn options(&self) -> Option<Options> {
         let [_, seconds, _, mebibytes, _, repeat] = Vec::from_iter(self.limits.split(' '))[..]
@@ -90,7 +83,7 @@ impl Identity {
         Some(if self.version != now.version {
             format!("its version was {}, and is {}", version(self), version(now))
         } else if self.digest != now.digest {
-            OTHER_FILES.to_owned()
+            "its program or its preset has changed".to_owned()
         } else if let Some(name) = library {
             format!("{name}, which it loads, has changed")
         } else if self.left_out != now.left_out {

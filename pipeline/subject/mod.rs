@@ -11,7 +11,7 @@ mod tool;
 use std::path::Path;
 
 pub(crate) use catalog::Catalog;
-pub(crate) use identity::{Identity, OTHER_FILES, Options};
+pub(crate) use identity::{Identity, Options};
 pub(crate) use in_process::InProcess;
 pub(crate) use order::Order;
 pub(crate) use origin::Origin;
@@ -22,6 +22,7 @@ use crate::case::{Case, Evidence, Scope};
 use crate::check::Judgement;
 use crate::flow::Function;
 use crate::outcome::Outcome;
+use crate::skeleton::Kind;
 use crate::spirv::{Body, Module};
 use crate::structurize::Examined;
 
@@ -40,6 +41,11 @@ pub(crate) trait Subject: Send + Sync {
     /// What trying it has shown that its user should know.
     fn remarks(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// Its outcome in a function of one block, on a kind that its skeletons do without.
+    fn kind_fault(&self, _: Kind) -> Option<&Outcome> {
+        None
     }
 
     /// The function's outcome if that can be had at once, and else what to [`judge`](Self::judge).
@@ -112,13 +118,32 @@ pub(crate) fn judge_module(
             Err(invalid) => invalid.outcome(),
             Ok(Reception::Judged(outcome)) => outcome,
             Ok(Reception::Wants(order)) => match order.case() {
-                Ok(case) => subject.judge(&[&case])?.remove(0).noting(order.omission),
+                Ok(case) => match subject.judge(&[&case])?.remove(0) {
+                    outcome
+                        if outcome.status.passes()
+                            && let Some(fault) = grave_kind_fault(subject, &order) =>
+                    {
+                        fault
+                    }
+                    outcome => outcome.noting(order.omission),
+                },
                 Err(outcome) => *outcome,
             },
         };
         Ok((Some(body.id().0), outcome))
     };
     module.bodies().iter().take(count).map(row).collect()
+}
+
+/// A sweep leaves such a kind out so as to see past it. A verdict on one function must not.
+pub(crate) fn grave_kind_fault(subject: &dyn Subject, order: &Order) -> Option<Outcome> {
+    let faults = order.left_out.iter().filter_map(|&kind| Some((kind, subject.kind_fault(kind)?)));
+    let (kind, outcome) =
+        faults.filter(|it| it.1.status.is_grave()).max_by_key(|it| it.1.status.rank())?;
+    let mut outcome = outcome.clone();
+    let failure = outcome.failure.as_mut()?;
+    failure.detail = format!("on the kind {kind} in a function of one block: {}", failure.detail);
+    Some(outcome)
 }
 
 /// Words as one command for a shell.

@@ -5,10 +5,14 @@ use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
 use crate::skeleton::{self, Kind, Kinds, Motifs, Skeleton};
 
+const OMISSION: &str = "the skeleton does without ";
+
 /// A skeleton whose outcome is to be a function's.
 pub(crate) struct Order {
     pub(crate) skeleton: Skeleton,
-    /// What it leaves out of the function, in words.
+    /// The kinds of the function that it does without.
+    pub(crate) left_out: Kinds,
+    /// All that it leaves out of the function, in words.
     pub(crate) omission: Option<String>,
     /// The function's module, if that is a skeleton already. It then runs as it is.
     pub(crate) verbatim: Option<Case>,
@@ -29,11 +33,18 @@ impl Order {
         let removed =
             gone.iter().map(Kind::to_string).chain(skeleton::replaced_terminators(function));
         let removed = removed.reduce(|all, next| format!("{all}, {next}"));
-        let omission = removed.map(|all| format!("the skeleton does without {all}"));
+        let omission = removed.map(|all| format!("{OMISSION}{all}"));
         Some(match gone.is_empty() {
-            true => Self { skeleton, omission, verbatim },
-            false => Self { skeleton: skeleton.without(&gone), omission, verbatim: None },
+            true => Self { skeleton, left_out: gone, omission, verbatim },
+            false => {
+                Self { skeleton: skeleton.without(&gone), left_out: gone, omission, verbatim: None }
+            }
         })
+    }
+
+    /// The kinds in a stored note that ends with an order's omission.
+    pub(crate) fn left_out_in(note: &str) -> Kinds {
+        note.rsplit_once(OMISSION).map(|(_, names)| Kind::named(names)).unwrap_or_default()
     }
 
     /// A function may be faulty in ways that the reader cannot see, as with ill-typed operands or

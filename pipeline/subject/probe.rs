@@ -1,5 +1,6 @@
 //! Tries a tool on known modules, before any outcome is held against it.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use crate::backend::{Form, Libraries, Runner};
 use crate::case::{Case, Evidence, Scope};
 use crate::check;
 use crate::outcome::{Outcome, Status};
-use crate::skeleton::{Kind, Kinds, Skeleton};
+use crate::skeleton::{Kind, Skeleton};
 use crate::spirv::asm;
 
 /// A loop with a `continue` inside an `if`. MLIR 19 and 21 refuse it and leave their heap damaged,
@@ -21,8 +22,8 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(2);
 
 /// How the tool fared on the least that it must take.
 pub(super) struct Plain {
-    case: Case,
-    outcome: Outcome,
+    pub(super) case: Case,
+    pub(super) outcome: Outcome,
     took: Duration,
 }
 
@@ -49,13 +50,14 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
     Err(Error::Unusable { spec: spec.to_owned(), reason })
 }
 
-/// The batch size that the tool bears, of `size` and 1, and the kinds with which it fares worse
-/// in one block than without. That is no fault of its structurizer, and would hide any that it has.
+/// The batch size that the tool bears, of `size` and 1, and its outcome on each kind with which it
+/// fares worse in one block than without. That is no fault of its structurizer, and would hide any
+/// that it has.
 pub(super) fn batches_and_kinds(
     runner: &Runner,
     plain: &Plain,
     size: usize,
-) -> Result<(usize, Kinds), Error> {
+) -> Result<(usize, BTreeMap<Kind, Outcome>), Error> {
     let probe = |&kind: &Kind| Some((kind, Case::new(Scope::Skeleton, kind.in_one_block()?).ok()?));
     let (kinds, probes): (Vec<_>, Vec<_>) = Kind::VARIANTS.iter().filter_map(probe).unzip();
     let probes = Vec::from_iter(&probes);
@@ -71,11 +73,20 @@ pub(super) fn batches_and_kinds(
     } else {
         apart(probe_batch(runner, plain, &[])?.map_or(1, |_| size))?
     };
-    let is_worse = |(case, evidence): (&&Case, &Evidence)| {
-        outcome(runner, case, evidence).status.rank() > plain.outcome.status.rank()
+    let is_worse = |it: &Outcome| it.status.rank() > plain.outcome.status.rank();
+    let confirm = |(case, evidence): (&&Case, &Evidence)| {
+        let first = outcome(runner, case, evidence);
+        // A lost kind fails a gate, so neither another member nor the machine may be its cause.
+        let is_doubtful =
+            evidence.is_batched || matches!(first.status, Status::Crashed | Status::Timeout);
+        match is_worse(&first) && is_doubtful {
+            true => Ok(outcome(runner, case, &runner.alone(case)?)),
+            false => Ok(first),
+        }
     };
-    let refused = kinds.into_iter().zip(probes.iter().zip(&answers).map(is_worse));
-    Ok((size, refused.filter_map(|(kind, is_worse)| is_worse.then_some(kind)).collect()))
+    let outcomes: Vec<Outcome> =
+        probes.par_iter().zip(&answers).map(confirm).collect::<Result<_, Error>>()?;
+    Ok((size, kinds.into_iter().zip(outcomes).filter(|(_, it)| is_worse(it)).collect()))
 }
 
 /// One process takes a hard shape and the plain module in turns, and then `riders`. Returns the

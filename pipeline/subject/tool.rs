@@ -1,5 +1,6 @@
 //! An external structurizer that is known to work: its trips, its repeats, and their verdict.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -12,6 +13,7 @@ use crate::figure::Figure;
 use crate::flow::Function;
 use crate::interrupt;
 use crate::outcome::{Category, Outcome, Status};
+use crate::skeleton::Kind;
 
 pub(super) struct Tool {
     spec: String,
@@ -19,6 +21,9 @@ pub(super) struct Tool {
     options: Options,
     identity: Identity,
     batch_size: usize,
+    plain: probe::Plain,
+    /// Its outcome in one block on each kind that is left out.
+    kind_faults: BTreeMap<Kind, Outcome>,
 }
 
 /// The trips of one case. There is at least one, and only the last can have failed.
@@ -52,13 +57,23 @@ impl Tool {
             || runner.pin(libraries),
             || probe::batches_and_kinds(&runner, &plain, size),
         );
-        let (libraries, version, (batch_size, left_out)) = (Some(libraries), version?.ok(), tried?);
+        let (libraries, version, (batch_size, kind_faults)) =
+            (Some(libraries), version?.ok(), tried?);
 
         let (limits, trips) = (options.typed_limits(), options.trips);
-        let digest = runner.digest().to_owned();
+        let (digest, left_out) =
+            (runner.digest().to_owned(), kind_faults.keys().copied().collect());
         let identity =
             Identity { version, digest, libraries, limits, trips, check: check::VERSION, left_out };
-        Ok(Self { spec: spec.to_owned(), runner, options, identity, batch_size })
+        Ok(Self {
+            spec: spec.to_owned(),
+            runner,
+            options,
+            identity,
+            batch_size,
+            plain,
+            kind_faults,
+        })
     }
 
     /// The attempt that decides each case, and the outcome of all its attempts.
@@ -88,17 +103,46 @@ impl Tool {
         Ok(settled)
     }
 
-    /// One attempt at each case. Only a pass or a plain refusal is taken from a batch.
+    /// One attempt at each case. Only a pass, or a plain refusal that holds, is taken from a batch.
     fn attempt(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
         let mut attempts = Vec::with_capacity(cases.len());
         for batch in cases.chunks(self.batch_size) {
-            let travelled = self.travel(batch)?.into_par_iter().zip(batch);
-            let confirmed = travelled.with_max_len(1).map(|(attempt, case)| {
-                if attempt.needs_confirming() { self.alone(case) } else { Ok(attempt) }
-            });
+            let first = self.travel(batch)?;
+            let believes_refusals = self.refusals_hold(batch, &first)?;
+            let confirmed =
+                first.into_par_iter().zip(batch).with_max_len(1).map(|(attempt, case)| {
+                    let status = attempt.outcome().status;
+                    let is_believed = status.passes() || believes_refusals && !status.is_grave();
+                    if attempt.is_batched() && !is_believed {
+                        self.alone(case)
+                    } else {
+                        Ok(attempt)
+                    }
+                });
             attempts.extend(confirmed.collect::<Result<Vec<_>, _>>()?);
         }
         Ok(attempts)
+    }
+
+    /// A tool that keeps state may refuse a member because of an earlier one. So the refused ones
+    /// go through again without the others and in reverse order, with the plain module last.
+    fn refusals_hold(&self, batch: &[&Case], attempts: &[Attempt]) -> Result<bool, Error> {
+        let (mut cases, mut expected) = (Vec::new(), Vec::new());
+        for (&case, attempt) in batch.iter().zip(attempts).rev() {
+            let outcome = attempt.outcome();
+            if attempt.is_batched() && !outcome.status.passes() && !outcome.status.is_grave() {
+                cases.push(case);
+                expected.push(outcome);
+            }
+        }
+        // One is as quickly run alone.
+        if cases.len() <= 1 {
+            return Ok(false);
+        }
+        cases.push(&self.plain.case);
+        let mut again = Vec::from_iter(self.travel(&cases)?.iter().map(Attempt::outcome));
+        let control = again.pop().map(|outcome| outcome.status);
+        Ok(control == Some(self.plain.outcome.status) && again == expected)
     }
 
     fn each_alone(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
@@ -150,11 +194,17 @@ impl Subject for Tool {
         let has_failed = is_wanted && self.batch_size == 1;
         let batches =
             has_failed.then(|| "it failed the batch probe, so each skeleton runs alone".into());
-        let kinds = self
-            .identity
-            .left_out_names()
+        let kinds = Kind::names(&self.identity.left_out)
             .map(|names| format!("skeletons do without what it fails on in one block: {names}"));
-        batches.into_iter().chain(kinds).collect()
+        let grave = self.kind_faults.iter().filter(|(_, outcome)| outcome.status.is_grave());
+        let grave = Kind::names(&grave.map(|(&kind, _)| kind).collect()).map(|names| {
+            format!("it crashes, hangs or is wrong on these, as `spvsweep check` shows: {names}")
+        });
+        batches.into_iter().chain(kinds).chain(grave).collect()
+    }
+
+    fn kind_fault(&self, kind: Kind) -> Option<&Outcome> {
+        self.kind_faults.get(&kind)
     }
 
     fn receive(&self, function: &Function) -> Reception {
@@ -214,9 +264,8 @@ impl Attempt {
         self.0.last().expect("an attempt has a trip")
     }
 
-    fn needs_confirming(&self) -> bool {
-        self.last().judgement.outcome.status.is_grave()
-            && self.0.iter().any(|trip| trip.evidence.is_batched)
+    fn is_batched(&self) -> bool {
+        self.0.iter().any(|trip| trip.evidence.is_batched)
     }
 
     /// That of the last trip, with the splits of all.

@@ -12,6 +12,7 @@
 //! ```
 
 mod build_id;
+mod cache;
 mod games;
 mod inputs;
 mod judge;

@@ -11,7 +11,7 @@ use rayon::ThreadPool;
 
 use super::inputs::{self, Root};
 use super::judge::Contender;
-use super::{Entry, Error, Sweep, build_id};
+use super::{Entry, Error, Sweep, build_id, cache};
 use crate::plural::plural;
 use crate::store::{Claim, RunPlan, Store, StoredSweep, SweepPlan, check_label};
 use crate::subject::{InProcess, Origin, Subject};
@@ -108,8 +108,11 @@ impl Sweep<'_> {
         let mut contenders = Vec::new();
         for (at, (run, subject)) in sweep.runs.into_iter().zip(subjects).enumerate() {
             let (origin, takes_modules) = (self.entries[at].origin(), plan.runs[at].whole_modules);
-            if self.tools.cache && origin == Origin::Tool {
-                store.reuse_trials(run)?;
+            if self.tools.cache
+                && origin == Origin::Tool
+                && let Some(why) = cache::reuse(store, run, &*subject, &readers)?
+            {
+                (self.notify)(&format!("{}: dropping the cache, as {why}", self.entries[at].label));
             }
             contenders.push(Contender { run, subject, origin, takes_modules });
         }

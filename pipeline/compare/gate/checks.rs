@@ -31,7 +31,8 @@ pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -
     // A waiver for what is missing must not hide what became of it.
     checks.extend(tallies.unseen.iter().map(|(matching, count)| {
         let regressions = counted(*count, "regression");
-        let message = format!("--match {matching} finds {regressions} in what was not compared");
+        let message =
+            format!("--match {matching} finds {regressions} in what was not compared one to one");
         check(format!("pairing by {matching}"), Ruling::NoVerdict, message)
     }));
 

@@ -77,7 +77,10 @@ impl Waiver {
     pub(super) fn selects(&self, Entry { module, row }: Entry<'_>) -> bool {
         let table = &self.table;
         table.category.as_ref().is_none_or(|category| row.category.as_ref() == Some(category))
-            && table.motif.as_ref().is_none_or(|motif| row.motifs.contains(motif.0))
+            && table.motif.as_ref().is_none_or(|&MotifName(motif)| {
+                row.motifs.contains(motif)
+                    || matches!(motif, Motif::Kind(kind) if row.left_out.contains(&kind))
+            })
             && table.function.as_ref().is_none_or(|function| match function {
                 FunctionName::Id(id) => row.function == Some(*id),
                 FunctionName::Name(name) => row.name.as_ref() == Some(name),
@@ -94,7 +97,7 @@ impl Waiver {
         match (&self.table.covers, harm) {
             (Some(covers), _) => covers.contains(&harm),
             (None, Harm::Status(status)) => !status.is_grave(),
-            (None, Harm::Missing | Harm::Ambiguous) => false,
+            (None, Harm::LostKind | Harm::Missing | Harm::Ambiguous) => false,
         }
     }
 }
@@ -104,6 +107,8 @@ impl Waiver {
 #[serde(try_from = "String")]
 pub(crate) enum Harm {
     Status(Status),
+    /// The candidate alone had to do without one of its kinds, for whatever reason.
+    LostKind,
     Missing,
     Ambiguous,
 }
@@ -113,6 +118,12 @@ impl Harm {
         match pair {
             Pair::Missing(_) => Self::Missing,
             Pair::Ambiguous(..) => Self::Ambiguous,
+            // A status that has fallen too is the harm that is known for sure.
+            Pair::Both { base, candidate }
+                if candidate.row.status.rank() <= base.row.status.rank() =>
+            {
+                Self::LostKind
+            }
             Pair::Both { candidate, .. } | Pair::New(candidate) => {
                 Self::Status(candidate.row.status)
             }
@@ -125,10 +136,11 @@ impl TryFrom<String> for Harm {
 
     fn try_from(name: String) -> Result<Self, String> {
         match name.as_str() {
+            "lost-kind" => Ok(Self::LostKind),
             "missing" => Ok(Self::Missing),
             "ambiguous" => Ok(Self::Ambiguous),
             _ => name.parse().map(Self::Status).map_err(|_| {
-                format!("`{name}` is not a status (such as `crashed`), `missing` or `ambiguous`")
+                format!("`{name}` is not a status (such as `crashed`), `lost-kind`, `missing` or `ambiguous`")
             }),
         }
     }
@@ -138,6 +150,7 @@ impl fmt::Display for Harm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Status(status) => status.fmt(f),
+            Self::LostKind => f.write_str("lost-kind"),
             Self::Missing => f.write_str("missing"),
             Self::Ambiguous => f.write_str("ambiguous"),
         }

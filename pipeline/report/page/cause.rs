@@ -46,7 +46,7 @@ impl Kind {
 
     pub(super) fn meaning(self) -> &'static str {
         match self {
-            Self::Change(Change::Regressed) => "fell to a lower status",
+            Self::Change(Change::Regressed) => "fell to a lower status, or lost a kind",
             Self::Change(Change::Missing) => "only in the base",
             Self::Change(Change::Changed) => "another status or category, not lower",
             Self::Change(Change::Worse) => "still passes, but a figure rose",
@@ -67,7 +67,7 @@ impl Kind {
     }
 }
 
-/// A bug where the run was triaged, else a category, else a passing status.
+/// A bug where the run was triaged, else a category or a lost kind, else a passing status.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cause {
     pub(super) severity: Severity,
@@ -83,7 +83,10 @@ impl Cause {
             severity: Severity(row.status),
             bug: row.bug.clone(),
             is_bug_of_base: role == Role::Base && row.bug.is_some(),
-            category: row.category.clone(),
+            category: row
+                .category
+                .clone()
+                .or_else(|| (!row.left_out.is_empty()).then(|| row.outcome())),
         }
     }
 

@@ -139,7 +139,7 @@ impl<'a> Artist<'a> {
         let examined = (self.answer)(run, skeleton)?;
         let Examination::Trips { outcome, trips } = examined else { return Ok(Vec::new()) };
         let mut panels = Vec::from_iter(trips.last().map(returned));
-        if outcome.heading() != row.outcome() {
+        if outcome.heading() != row.heading() {
             let now =
                 text::prose(&format!("Run again for this page, it was {}.", outcome.heading()));
             panels.push(Panel::new("Another outcome", Content::Excuse(now)));
@@ -156,7 +156,7 @@ fn graph_and_tree(module: &Module, body: &Body, version: Version, row: &Row) -> 
         None => Panel::new("Its instructions", Content::Lines(excerpt::of_text(&listing))),
     };
     let mut panels = vec![Panel::drawing("The function", specimen.graph()), text];
-    if specimen.outcome().heading() != row.outcome() {
+    if specimen.outcome().heading() != row.heading() {
         let now = format!("Under this build of spvsweep it is {}.", specimen.outcome().heading());
         panels.push(Panel::new("Another outcome", Content::Excuse(now)));
     }

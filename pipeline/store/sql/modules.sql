@@ -30,7 +30,7 @@ LEFT JOIN folder ON folder.id = file.folder
 LEFT JOIN game ON game.id = copy.game
 
 -- name: rows
--- The outcomes of run ?1 for module ?2.
+-- The outcomes of run ?1 for module ?2, with their notes if ?3.
 SELECT nullif(o.function, -1), f.name, kind.status, kind.category, detail.text, f.blocks,
        iif(o.skeleton IS NOT NULL AND o.function != -1,
            (SELECT digest FROM skeleton WHERE skeleton.id = o.skeleton),
@@ -39,7 +39,7 @@ SELECT nullif(o.function, -1), f.name, kind.status, kind.category, detail.text, 
            (SELECT text FROM skeleton CROSS JOIN detail ON detail.id = motifs WHERE skeleton.id = o.skeleton),
            NULL),
        blame.bug, iif(blame.bug IS NULL, NULL, (SELECT title FROM bug WHERE run = ?1 AND id = blame.bug)),
-       f.unstructured IS 1, {figures}
+       f.unstructured IS 1, iif(?3, (SELECT text FROM detail WHERE detail.id = o.note), NULL), {figures}
 FROM outcome o
 LEFT JOIN function f ON f.module = o.module AND f.id = o.function
 LEFT JOIN kind ON kind.id = o.kind
