@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::batch::Batch;
-use super::program::{locate, under_home};
+use super::program::locate;
 use super::template::{Slot, Template};
 use super::{Form, this_program, vulkan};
 use crate::check::{Dialect, FigureSource, Pattern, Rule};
@@ -115,14 +115,7 @@ impl Presets {
         match program {
             Some("") => return Err("the program after the colon is missing".into()),
             Some(manifest) if preset.form() == Form::Job && !preset.run.mentions(Slot::Program) => {
-                let path = under_home(manifest);
-                if !path.is_file() {
-                    return Err(format!(
-                        "there is no file `{manifest}`, for a driver's ICD manifest"
-                    ));
-                }
-                let setting = |name: &str| (name.to_owned(), path.to_string_lossy().into_owned());
-                preset.env.extend(vulkan::MANIFEST_VARIABLES.map(setting));
+                preset.env.extend(vulkan::choosing(manifest)?);
             }
             Some(_) if !preset.run.mentions(Slot::Program) => {
                 return Err("the preset's `run` has no {program} to replace".into());

@@ -1,6 +1,6 @@
 //! A preset bound to the programs on this machine.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,6 +26,7 @@ use crate::{interrupt, signature};
 const KEPT_BYTES: usize = 32 << 10;
 
 pub(crate) struct Runner {
+    spec: String,
     pub(super) preset: Preset,
     pub(super) limits: Limits,
     workspace: Workspace,
@@ -71,12 +72,18 @@ impl Runner {
             }
         }
         let digest = digest.finalize().to_hex().to_string();
+        if preset.form() == Form::Job {
+            // The digest does without them, as the drivers that they name are among the libraries.
+            let manifests = vulkan::manifests(&preset.env);
+            pinned.extend(manifests.iter().flat_map(|it| Fingerprint::new(it)).map(|it| it.file));
+        }
         let named = BTreeSet::from_iter(preset.commands().flat_map(named_files::in_arguments));
         let named =
             named.iter().filter(|it| !files.contains(it)).flat_map(|it| Fingerprint::new(it));
         let named = named.collect();
         let workspace = Workspace::new().map_err(Error::scratch)?;
         Ok(Self {
+            spec: spec.to_owned(),
             preset,
             limits,
             workspace,
@@ -117,11 +124,12 @@ impl Runner {
 
     /// For the preset `name`, which takes jobs: the spec of each driver, with its device.
     pub(crate) fn devices(name: &str, presets: &Presets) -> Vec<(String, String)> {
-        let own =
-            vulkan::installed_manifests().into_iter().map(|it| format!("{name}:{}", it.display()));
+        let own = vulkan::manifests(&BTreeMap::new())
+            .into_iter()
+            .map(|it| format!("{name}:{}", it.display()));
         let device = |spec: String| {
             let version = Self::new(&spec, presets, Limits::default()).and_then(|it| it.version());
-            Some((spec, version.ok()?.ok()?))
+            Some((spec, version.ok()??))
         };
         [name.to_owned()].into_iter().chain(own).filter_map(device).collect()
     }
@@ -132,17 +140,22 @@ impl Runner {
     }
 
     /// The line of the tool's answer to the preset's `version` that holds a number, or its first.
-    /// Else its last line, if the command failed.
-    pub(crate) fn version(&self) -> Result<Result<String, Option<String>>, Error> {
-        let Some(command) = &self.preset.version else { return Ok(Err(None)) };
+    pub(crate) fn version(&self) -> Result<Option<String>, Error> {
+        let Some(command) = &self.preset.version else { return Ok(None) };
         let finished = self.step(command, &self.scratch("")?)?;
         let lines = finished.stdout.lines().chain(finished.stderr.lines()).map(signature::one_line);
         let lines: Vec<String> = lines.filter(|line| !line.is_empty()).collect();
         let numbered = lines.iter().find(|line| line.contains(|c: char| c.is_ascii_digit()));
-        Ok(match finished.succeeded() {
-            true => numbered.or(lines.first()).cloned().ok_or(None),
-            false => Err(lines.last().cloned()),
-        })
+        Ok(numbered.or(lines.first()).cloned().filter(|_| finished.succeeded()))
+    }
+
+    /// Keeps each later `spvsweep drive` to the device that the first one names.
+    pub(crate) fn keep_to_one_device(&mut self) -> Result<(), Error> {
+        let is_drive = self.preset.version.as_ref().is_some_and(|it| it.mentions(Slot::This));
+        if is_drive && let Some(device) = self.version()? {
+            self.preset.env.insert(vulkan::DEVICE_VARIABLE.to_owned(), device);
+        }
+        Ok(())
     }
 
     /// Gives the case processes of its own.
@@ -270,6 +283,11 @@ impl Runner {
         }
         let cannot_run = |source| Error::Run { program: PathBuf::from(&words[0]), source };
         let output = output.map_err(cannot_run)?.ok_or(Error::Interrupted)?;
+        if command.mentions(Slot::This)
+            && let Some(reason) = vulkan::failure_to_open(&String::from_utf8_lossy(&output.stderr))
+        {
+            return Err(Error::Unusable { spec: self.spec.clone(), reason: reason.to_owned() });
+        }
         launcher::failure(&output.stderr).map_or(Ok(output), |source| Err(cannot_run(source)))
     }
 }

@@ -4,7 +4,7 @@ use rspirv::spirv::MAGIC_NUMBER;
 
 use super::behaviour::{self, Behaviour, Difference};
 use super::message::{self, Dialect, FigureSource};
-use super::{figures, job, mlir, search, typing};
+use super::{figures, interface, job, mlir, search, typing};
 use crate::case::{Case, Evidence, Finished, Product, Scope};
 use crate::figure::Figure;
 use crate::flow::Function;
@@ -111,7 +111,7 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Vec<u32>, Box<Outcome>> 
 
 fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
     let mut judgement = match case.scope() {
-        Scope::Skeleton => of_behaviour(behaviour::compare(case, output.words()), case),
+        Scope::Skeleton => compare_with_skeleton(case, input, &output),
         // A real shader's result also depends on its other invocations and resources.
         Scope::WholeModule => {
             Outcome::accepted("a whole module's output is validated, and not run").into()
@@ -119,6 +119,18 @@ fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
     };
     judgement.outcome.figures = figures::count(input, &output.module());
     Judgement { output: Some(output), ..judgement }
+}
+
+fn compare_with_skeleton(case: &Case, input: &Module, output: &Case) -> Judgement {
+    let module = output.module();
+    if let Some((signature, detail)) = interface::change(input, &module) {
+        return Outcome::not_passed(Status::Wrong, Category::WrongBehaviour, detail)
+            .with_signature(signature)
+            .into();
+    }
+    let judgement = of_behaviour(behaviour::compare(case, output.words()), case);
+    let outcome = judgement.outcome.noting(interface::note_on_bindings(input, &module));
+    Judgement { outcome, ..judgement }
 }
 
 fn of_behaviour(behaviour: Behaviour, case: &Case) -> Judgement {

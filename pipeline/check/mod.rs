@@ -3,6 +3,7 @@
 mod behaviour;
 mod crash;
 mod figures;
+mod interface;
 mod job;
 mod judge;
 mod message;
@@ -26,8 +27,11 @@ pub(crate) use message::{Dialect, FigureSource, Pattern, Rule};
 #[cfg(test)]
 pub(crate) use oracle::differ_at_random;
 
+/// An `ok` whose inputs took a smaller share of the edges is pointed out.
+pub(crate) const LOW_COVERAGE: f64 = 0.75;
+
 /// Rises whenever the check, or what a skeleton keeps, changes so that a verdict could.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 
 /// Whether `output` does what `original` does.
 #[cfg(test)]

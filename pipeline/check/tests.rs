@@ -65,10 +65,51 @@ fn each_kind_of_difference_is_found() {
     assert!(against("OpReturn").contains("in word 0"));
     assert!(against("%u = OpLoad %uint %local; OpStore %hash %u; OpReturn").contains("in word 0"));
     assert!(against("OpKill").starts_with("the output ends in OpKill"));
-    let demoted = doubles_or("OpDemoteToHelperInvocation; OpStore %hash %x; OpReturn");
-    assert_eq!(verdict(&doubles_or("OpKill"), &demoted), "same");
     assert!(against("OpUnreachable").starts_with("the output reaches OpUnreachable"));
     assert!(against(SPINS).starts_with("the output still runs"));
+}
+
+#[test]
+fn a_demotion_stands_for_a_kill_only_if_the_run_goes_on_to_end() {
+    let against = |rest: &str| {
+        verdict(&doubles_or("OpKill"), &doubles_or(&format!("OpDemoteToHelperInvocation; {rest}")))
+    };
+    assert_eq!(against("OpStore %hash %one; OpReturn"), "same");
+    assert!(against("OpUnreachable").starts_with("the output reaches OpUnreachable"));
+    assert_eq!(against(SPINS), "unchecked");
+}
+
+#[test]
+fn a_wide_shift_or_a_stray_pointer_matters_only_where_it_is_used() {
+    for unused in ["OpShiftLeftLogical %uint %x %half", "OpAccessChain %to_word %buffer %zero %x"] {
+        assert_eq!(verdict(DOUBLES, &format!("%u = {unused}; {DOUBLES}")), "same");
+    }
+    let used = "%u = OpShiftRightLogical %uint %x %half; OpStore %hash %u; OpReturn";
+    assert!(verdict("OpStore %hash %zero; OpReturn", used).contains("if undefined values are"));
+}
+
+#[test]
+fn a_fault_on_the_fifth_iteration_of_either_loop_shows() {
+    let text = include_str!("../../tests/cases/check/fifth_iteration.spvasm");
+    let (reset, check) = (
+        "OpStore %count %uint_0",
+        "%old = OpLoad %uint %count; %new = OpIAdd %uint %old %uint_1; OpStore %count %new;
+         %fifth = OpIEqual %bool %new %uint_5; %more = OpSelect %uint %fifth %uint_1 %uint_0;
+         %was = OpLoad %uint %23; %now = OpIAdd %uint %was %more; OpStore %23 %now",
+    );
+    let globals = "%to_count = OpTypePointer Private %uint; %count = OpVariable %to_count Private";
+    let insert = |text: &str, ahead: &str, code: &str| {
+        assert!(text.contains(ahead));
+        text.replacen(ahead, &format!("{}\n{ahead}", code.replace(';', "\n")), 1)
+    };
+    // Ahead of each loop, and in its continue block.
+    for (entry, latch) in [("OpBranch %9", "OpBranch %9\n         %17"), ("%43 =", "OpBranch %11")]
+    {
+        let faulty = insert(&insert(text, latch, check), entry, reset);
+        let faulty = assemble(&insert(&faulty, "%19 = OpFunction", globals)).unwrap();
+        let behaviour = compare(&assemble(text).unwrap(), &faulty);
+        assert!(matches!(behaviour, Behaviour::Different(_)), "{latch}: {behaviour:?}");
+    }
 }
 
 #[test]

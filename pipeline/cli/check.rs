@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use super::supervision::{Jobs, Supervision};
 use super::target;
 use super::{Exit, Globals, sweep};
+use crate::check::LOW_COVERAGE;
 use crate::corpus::Pick;
 use crate::interrupt;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Status};
 use crate::report::escape;
 use crate::report::output::note;
 use crate::report::table::{Cell, Format, Table};
@@ -80,6 +81,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let labels = Vec::from_iter(named.into_iter().map(|(label, _)| label));
     let table = if args.format.is_for_people() { side_by_side } else { one_by_one };
     table(&modules, &labels, &runs).print(args.format)?;
+    warn_of_low_coverage(&modules, &labels, &runs);
     if outcomes().any(|outcome| !outcome.status.passes()) {
         return Ok(Exit::Regression);
     }
@@ -90,6 +92,25 @@ fn rows(subject: &dyn Subject, words: &[u32]) -> Result<Vec<Row>, subject::Error
     match Module::parse(words) {
         Ok(module) => subject::judge_module(subject, &module),
         Err(invalid) => Ok(vec![(None, invalid.outcome())]),
+    }
+}
+
+fn warn_of_low_coverage(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row>>]) {
+    for (label, run) in labels.iter().zip(runs) {
+        for (module, rows) in modules.iter().zip(run) {
+            for (function, outcome) in rows {
+                if let Some((id, share)) = function.zip(outcome.coverage)
+                    && outcome.status == Status::Ok
+                    && share < LOW_COVERAGE
+                {
+                    note(format!(
+                        "{label}: low coverage for %{id} of {}: `ok`, but checked on {:.0}% of its edges",
+                        escape::terminal(&module.place),
+                        100.0 * share
+                    ));
+                }
+            }
+        }
     }
 }
 
@@ -125,6 +146,7 @@ fn one_by_one(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Ta
         "detail",
         "signature",
         "note",
+        "coverage",
     ]);
     for (label, run) in labels.iter().zip(runs) {
         for (module, rows) in modules.iter().zip(run) {
@@ -139,6 +161,7 @@ fn one_by_one(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row>>]) -> Ta
                     outcome.detail().into(),
                     outcome.failure.as_ref().map(|failure| failure.signature()).into(),
                     outcome.note.as_deref().into(),
+                    outcome.coverage.into(),
                 ]);
             }
         }

@@ -1,12 +1,12 @@
 //! `spvsweep drive`, the child that the structurizer `vulkan` runs.
 
-use std::fs;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use anyhow::{Context, bail};
 
 use super::{Exit, Globals};
-use crate::backend::vulkan::{Fault, Gpu};
+use crate::backend::vulkan::{CANNOT_OPEN, DEVICE_VARIABLE, Fault, Gpu};
 use crate::report::output::{note, print};
 
 /// What the preset's batches look for between two jobs, on each stream.
@@ -23,7 +23,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, _: &Globals) -> anyhow::Result<Exit> {
-    let gpu = Gpu::open()?;
+    let gpu = Gpu::open(env::var(DEVICE_VARIABLE).ok().as_deref()).context(CANNOT_OPEN)?;
     let Some(file) = args.jobs else {
         print(|out| writeln!(out, "{}", gpu.description))?;
         return Ok(Exit::Done);

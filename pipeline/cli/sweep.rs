@@ -8,6 +8,7 @@ use anyhow::{Context, ensure};
 
 use super::supervision::{Jobs, Supervision, TOOLS};
 use super::{Exit, Globals};
+use crate::check::LOW_COVERAGE;
 use crate::figure::Figure;
 use crate::outcome::Status;
 use crate::plural::{counted, plural};
@@ -182,6 +183,17 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
         if let Some((all, reused)) = run.skeletons {
             let unit = if run.whole_modules { "module" } else { "skeleton" };
             note(format!("{}: reused {reused} of {}", run.label, counted(all.into(), unit)));
+        }
+    }
+    for run in runs.iter().filter(|run| run.origin() == Origin::Tool) {
+        if let count @ 1.. = store.count_low_coverage(run, LOW_COVERAGE)? {
+            note(format!(
+                "{}: low coverage for {}: `ok`, but checked on under {}% of the edges. The column \
+                 `coverage` of `results` has each share",
+                run.label,
+                counted(count, "function"),
+                100.0 * LOW_COVERAGE
+            ));
         }
     }
     let mut table = summary(runs, &totals, format);

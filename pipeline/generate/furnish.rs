@@ -7,7 +7,7 @@ use rspirv::spirv::{LoopControl, SelectionControl};
 use super::Graph;
 use super::profile::{Liberty, Profile};
 use crate::flow::Dominators;
-use crate::index::{IndexVec, Lists};
+use crate::index::IndexVec;
 use crate::skeleton::{
     Exit, Kind, Literals, Operand, Phi, Skeleton, Stop, Value, ValueType, Width,
 };
@@ -17,7 +17,7 @@ use crate::spirv::Block;
 pub(crate) fn furnish(graph: Graph, profile: &Profile, random: &mut Rng) -> Skeleton {
     let skeleton = Skeleton::of_nodes(graph);
     let mut furnisher = Furnisher {
-        dominators: dominators(&skeleton),
+        dominators: skeleton.dominators(),
         predecessors: skeleton.predecessors(),
         palette: palette(profile),
         stop: profile.kinds.iter().find_map(|kind| kind.stop()).unwrap_or(Stop::Kill),
@@ -57,14 +57,6 @@ fn palette(profile: &Profile) -> Vec<ValueType> {
         types.extend([ty, ty, variant]);
     }
     types
-}
-
-fn dominators(skeleton: &Skeleton) -> Dominators {
-    let mut edges = Vec::new();
-    for block in skeleton.nodes.keys() {
-        edges.extend(skeleton.nodes[block].exit.targets().iter().map(|&target| (block, target)));
-    }
-    Dominators::new(&Lists::grouped(skeleton.nodes.len(), &edges))
 }
 
 struct Furnisher<'a> {

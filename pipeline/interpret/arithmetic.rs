@@ -84,7 +84,12 @@ impl Arithmetic {
         }
     }
 
-    /// `None` is an undefined result. The operands are `bits` wide, and the caller cuts the result.
+    pub(super) fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightSigned)
+    }
+
+    /// `None` is an undefined value for a shift, and undefined behaviour for a division. The operands
+    /// are `bits` wide, and the caller cuts the result.
     #[inline(always)]
     pub(crate) fn apply(self, a: u64, b: u64, bits: u8) -> Option<u64> {
         let signed = |value: u64| (value << (64 - bits)).cast_signed() >> (64 - bits);

@@ -10,8 +10,6 @@ use super::operations::Code;
 use super::program::{Edge, Ending, Label, Program, Slot, Step};
 use crate::index::{IndexVec, Key};
 
-const KILLED: Step = Step::End(Ending::Stopped(Op::Kill as u16));
-
 const MAX_BUFFER_WORDS: u32 = 1 << 22;
 const MAX_STEPS: usize = 1 << 24;
 /// `GLSL.std.450`, as the words of a string.
@@ -196,8 +194,7 @@ impl Compiler {
                 let pointer = self.code.pointer(pointer, size)?;
                 self.code.store(pointer, value, size)?;
             }
-            // No later store of a helper invocation has an effect.
-            (Op::DemoteToHelperInvocation, []) => self.code.steps.push(KILLED),
+            (Op::DemoteToHelperInvocation, []) => self.code.steps.push(Step::Demote),
             (Op::Phi, &[_, id, ..]) => {
                 self.code.load(&self.code.slots(id)?, *self.inboxes.get(&id)?)
             }
@@ -276,7 +273,7 @@ impl Compiler {
                 self.code.copy(self.functions.get(&self.function)?.result.as_ref()?, value)?;
                 Step::Return
             }
-            (Op::Kill | Op::TerminateInvocation, []) => KILLED,
+            (Op::Kill | Op::TerminateInvocation, []) => Step::End(Ending::KILLED),
             (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR | Op::EmitMeshTasksEXT, _) => {
                 Step::End(Ending::Stopped(op as u16))
             }

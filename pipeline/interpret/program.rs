@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rspirv::spirv::Op;
+
 use super::Arithmetic;
 use crate::index::{IndexVec, Key, define_key};
 
@@ -70,6 +72,8 @@ pub(crate) enum Step {
     BufferLength {
         to: Slot,
     },
+    /// The run goes on, and no longer changes the buffer.
+    Demote,
     Call(Label),
     Jump(Edge),
     /// Along this edge if the condition holds, and else along the next.
@@ -122,17 +126,19 @@ impl Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
     Returned,
-    /// By this terminator. `OpTerminateInvocation` and a demotion count as `OpKill`.
+    /// By this terminator. `OpTerminateInvocation`, and a return after a demotion, count as `OpKill`.
     Stopped(u16),
     Unreachable,
     OutOfFuel,
-    /// By a division by zero, an index out of bounds, or recursion.
+    /// By a division by zero, an access out of bounds, or recursion.
     Trapped,
     /// At an instruction that the machine does not know.
     Unsupported(u16),
 }
 
 impl Ending {
+    pub(super) const KILLED: Self = Self::Stopped(Op::Kill as u16);
+
     /// Whether SPIR-V says what the run leaves.
     pub(crate) fn is_proper(self) -> bool {
         matches!(self, Self::Returned | Self::Stopped(_))

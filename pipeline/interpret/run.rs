@@ -1,5 +1,7 @@
 //! Performs a program's steps.
 
+use rspirv::spirv::Op;
+
 use super::arithmetic::low_bits;
 use super::program::{Edge, Ending, Program, Step};
 
@@ -7,6 +9,8 @@ use super::program::{Edge, Ending, Program, Step};
 pub(crate) const JUNK: [u64; 3] = [0, u64::MAX, 0xbad0_cafe_dead_beee];
 /// What a variable holds until it is written.
 pub(super) const UNWRITTEN: u64 = 0xa5c3_96e1_0f1e_2d3c;
+/// A pointer that may be made, but not used. No offset brings it back into memory.
+const OUT_OF_BOUNDS: u64 = 1 << 62;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
@@ -61,7 +65,8 @@ impl<'p> Machine<'p> {
         let (memory, mut callers) = (self.memory.as_mut_slice(), Vec::new());
         let mut run = Run { ending: Ending::Returned, blocks: 1, has_read_junk: false };
         let mut at = program.blocks[program.entry].start;
-        run.ending = loop {
+        let mut is_demoted = false;
+        let ending = loop {
             let step = program.steps[at];
             observer.step(at, step, memory);
             at += 1;
@@ -81,6 +86,15 @@ impl<'p> Machine<'p> {
                     continue;
                 }
                 Step::End(ending) => break ending,
+                Step::Demote => {
+                    is_demoted = true;
+                    continue;
+                }
+                Step::Store { pointer, .. }
+                    if is_demoted && memory[pointer as usize] >= program.image.len() as u64 =>
+                {
+                    continue;
+                }
                 _ => match compute(step, memory, input.len(), junk, &mut run.has_read_junk) {
                     Some(()) => continue,
                     None => break Ending::Trapped,
@@ -91,6 +105,14 @@ impl<'p> Machine<'p> {
             }
             run.blocks += 1;
             at = edge.map_or(at, |edge| program.blocks[program.edges[edge].1].start);
+        };
+        run.ending = match ending {
+            Ending::Returned if is_demoted => Ending::KILLED,
+            // A device may end a helper invocation that it no longer needs, or may not.
+            Ending::OutOfFuel if is_demoted => {
+                Ending::Unsupported(Op::DemoteToHelperInvocation as u16)
+            }
+            _ => ending,
         };
         run
     }
@@ -114,7 +136,11 @@ fn compute(
     let (to, value) = match step {
         Step::Copy { to, from } => (to, get(from)),
         Step::Compute { to, op, left, right, bits, result_bits } => {
-            (to, low_bits(op.apply(get(left), get(right), bits)?, result_bits))
+            match op.apply(get(left), get(right), bits) {
+                Some(value) => (to, low_bits(value, result_bits)),
+                None if op.is_shift() => (to, undefined(result_bits)),
+                None => return None,
+            }
         }
         Step::Select { to, condition, if_true, if_false } => {
             (to, get(if get(condition) != 0 { if_true } else { if_false }))
@@ -124,10 +150,10 @@ fn compute(
             UNWRITTEN => (to, undefined(bits)),
             value => (to, value),
         },
-        Step::Index { to, base, index, stride, count } => {
-            let index = Some(get(index)).filter(|&index| index < count.into())?;
-            (to, get(base).saturating_add(index * u64::from(stride)))
-        }
+        Step::Index { to, base, index, stride, count } => match get(index) {
+            index if index >= count.into() => (to, OUT_OF_BOUNDS),
+            index => (to, get(base).saturating_add(index * u64::from(stride))),
+        },
         Step::BufferLength { to } => (to, buffer_words as u64),
         Step::Store { pointer, offset, from } => {
             let (address, value) = (address(pointer, offset), get(from));

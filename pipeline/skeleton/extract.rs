@@ -7,10 +7,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::classify::Classifier;
 use super::loads::Loads;
-use super::marks;
 use super::shape::{BlockShape, Exit, Operand, Phi, Skeleton};
 use super::usage::{self, Site, Usage};
 use super::value_type::{Value, ValueType};
+use super::{has_marker, marks, progress};
 use crate::flow::Function;
 use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Merge, Module, Terminator};
@@ -34,7 +34,12 @@ impl Skeleton {
                 types: IndexVec::default(),
                 nodes: IndexVec::filled(function.block_count(), BlockShape::default()),
             };
-            extractor.skeleton()
+            let mut skeleton = extractor.skeleton();
+            // The skeleton of a skeleton is itself, whatever its loops do.
+            if !has_marker(module) {
+                progress::let_loops_repeat(&mut skeleton);
+            }
+            skeleton
         })
     }
 }

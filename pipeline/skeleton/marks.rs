@@ -1,6 +1,6 @@
 //! What a skeleton keeps of merge instructions and terminators, besides their targets.
 
-use rspirv::spirv::{Op, SelectionControl};
+use rspirv::spirv::{LoopControl, Op, SelectionControl};
 
 use super::classify;
 use super::kind::{LOOP_COUNTS, LOOP_HINTS};
@@ -17,10 +17,20 @@ pub(super) fn header(function: &Function, block: Block) -> Option<Header> {
     let data = function.data(block);
     let (merge, instruction) = (data.merge?, function.module().at(data.end));
     let control = match merge.continue_target() {
-        Some(_) => instruction.id(3).0 & (LOOP_HINTS | LOOP_COUNTS),
+        Some(_) => true_of_any_loop(instruction.id(3).0 & (LOOP_HINTS | LOOP_COUNTS)),
         None => instruction.id(2).0 & SelectionControl::all().bits(),
     };
     Some(Header { merge: merge.block(), continue_target: merge.continue_target(), control })
+}
+
+/// A skeleton's iterations depend on each other, so it can promise only the least distance.
+fn true_of_any_loop(control: u32) -> u32 {
+    let mut control = LoopControl::from_bits_retain(control);
+    if control.contains(LoopControl::DEPENDENCY_INFINITE) {
+        control.remove(LoopControl::DEPENDENCY_INFINITE);
+        control.insert(LoopControl::DEPENDENCY_LENGTH);
+    }
+    control.bits()
 }
 
 /// Literals in a row that cross the same border as the switch's own, and are none of its numbers.

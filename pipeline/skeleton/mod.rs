@@ -17,6 +17,7 @@ mod marks;
 mod mend;
 mod motif;
 mod probe;
+mod progress;
 mod recognize;
 mod shape;
 mod usage;

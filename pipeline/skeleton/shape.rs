@@ -3,7 +3,8 @@
 use rspirv::spirv::ExecutionModel;
 
 use super::value_type::{Value, ValueType, Width};
-use crate::index::IndexVec;
+use crate::flow::Dominators;
+use crate::index::{IndexVec, Lists};
 use crate::spirv::Block;
 
 /// A condition, a selector, a phi's input or a returned value.
@@ -218,6 +219,14 @@ impl Skeleton {
             }
         }
         predecessors
+    }
+
+    pub(crate) fn dominators(&self) -> Dominators {
+        let mut edges = Vec::new();
+        for block in self.nodes.keys() {
+            edges.extend(self.nodes[block].exit.targets().iter().map(|&target| (block, target)));
+        }
+        Dominators::new(&Lists::grouped(self.nodes.len(), &edges))
     }
 
     /// Whether a merge instruction names each block.

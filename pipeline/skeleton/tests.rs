@@ -55,6 +55,40 @@ fn listing(words: &[u32]) -> String {
 }
 
 #[test]
+fn a_loop_promises_no_independent_iterations() {
+    let text = listing(&shader(
+        "OpBranch %head; %head = OpLabel; OpStore %global %pi;
+         OpLoopMerge %end %head DependencyInfinite; OpBranchConditional %option %head %end;
+         %end = OpLabel; OpReturn",
+    ));
+    assert!(text.contains("DependencyLength 1") && !text.contains("Infinite"), "{text}");
+}
+
+#[test]
+fn a_loop_gets_a_side_effect_only_if_an_iteration_would_change_nothing() {
+    let traces = |first: &str, arm: &str| {
+        let words = shader(&format!(
+            "%a = OpVariable %to_local Function; %b = OpVariable %to_local Function; OpBranch %head;
+             %head = OpLabel; OpLoopMerge %end %next None; OpBranch %first;
+             %first = OpLabel; {first}; OpBranch %test;
+             %test = OpLabel; %x = OpLoad %float %a; %c = OpFOrdLessThan %bool %x %pi;
+             OpBranchConditional %c %body %end;
+             %body = OpLabel; OpSelectionMerge %join None; OpBranchConditional %option %arm %join;
+             %arm = OpLabel; {arm}; OpBranch %join; %join = OpLabel; OpBranch %next;
+             %next = OpLabel; OpBranch %head; %end = OpLabel; OpReturn"
+        ));
+        skeleton(&words).nodes.values().filter(|node| node.traces).count()
+    };
+    let counts = "%old = OpLoad %float %a; %new = OpFAdd %float %old %pi; OpStore %a %new";
+    assert_eq!(traces(counts, ""), 0);
+    // What changes has no bearing on the exit, is set anew each time, or changes on one path alone.
+    assert_eq!(traces(&counts.replace("%a", "%b"), ""), 1);
+    assert_eq!(traces("OpStore %a %pi", ""), 1);
+    assert_eq!(traces("", counts), 1);
+    assert_eq!(traces("", "OpStore %global %pi"), 2);
+}
+
+#[test]
 fn each_version_gives_a_skeleton_the_outcome_of_its_function() {
     for (name, words) in cases() {
         let encoded = skeleton(&words).encode();

@@ -84,6 +84,11 @@ impl ValueType {
         }
     }
 
+    /// Whether a block can store to it.
+    pub(super) fn is_place(self) -> bool {
+        matches!(self, Self::Variable | Self::Pointer { .. })
+    }
+
     /// Whether a block can store to it or, for a composite, insert into it.
     pub(crate) fn is_writable(self) -> bool {
         matches!(self, Self::Variable | Self::Pointer { .. } | Self::Composite { .. })

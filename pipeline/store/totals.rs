@@ -39,6 +39,13 @@ impl Store {
         Ok(totals)
     }
 
+    /// How many of the run's functions are `ok` with a coverage below `share`.
+    pub(crate) fn count_low_coverage(&self, run: &Run, share: f64) -> Result<u64, Error> {
+        let count: i64 =
+            self.rows(sql!("totals", "low_coverage"), (run.id, share), |row| row.get(0))?[0];
+        Ok(count.cast_unsigned())
+    }
+
     /// How many `skipped` rows a sweep has for each reason.
     pub(crate) fn skip_counts(&self, sweep: SweepId) -> Result<Vec<(Reason, u64)>, Error> {
         self.rows(sql!("totals", "skips"), [sweep], |row| {

@@ -32,7 +32,7 @@ struct Attempt(Vec<Trip>);
 impl Tool {
     /// Finds the tool that `spec` names, and tries it.
     pub(super) fn open(spec: &str, presets: &Presets, options: Options) -> Result<Self, Error> {
-        let runner = Runner::new(spec, presets, options.limits)?;
+        let mut runner = Runner::new(spec, presets, options.limits)?;
         let unusable =
             |reason: &str| Error::Unusable { spec: spec.to_owned(), reason: reason.into() };
         if options.trips > 1 && runner.form() != Form::Spirv {
@@ -42,14 +42,9 @@ impl Tool {
         } else if options.trips > 1 && !runner.writes_spirv() {
             return Err(unusable("--trips feeds a tool its own output, and this one has no {out}"));
         }
+        runner.keep_to_one_device()?;
         let (probed, version) =
             rayon::join(|| probe::one_block(spec, &runner), || runner.version());
-        // It names a missing driver more plainly than the probe's failure does.
-        if runner.form() == Form::Job
-            && let Ok(Err(Some(complaint))) = &version
-        {
-            return Err(unusable(complaint.trim_start_matches("error: ")));
-        }
         let (plain, libraries) = probed?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
         // Reading a large tool's libraries takes as long as trying it.
@@ -57,8 +52,7 @@ impl Tool {
             || runner.pin(libraries),
             || probe::batches_and_kinds(&runner, &plain, size),
         );
-        let (libraries, version, (batch_size, kind_faults)) =
-            (Some(libraries), version?.ok(), tried?);
+        let (libraries, version, (batch_size, kind_faults)) = (Some(libraries), version?, tried?);
 
         let (limits, trips) = (options.typed_limits(), options.trips);
         let (digest, left_out) =

@@ -101,3 +101,44 @@ fn a_built_ins_baseline_keeps_its_skeletons_once_the_dump_is_gone() {
     scratch.gate_by_skeleton("base.tsv same").exits(0).says("0 missing");
     scratch.gate_by_skeleton("base.tsv split").exits(1).says("1 function regressed");
 }
+
+#[test]
+fn a_twin_does_not_vouch_for_a_function_that_became_invalid_or_fails_in_a_new_shape() {
+    let invalid = case(2).replacen("OpReturn", "OpBranch %void", 1);
+    for broken in [invalid, case(1)] {
+        // With the same paths and with others, and with as many of the skeleton as before.
+        for (names, added) in [(["1", "2"], None), (["3", "4"], None), (["1", "2"], Some("new/5"))]
+        {
+            let scratch = Scratch::new();
+            ["old/1", "old/2"].iter().for_each(|name| scratch.write_variant(name, 2));
+            scratch.write_variant(&format!("new/{}", names[0]), 2);
+            added.iter().for_each(|name| scratch.write_variant(name, 2));
+            scratch.write(format!("new/{}", names[1]), &broken);
+            scratch.sweep("old", &["old=sink"]);
+            scratch.sweep("new", &["new=sink"]);
+            scratch.gate_by_skeleton("old new").exits(3);
+        }
+    }
+}
+
+#[test]
+fn nor_for_one_that_took_a_shape_which_failed_before() {
+    let scratch = Scratch::new();
+    for (name, number) in [("old/1", 2), ("old/2", 2), ("old/3", 1), ("new/1", 2), ("new/2", 1)] {
+        scratch.write_variant(name, number);
+    }
+    scratch.sweep("old", &["old=sink"]);
+    scratch.sweep("new", &["new=sink"]);
+    scratch.gate_by_skeleton("old new").exits(3).says("--match path finds 1 regression");
+}
+
+#[test]
+fn a_new_failure_does_not_block_where_no_skeleton_became_rarer() {
+    let scratch = Scratch::new();
+    for (name, number) in [("old/1", 2), ("old/2", 2), ("new/3", 2), ("new/4", 2), ("new/5", 1)] {
+        scratch.write_variant(name, number);
+    }
+    scratch.sweep("old", &["old=sink"]);
+    scratch.sweep("new", &["new=sink"]);
+    scratch.gate_by_skeleton("old new").exits(0).says("1 function new and failing");
+}

@@ -121,3 +121,23 @@ fn a_command_in_the_store_runs_only_if_the_user_names_it() {
     Page::of(&scratch, "2 --tools known").says("What came back: no SPIR-V");
     assert_eq!(mock::calls(&scratch).len(), calls + 1);
 }
+
+#[test]
+fn a_program_that_the_store_names_for_a_preset_is_guarded_too() {
+    let scratch = mock::scratch();
+    scratch.write("dump/game/a.spvasm", ladder("a", 1));
+    let script = "#!/bin/sh\ntouch ran\n./tool refuse \"$@\"\n";
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(scratch.write("theirs.sh", script), executable).unwrap();
+    scratch.write("inner", script);
+    scratch.sweep("dump", &["naga:./theirs.sh", "cmd:sh -c 'sh inner {in} {out}'"]);
+    scratch.remove("ran");
+    scratch.line("report 1 -o -").exits(0).says("only run with `--tools all`");
+
+    for (run, file) in [(1, "theirs.sh"), (2, "inner")] {
+        scratch.write(file, format!("{script}# Changed\n"));
+        scratch.line(&format!("report {run} --tools all -o -")).exits(0).says("no longer the tool");
+        scratch.line(&format!("triage {run} -o bugs")).exits(2);
+    }
+    assert!(!scratch.path("ran").exists());
+}

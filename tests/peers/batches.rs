@@ -46,7 +46,7 @@ fn one_process_gives_the_rows_of_many() {
     assert_eq!(together, alone);
     assert_eq!(alone.iter().filter(|row| row.contains("a loop in")).count(), 2);
     assert!(many > 14);
-    assert_eq!(few, 3, "the first probe, the batch probe with the kinds, and the skeletons");
+    assert_eq!(few, 4, "the first probe, the batch probe, the skeletons, and the refused ones");
     let (in_sevens, more) = run(&scratch, "tells", &["--batch", "7"]);
     assert!(in_sevens == alone && few < more && more < many);
 }
@@ -82,4 +82,18 @@ fn a_tool_that_fails_the_batch_probe_runs_each_skeleton_alone() {
     let ran = scratch.run(&["sweep", "dump", "-s", "leaky"]).exits(0);
     assert!(ran.stderr.contains("failed the batch probe"), "{}", ran.stderr);
     assert_eq!(latest_rows(&scratch), alone);
+}
+
+#[test]
+fn a_refusal_that_another_member_caused_is_not_taken() {
+    let scratch = dump(&[]);
+    ladders(&scratch, [20, 21, 100]);
+    let (alone, _) = run(&scratch, "tells", &["--batch", "1"]);
+    assert_eq!(alone.iter().filter(|row| row.contains("|failed|")).count(), 2);
+    for mode in ["tired-batch", "dazed-batch"] {
+        scratch.write("spvsweep.toml", PRESETS.replace("leaky-batch", mode));
+        let ran = scratch.run(&["sweep", "dump", "-s", "leaky", "--jobs", "1"]).exits(0);
+        assert!(!ran.stderr.contains("batch probe"), "{}", ran.stderr);
+        assert_eq!(latest_rows(&scratch), alone, "{mode}");
+    }
 }

@@ -4,13 +4,12 @@ use std::fs;
 
 use crate::mock::{self, spec};
 use crate::support::Scratch;
-use crate::{ladders, latest_rows};
+use crate::{add_cases, ladders, latest_rows};
 
-/// Sweeps with `--cache`, and returns how many skeletons the tool got.
+/// Sweeps with `--cache`, and returns how many skeletons it did not reuse.
 fn tried(scratch: &Scratch, spec: &str, flags: &[&str]) -> usize {
-    let _ = fs::remove_file(scratch.path("calls"));
     scratch.ok(&[&["sweep", "dump", "--cache", "-s", spec], flags].concat());
-    mock::calls(scratch).len()
+    scratch.rows("SELECT skeletons - reused FROM runs ORDER BY run_id DESC")[0].parse().unwrap()
 }
 
 fn grow(scratch: &Scratch, file: &str) {
@@ -45,7 +44,7 @@ fn another_command_or_limit_runs_everything() {
     assert_eq!(tried(&scratch, &spec("copy"), &[]), 2);
     assert_eq!(tried(&scratch, &spec("add-two"), &[]), 2);
     assert_eq!(tried(&scratch, &spec("copy"), &["--timeout", "31"]), 2);
-    assert_eq!(tried(&scratch, &spec("copy"), &["--trips", "2"]), 4);
+    assert_eq!(tried(&scratch, &spec("copy"), &["--trips", "2"]), 2);
 }
 
 #[test]
@@ -89,4 +88,67 @@ fn a_flaky_outcome_is_tried_again() {
     scratch.ok(&["sweep", "dump", "-s", &spec("abort-first")]);
     scratch.ok(&["sweep", "dump", "--cache", "-s", &spec("abort-first")]);
     assert_eq!(scratch.rows("SELECT status FROM results ORDER BY run_id"), ["flaky", "ok"]);
+}
+
+#[test]
+fn eight_skeletons_are_tried_again_and_the_gate_says_what_was_reused() {
+    let scratch = mock::scratch();
+    ladders(&scratch, 1..=20);
+    assert_eq!(tried(&scratch, &spec("copy"), &[]), 20);
+    assert_eq!(tried(&scratch, &spec("copy"), &[]), 0);
+    assert_eq!(mock::calls(&scratch).len(), 20 + 8);
+    assert!(scratch.ok(&["gate", "1", "2"]).contains("The candidate reused 20 of 20 skeletons"));
+    assert!(scratch.ok(&["gate", "1", "2", "--format", "json"]).contains("\"reused\":20"));
+}
+
+#[test]
+fn each_file_that_a_command_line_names_counts_but_for_its_logs() {
+    let scratch = mock::scratch();
+    ladders(&scratch, 1..=2);
+    let files = ["inner.sh", "no-extension", "my settings", "flags.txt"];
+    files.iter().for_each(|file| drop(scratch.write(file, "")));
+    let tool = "cmd:sh -c 'sh inner.sh;sh no-extension --with=flags.txt \"my settings\" && \
+                echo | tee -a log >>calls; cp {in} {out}'";
+    for changed in files {
+        assert_eq!(tried(&scratch, tool, &[]), 2, "before {changed}");
+        assert_eq!(tried(&scratch, tool, &[]), 0);
+        grow(&scratch, changed);
+    }
+    assert_eq!(tried(&scratch, tool, &[]), 2);
+}
+
+#[test]
+fn a_preset_lists_the_files_that_nothing_else_names() {
+    let scratch = mock::scratch();
+    ladders(&scratch, 1..=2);
+    scratch.write("spvsweep.toml", "[presets.mine]\nrun = 'cp {in} {out}'\nfiles = ['package']");
+    let ran = scratch.run(&["sweep", "dump", "-s", "mine"]).exits(2);
+    assert!(ran.stderr.contains("`files`") && ran.stderr.contains("package"), "{}", ran.stderr);
+    scratch.write("package/passes/loops.py", "");
+    assert_eq!(tried(&scratch, "mine", &[]), 2);
+    scratch.write("package/__pycache__/loops.pyc", "");
+    assert_eq!(tried(&scratch, "mine", &[]), 0);
+    grow(&scratch, "package/passes/loops.py");
+    assert_eq!(tried(&scratch, "mine", &[]), 2);
+}
+
+#[test]
+fn a_change_that_only_the_outcomes_show_drops_the_cache_for_good() {
+    for flags in [&[][..], &["--whole-modules"]] {
+        let (scratch, tool) = (mock::scratch(), spec("configured"));
+        // A sample of whole modules knows no motifs, so it has to hold them all.
+        let count = if flags.is_empty() { 30 } else { 7 };
+        ladders(&scratch, 1..=count);
+        add_cases(&scratch, &["base_while"]);
+        scratch.write("behaviour", "copy");
+        tried(&scratch, &tool, flags);
+        assert_eq!(tried(&scratch, &tool, flags), 0);
+        scratch.write("behaviour", "refuse-loops");
+        assert_eq!(tried(&scratch, &tool, flags), count as usize + 1);
+        scratch.run(&["gate", "2", "3"]).exits(1);
+
+        scratch.ok(&["runs", "remove", "3"]);
+        scratch.write("behaviour", "copy");
+        assert_eq!(tried(&scratch, &tool, flags), count as usize + 1);
+    }
 }

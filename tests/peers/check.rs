@@ -1,5 +1,6 @@
 //! `spvsweep check`, and bisecting with it.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs, iter};
@@ -37,6 +38,48 @@ fn several_structurizers_stand_side_by_side() {
 }
 
 #[test]
+fn a_damaged_file_in_a_folder_is_named_and_leaves_no_verdict() {
+    for (name, contents) in [
+        ("cut.spvasm", &b"; SPIR-V\nOpCapability Shader\nOpMemoryModel Logic"[..]),
+        ("cut.spv.gz", b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x63"),
+        ("empty.spv", b""),
+        ("garbled.spv", b"\xff\0\x23\x07\0\0\x01\0"),
+    ] {
+        let scratch = mock::scratch();
+        add_cases(&scratch, &["base_if_else"]);
+        scratch.write("dump/notes.txt", "Nothing to check");
+        scratch.ok(&["check", "dump", "-s", "scoped"]);
+        scratch.write(format!("dump/{name}"), contents);
+        let ran = scratch.run(&["check", "dump", "-s", "scoped"]).exits(3);
+        assert!(ran.stderr.contains(&format!("not checked: dump/{name}")), "{}", ran.stderr);
+        scratch.run(&["check", "dump", "-s", &spec("refuse")]).exits(1);
+    }
+}
+
+#[test]
+fn the_bisect_script_stops_on_a_mistyped_program() {
+    let scratch = mock::scratch();
+    for (build, tool, code) in [
+        ("true", "naga:build/nagga", 255),
+        ("true", "cmd:no-such-program {in}", 255),
+        ("no-such-builder", &spec("copy"), 255),
+        ("false", &spec("copy"), 125),
+        ("true", &spec("broken"), 125),
+    ] {
+        let mut script = Command::new(repo("examples/bisect.sh"));
+        script.args([build, DIAMOND, "-s", tool]).current_dir(scratch.path(""));
+        let ran = script.env("PATH", path_with_spvsweep()).output().unwrap();
+        assert_eq!(ran.status.code(), Some(code), "{build}, {tool}: {ran:?}");
+    }
+}
+
+fn path_with_spvsweep() -> OsString {
+    let installed = Path::new(env!("CARGO_BIN_EXE_spvsweep")).parent().unwrap().to_owned();
+    let inherited = env::var_os("PATH").unwrap();
+    env::join_paths(iter::once(installed).chain(env::split_paths(&inherited))).unwrap()
+}
+
+#[test]
 #[ignore = "needs git"]
 fn the_bisect_script_blames_the_bug_and_not_a_commit_that_does_not_build() {
     bisect_past("rm -f built; exit 1");
@@ -55,10 +98,7 @@ fn builds(behaviour: &str) -> String {
 /// Bisects a history whose middle commit has the build script `unjudgeable`. Only that commit is
 /// sure to be tried: git's later choices depend on hashes, and so on the clock.
 fn bisect_past(unjudgeable: &str) {
-    let scratch = mock::scratch();
-    let installed = Path::new(env!("CARGO_BIN_EXE_spvsweep")).parent().unwrap().to_owned();
-    let inherited = env::var_os("PATH").unwrap();
-    let path = env::join_paths(iter::once(installed).chain(env::split_paths(&inherited))).unwrap();
+    let (scratch, path) = (mock::scratch(), path_with_spvsweep());
     let git = |args: &[&str]| {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]).args(args);

@@ -4,12 +4,14 @@
 mod support;
 
 mod batches;
+mod bug_folders;
 mod cache;
 mod check;
 mod drivers;
 mod evidence;
 mod figures;
 mod generated;
+mod kinds;
 mod llvm;
 mod mock;
 mod presets;

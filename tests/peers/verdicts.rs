@@ -199,3 +199,39 @@ fn repeating_finds_a_tool_that_only_sometimes_passes() {
     assert_eq!(thrice(), ["ok|"]);
     assert_eq!(mock::calls(&scratch).len(), 3 + 3);
 }
+
+#[test]
+fn another_workgroup_size_is_wrong_and_another_binding_is_noted() {
+    let scratch = mock::scratch();
+    assert_eq!(sweep(&scratch, DIAMOND, &spec("local-size"), &[]), ["wrong|wrong-behaviour"]);
+    assert_eq!(sweep(&scratch, DIAMOND, &spec("rebind"), &[]), ["ok|"]);
+    assert_eq!(
+        scratch.rows("SELECT coalesce(detail, note) FROM results ORDER BY run_id"),
+        [
+            "the output has the workgroup size [64, 1, 1] where the original has [1, 1, 1]",
+            "the output has moved a resource to DescriptorSet 0, Binding 7"
+        ]
+    );
+}
+
+#[test]
+fn a_loop_that_only_a_subgroup_operation_ends_still_repeats() {
+    let (scratch, waterfall) = (mock::scratch(), case("check/waterfall_loop"));
+    let ran = scratch.run(&["sweep", &waterfall, "-s", &spec("copy")]).exits(0);
+    assert!(!ran.stderr.contains("coverage"), "{}", ran.stderr);
+    assert_eq!(scratch.rows("SELECT status, coverage FROM results"), ["ok|1"]);
+    assert_eq!(sweep(&scratch, &waterfall, &spec("always-true"), &[]), ["wrong|wrong-behaviour"]);
+}
+
+#[test]
+fn sweep_and_check_say_when_coverage_is_low() {
+    let scratch = mock::scratch();
+    // A saved skeleton runs as it is, and no longer changes its hash in its loops.
+    let text = std::fs::read_to_string(case("check/fifth_iteration")).unwrap();
+    let lines = Vec::from_iter(text.lines().filter(|line| !line.contains("OpStore")));
+    scratch.write("stuck.spvasm", lines.join("\n"));
+    for command in ["sweep", "check"] {
+        let ran = scratch.run(&[command, "stuck.spvasm", "-s", &spec("copy")]).exits(0);
+        assert!(ran.stderr.contains("low coverage"), "{}", ran.stderr);
+    }
+}

@@ -192,22 +192,32 @@ fn skeletons_in(folder: &Path) -> Vec<Skeleton> {
     skeletons.into_values().collect()
 }
 
-/// `SPVSWEEP_MUTATE` names a folder of shaders to take in place of the sample dump.
+/// Each fault is caught somewhere, and at least that share of all that are not equivalent.
+#[track_caller]
+fn assert_catches(scores: &BTreeMap<Fault, Score>, share: f64) {
+    for fault in Fault::VARIANTS {
+        assert!(scores.get(fault).is_some_and(|score| score.caught > 0), "no {fault:?} is caught");
+    }
+    let caught: u32 = scores.values().map(|score| score.caught).sum();
+    let missed: u32 = scores.values().map(|score| score.missed).sum();
+    println!("caught {caught}, missed {missed}");
+    assert!(f64::from(caught) >= share * f64::from(caught + missed), "{missed} are missed");
+}
+
+/// `SPVSWEEP_MUTATE` names a folder of shaders to take in place of the sample dump. Their skeletons
+/// are large enough to spend the search's budget, so a few may be missed.
 #[test]
-fn no_mutant_of_a_real_skeleton_is_missed() {
-    let scores = match std::env::var_os("SPVSWEEP_MUTATE") {
-        Some(folder) => return drop(score(skeletons_in(folder.as_ref()), 2, 400)),
-        None => score(skeletons_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("data")), 2, 100),
-    };
-    assert!(scores.values().all(|score| score.missed == 0 && score.caught > 0));
-    assert_eq!(scores.len(), Fault::VARIANTS.len());
+fn mutants_of_real_skeletons_are_caught() {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
+    match std::env::var_os("SPVSWEEP_MUTATE") {
+        Some(folder) => assert_catches(&score(skeletons_in(folder.as_ref()), 2, 400), 0.99),
+        None => assert_catches(&score(skeletons_in(&sample), 2, 100), 1.0),
+    }
 }
 
 #[test]
 fn no_mutant_of_a_generated_skeleton_is_missed() {
     let skeletons =
         seeds(40).flat_map(|seed| skeletons_of(&structured_module(&mut Rng::with_seed(seed))));
-    let scores = score(skeletons.collect(), 2, 100);
-    assert!(scores.values().all(|score| score.missed == 0 && score.caught > 0));
-    assert_eq!(scores.len(), Fault::VARIANTS.len());
+    assert_catches(&score(skeletons.collect(), 2, 100), 1.0);
 }

@@ -51,6 +51,22 @@ fn assert_equals_a_calm_sweep(scratch: &Scratch) {
 }
 
 #[test]
+fn a_new_store_takes_nothing_from_the_log_of_a_deleted_one() {
+    let scratch = dump(MODULES);
+    let running = Running::start(&scratch, &["sweep", "dump", "-s", "cmd:sh -c 'sleep 0.1' {in}"]);
+    wait_until(|| scratch.path("spvsweep.db-sweep-1").exists());
+    running.signal(Signal::STOP);
+    fs::remove_file(scratch.path("spvsweep.db")).unwrap();
+    says(&scratch.run(SWEEP).exits(2).stderr, "stop that sweep first");
+    running.end_with(Signal::KILL);
+    assert!(scratch.path("spvsweep.db-wal").metadata().unwrap().len() > 0);
+
+    scratch.ok(SWEEP);
+    assert_eq!(states(&scratch), ["1|sink|1", "2|scoped|1"]);
+    assert_equals_a_calm_sweep(&scratch);
+}
+
+#[test]
 fn a_killed_sweep_continues_and_reads_changed_files_again() {
     let scratch = dump(MODULES);
     interrupt_midway(&scratch, Signal::KILL);

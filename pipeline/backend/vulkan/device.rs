@@ -8,6 +8,7 @@ use rspirv::spirv::{Capability, Decoration, Op};
 use super::Fault;
 use super::images::FIRST_ARRAY_BINDING;
 use crate::backend::stage;
+use crate::signature;
 use crate::spirv::Module;
 
 pub(crate) struct Gpu {
@@ -18,6 +19,7 @@ pub(crate) struct Gpu {
     pub(super) memory: vk::PhysicalDeviceMemoryProperties,
     pub(super) limits: vk::PhysicalDeviceLimits,
     version: u32,
+    can_draw: bool,
     features: Features,
     instance: Instance,
     /// Keeps the loader in memory.
@@ -52,7 +54,8 @@ impl Features {
 }
 
 impl Gpu {
-    pub(crate) fn open() -> Result<Self, Fault> {
+    /// `wanted` is the description of the only device that will do.
+    pub(crate) fn open(wanted: Option<&str>) -> Result<Self, Fault> {
         // SAFETY: each structure is filled as the specification asks, and outlives its call.
         unsafe {
             let entry = Entry::load().map_err(|_| Fault::NoLoader)?;
@@ -60,21 +63,24 @@ impl Gpu {
                 .application_name(c"spvsweep")
                 .api_version(vk::API_VERSION_1_3);
             let info = vk::InstanceCreateInfo::default().application_info(&application);
-            let instance = entry.create_instance(&info, None).map_err(|_| Fault::NoDevice)?;
+            let none = || wanted.map_or(Fault::NoDevice, |it| Fault::Gone(it.to_owned()));
+            let instance = entry.create_instance(&info, None).map_err(|_| none())?;
             let usable = |physical| {
                 let properties = instance.get_physical_device_properties(physical);
                 let families = instance.get_physical_device_queue_family_properties(physical);
-                let both = vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS;
-                let family = families.iter().position(|it| it.queue_flags.contains(both))?;
-                (properties.api_version >= vk::API_VERSION_1_1).then_some((
-                    physical,
-                    properties,
-                    family as u32,
-                ))
+                let mut driver = vk::PhysicalDeviceDriverProperties::default();
+                if properties.api_version >= vk::API_VERSION_1_2 {
+                    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+                    instance.get_physical_device_properties2(physical, &mut all);
+                }
+                let description = describe(&properties, &driver);
+                let fits = properties.api_version >= vk::API_VERSION_1_1
+                    && wanted.is_none_or(|wanted| wanted == description);
+                fits.then_some((physical, properties, description, queue_family(&families)?))
             };
             let all = instance.enumerate_physical_devices().unwrap_or_default();
-            let (physical, properties, queue_family) =
-                all.into_iter().find_map(usable).ok_or(Fault::NoDevice)?;
+            let (physical, properties, description, (queue_family, can_draw)) =
+                all.into_iter().find_map(usable).ok_or_else(none)?;
 
             let (version, mut features) = (properties.api_version, Features::default());
             let mut offered = features.chain(version);
@@ -84,18 +90,14 @@ impl Gpu {
             let queues = [vk::DeviceQueueCreateInfo::default()
                 .queue_family_index(queue_family)
                 .queue_priorities(&[1.0])];
-            let mut wanted = features.chain(version);
+            let mut enabled = features.chain(version);
             let info =
-                vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut wanted);
+                vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut enabled);
             let device = instance.create_device(physical, &info, None)?;
 
-            let mut driver = vk::PhysicalDeviceDriverProperties::default();
-            if version >= vk::API_VERSION_1_2 {
-                let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-                instance.get_physical_device_properties2(physical, &mut all);
-            }
             Ok(Self {
-                description: describe(&properties, &driver),
+                description,
+                can_draw,
                 memory: instance.get_physical_device_memory_properties(physical),
                 limits: properties.limits,
                 device,
@@ -122,6 +124,7 @@ impl Gpu {
         });
         let needs = [
             (!["comp", "frag"].contains(&stage(module)), vk::FALSE, "a way to run this stage"),
+            (stage(module) == "frag", self.can_draw.into(), "a graphics queue"),
             (stage(module) == "frag", core.fragment_stores_and_atomics, "fragmentStoresAndAtomics"),
             (module.version() > (1, 3), (self.version >= vk::API_VERSION_1_2).into(), "Vulkan 1.2"),
             (declares(Capability::Int8), narrow.shader_int8, "shaderInt8"),
@@ -159,6 +162,13 @@ impl Drop for Gpu {
     }
 }
 
+/// The first that computes and draws, or else the first that computes. With whether it draws.
+fn queue_family(families: &[vk::QueueFamilyProperties]) -> Option<(u32, bool)> {
+    let with = |flags| families.iter().position(|it| it.queue_flags.contains(flags));
+    let both = with(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS);
+    both.or_else(|| with(vk::QueueFlags::COMPUTE)).map(|at| (at as u32, both.is_some()))
+}
+
 fn describe(
     device: &vk::PhysicalDeviceProperties,
     driver: &vk::PhysicalDeviceDriverProperties,
@@ -175,9 +185,23 @@ fn describe(
     // Vendors pack the number in their own ways, so their own words come first.
     let own = Some(text(driver.driver_info_as_c_str())).filter(|it| !it.is_empty());
     let driver = own.unwrap_or_else(|| format!("driver {}", dotted(device.driver_version)));
-    format!(
-        "{}, {driver}, Vulkan {}",
-        text(device.device_name_as_c_str()),
-        dotted(device.api_version)
-    )
+    let name = text(device.device_name_as_c_str());
+    signature::one_line(&format!("{name}, {driver}, Vulkan {}", dotted(device.api_version)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_that_only_computes_is_taken() {
+        let of = |flags: &[vk::QueueFlags]| {
+            let family = |&it| vk::QueueFamilyProperties::default().queue_flags(it);
+            queue_family(&Vec::from_iter(flags.iter().map(family)))
+        };
+        let (compute, draw) = (vk::QueueFlags::COMPUTE, vk::QueueFlags::GRAPHICS);
+        assert_eq!(of(&[compute, compute | draw]), Some((1, true)));
+        assert_eq!(of(&[vk::QueueFlags::TRANSFER, compute]), Some((1, false)));
+        assert_eq!(of(&[draw]), None);
+    }
 }

@@ -13,7 +13,19 @@ mod scope;
 use ash::vk;
 
 pub(crate) use device::Gpu;
-pub(super) use manifests::{MANIFEST_VARIABLES, installed_manifests};
+pub(super) use manifests::{choosing, manifests};
+
+/// Holds the description of the only device that `drive` may take.
+pub(crate) const DEVICE_VARIABLE: &str = "SPVSWEEP_VULKAN_DEVICE";
+/// What `drive` says ahead of the reason that it got no device, which is no outcome of any job.
+pub(crate) const CANNOT_OPEN: &str = "cannot open the Vulkan device";
+
+/// That reason, from all that it printed.
+pub(super) fn failure_to_open(stderr: &str) -> Option<&str> {
+    stderr.lines().find_map(|line| {
+        line.strip_prefix("error: ")?.strip_prefix(CANNOT_OPEN)?.strip_prefix(": ")
+    })
+}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
@@ -23,6 +35,8 @@ pub(crate) enum Fault {
     NoLoader,
     #[error("no driver offers a Vulkan 1.1 device: install one, such as mesa-vulkan-drivers")]
     NoDevice,
+    #[error("the device that it began with is gone: {0}")]
+    Gone(String),
     #[error("the device lacks {0}")]
     Lacks(&'static str),
     #[error("the job is damaged: {0}")]

@@ -3,11 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::def_use::{Chains, DefUse, key};
+use super::distances::Distances;
 use crate::index::IndexVec;
 use crate::interpret::{Arithmetic, Edge, Label, Program, Step};
 
 /// An input is kept if it takes an edge that fewer than this did.
 const RUNS_PER_EDGE: u8 = 2;
+
+/// A loop has been repeated once a run takes its back edge this often in a row.
+pub(super) const REPEATS: usize = 5;
 
 /// How surely a wrong value would show in one run. A def-use pair is shown once these add up to `SURELY`.
 type Weight = u8;
@@ -52,6 +56,10 @@ impl Tally {
 pub(super) struct Coverage {
     runs: u32,
     edges: IndexVec<Edge, Tally>,
+    /// For each back edge, the runs that took it [`REPEATS`] times in a row.
+    repeats: IndexVec<Edge, Tally>,
+    /// For each loop's header, the back edges that the run has taken since it entered the loop.
+    streaks: IndexVec<Label, usize>,
     has_run: IndexVec<Label, bool>,
     def_uses: FxHashMap<DefUse, Tally>,
     /// For each step, whether it has stored a word that stayed in the buffer or led to one.
@@ -66,6 +74,8 @@ impl Coverage {
         Self {
             runs: 0,
             edges: IndexVec::filled(program.edges.len(), Tally::default()),
+            repeats: IndexVec::filled(program.edges.len(), Tally::default()),
+            streaks: IndexVec::filled(program.blocks.len(), 0),
             has_run: IndexVec::filled(program.blocks.len(), false),
             def_uses: FxHashMap::default(),
             has_mattered: vec![false; program.steps.len()],
@@ -76,6 +86,10 @@ impl Coverage {
 
     pub(super) fn is_taken(&self, edge: Edge) -> bool {
         self.edges[edge].sum > 0
+    }
+
+    pub(super) fn is_repeated(&self, back_edge: Edge) -> bool {
+        self.repeats[back_edge].sum > 0
     }
 
     pub(super) fn has_run(&self, block: Label) -> bool {
@@ -89,17 +103,22 @@ impl Coverage {
     /// Takes in a run that ended, and returns whether it showed anything new.
     pub(super) fn enter(
         &mut self,
-        program: &Program,
+        distances: &Distances,
         chains: &Chains,
         log: &Log,
         buffer_words: usize,
     ) -> bool {
+        let program = distances.program;
         self.runs += 1;
         let mut is_news = false;
         for &edge in &log.edges {
             is_news |= self.edges[edge].add(self.runs, 1, RUNS_PER_EDGE);
             let (from, to) = program.edges[edge];
             (self.has_run[from], self.has_run[to]) = (true, true);
+            self.streaks[to] = if distances.is_back(edge) { self.streaks[to] + 1 } else { 0 };
+            if self.streaks[to] == REPEATS {
+                is_news |= self.repeats[edge].add(self.runs, 1, 1);
+            }
         }
         let mut sources = self.sources(program, chains, log);
         self.weights.truncate(program.image.len());

@@ -21,6 +21,7 @@ pub(super) struct Goal<'a> {
 }
 
 /// A goal, with the way to it.
+#[derive(Clone)]
 pub(super) struct Route {
     pub(super) block: Label,
     pub(super) edge: Option<Edge>,
@@ -77,6 +78,10 @@ impl<'p> Distances<'p> {
 
     pub(super) fn target(&self, edge: Edge) -> Label {
         self.program.edges[edge].1
+    }
+
+    pub(super) fn is_back(&self, edge: Edge) -> bool {
+        self.is_back[edge]
     }
 
     /// Whether no edge leads to it.

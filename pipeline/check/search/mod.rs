@@ -1,4 +1,4 @@
-//! Finds inputs on which a skeleton takes each edge, and on which each write shows in the result.
+//! Finds inputs on which a skeleton takes each edge and repeats each loop, and on which each write shows in the result.
 //!
 //! A run is steered as it goes: each decision's threshold is left open until the decision is made.
 //! An input is kept if its run ends, and takes an edge or carries a value as few before it did.
@@ -11,7 +11,7 @@ mod steering;
 
 use fastrand::Rng;
 
-use self::coverage::Coverage;
+use self::coverage::{Coverage, REPEATS};
 use self::decisions::Decisions;
 use self::def_use::{Chains, DefUse};
 use self::distances::{Distances, Goal};
@@ -32,6 +32,7 @@ const LEAST_BUDGET: usize = 200_000;
 const AIMLESS_RUNS: usize = 12;
 /// How often each goal is tried.
 const TRIES_PER_EDGE: usize = 24;
+const TRIES_PER_LOOP: usize = 12;
 const TRIES_PER_WRITE: usize = 12;
 const TRIES_PER_DEF_USE: usize = 2;
 /// An edge may open only once an earlier loop has gone round, so its tries take these numbers of
@@ -69,6 +70,7 @@ fn search(program: &Program) -> Result<Inputs, String> {
         }
     }
     let is_cut_short = !search.take_edges();
+    search.repeat_loops();
     search.carry_values();
 
     if let Some(opcode) = search.unsupported {
@@ -132,6 +134,24 @@ impl Search<'_> {
         true
     }
 
+    /// Some faults show only after a few iterations, as when a tool peels or unrolls a loop.
+    fn repeat_loops(&mut self) {
+        // The writes are left as much as they would have had.
+        let budget = self.budget;
+        let is_loop = |&edge: &Edge| self.distances.is_back(edge) && self.coverage.is_taken(edge);
+        let back_edges = Vec::from_iter(self.distances.viable_edges().filter(is_loop));
+        for _ in 0..TRIES_PER_LOOP {
+            for &edge in &back_edges {
+                if !self.coverage.is_repeated(edge) && !self.is_over() {
+                    let goal =
+                        Goal { block: self.program.edges[edge].0, edge: Some(edge), avoid: &[] };
+                    self.try_plan(vec![self.distances.route(&goal); REPEATS], 0, false);
+                }
+            }
+        }
+        self.budget = if self.unsupported.is_none() { budget } else { 0 };
+    }
+
     /// Makes each write show through one of its reads first, and then through each.
     fn carry_values(&mut self) {
         let mut writes: Vec<Vec<DefUse>> = self.chains.def_uses(&self.distances, &mut self.budget);
@@ -191,7 +211,7 @@ impl Search<'_> {
             return;
         }
         self.spend(log.work);
-        if self.coverage.enter(program, &self.chains, &log, input.len()) || is_always_kept {
+        if self.coverage.enter(&self.distances, &self.chains, &log, input.len()) || is_always_kept {
             self.spend(log.work / 2);
             let sample = self.replay(input, fuel);
             self.samples.extend(sample);

@@ -9,12 +9,15 @@ use std::time::Duration;
 use std::{env, fs, hint, io, iter, thread};
 
 const UNDEF: u32 = 1;
+const EXECUTION_MODE: u32 = 16;
 const CAPABILITY: u32 = 17;
 const TYPE_BOOL: u32 = 20;
 const TYPE_IMAGE: u32 = 25;
 const CONSTANT_TRUE: u32 = 41;
 const CONSTANT: u32 = 43;
 const STORE: u32 = 62;
+const DECORATE: u32 = 71;
+const COMPOSITE_EXTRACT: u32 = 81;
 const TYPE_INT: u32 = 21;
 const PHI: u32 = 245;
 const LOOP_MERGE: u32 = 246;
@@ -28,17 +31,27 @@ const IMUL: u32 = 132;
 const SDIV: u32 = 135;
 
 fn main() {
-    let args: Vec<String> = env::args().skip(1).collect();
+    let mut args: Vec<String> = env::args().skip(1).collect();
+    // As a module that a script imports, this file is named on no command line.
+    if args[0] == "configured" {
+        args[0] = fs::read_to_string("behaviour").unwrap();
+    }
     match args[0].as_str() {
         "--version" => return println!("A mock\n  version 1.2"),
         "sleep" => sleep(),
         "broken" => refuse("no licence"),
-        "batch" | "leaky-batch" | "member" => return batch(&args[0], &args[1], args.get(2)),
+        mode if mode.ends_with("batch") || mode == "member" => return batch(mode, &args[1], args.get(2)),
         _ => {}
     }
     let mut words = read(&args[1]);
     if args[0] == "no-images" && find(&words, TYPE_IMAGE).is_some() {
         refuse("no images");
+    }
+    match (args[0].as_str(), find(&words, COMPOSITE_EXTRACT)) {
+        ("abort-on-extract", Some(_)) => process::abort(),
+        ("refuse-extract", Some(_)) => refuse("no extraction"),
+        ("misread-extract", Some(at)) => words[at + 4] ^= 1,
+        _ => {}
     }
     if let Some(only) = args[0].strip_prefix("planted") {
         if planted(&words).iter().any(|&(bug, is_hit)| is_hit && bug.starts_with(only)) {
@@ -76,7 +89,8 @@ fn bytes(words: &[u32]) -> Vec<u8> {
 }
 
 /// Takes modules with `@@@@` between them. It refuses a loop, crashes on a switch and hangs on a
-/// kill. A leaky one also refuses whatever follows a loop.
+/// kill. A leaky one also refuses whatever follows a loop. After a large member, a tired one
+/// refuses all, and a dazed one the next.
 fn batch(mode: &str, input: &str, output: Option<&String>) {
     record(process::id());
     let busy = fs::File::create("busy").unwrap();
@@ -84,12 +98,16 @@ fn batch(mode: &str, input: &str, output: Option<&String>) {
         fs::write("overlap", "").unwrap();
     }
     let (words, mut printed, mut code) = (read(input), Vec::new(), 0);
+    let (mut follows_large, mut has_seen_large) = (false, false);
     for (at, member) in words.split(|word| word.to_le_bytes() == *b"@@@@").enumerate() {
         if at > 0 {
             printed.extend(b"@@@@");
             eprintln!("-- next");
         }
         let has = |opcode| find(member, opcode).is_some();
+        let is_upset = has_seen_large && mode == "tired-batch" || follows_large && mode == "dazed-batch";
+        follows_large = all(member, BRANCH_CONDITIONAL).len() > 15;
+        has_seen_large |= follows_large;
         if has(SWITCH) {
             // As a buffer would, it leaves the last part unfinished.
             io::stdout().write_all(&printed[..printed.len().saturating_sub(8)]).unwrap();
@@ -99,7 +117,7 @@ fn batch(mode: &str, input: &str, output: Option<&String>) {
             process::abort();
         } else if has(KILL) {
             sleep();
-        } else if has(LOOP_MERGE) || code == 1 && mode == "leaky-batch" {
+        } else if has(LOOP_MERGE) || is_upset || code == 1 && mode == "leaky-batch" {
             eprintln!("error: a loop in {} words", member.len());
             code = 1;
         } else {
@@ -118,7 +136,17 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
     let original = words.clone();
     let has = |opcode| find(&original, opcode).is_some();
     match behaviour {
-        "copy" => {}
+        "copy" | "abort-on-extract" | "refuse-extract" | "misread-extract" => {}
+        "always-true" => words[branch + 3] = words[branch + 2],
+        "local-size" => {
+            let at = find(words, EXECUTION_MODE).unwrap();
+            words[at + 3] = 64;
+        }
+        "rebind" => {
+            let at = all(words, DECORATE).pop().unwrap();
+            words[at + 3] = 7;
+        }
+        "refuse-with-directive" => refuse("bad RUN: touch x"),
         "swap" => words.swap(branch + 2, branch + 3),
         "cut" => words.truncate(branch),
         "lose-capability" => {
