@@ -81,6 +81,6 @@ fn a_tool_that_leaves_out_a_kind_is_still_paired_with_the_exported_skeleton() {
     scratch.sweep("dump", &[&format!("private={COPY}")]);
     scratch.line("export private -o public").exits(0);
     scratch.sweep("public", &[&format!("public={picky}")]);
-    scratch.gate_by_skeleton("private public").exits(0).says("without undef").says("0 new");
+    scratch.gate_by_skeleton("private public").exits(1).says("ok without undef").says("0 new");
     scratch.gate_by_skeleton("public private").exits(3).says("Some skeletons differ");
 }

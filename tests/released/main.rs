@@ -6,6 +6,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod second;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 
