@@ -1,10 +1,12 @@
 //! Gives a tool many modules in one process, and pins each part of its answer on its member.
 //!
-//! Whatever cannot be pinned beyond doubt is run again, in a smaller batch or alone.
+//! Whatever cannot be pinned beyond doubt is run again, in a smaller batch or alone. A tool may
+//! keep state, so each batch ends in a control member, and its refusals count only if that is taken.
 
 use std::fs;
 use std::num::NonZeroUsize;
 use std::process::ExitStatus;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use memchr::memmem;
@@ -17,11 +19,14 @@ use super::template::{Slot, Template};
 use super::{Error, Limits};
 use crate::case::{Case, End, Evidence, File, Finished, Product};
 use crate::check::Pattern;
+use crate::skeleton::Skeleton;
 
 /// A batch that prints more than twice this is split.
 const KEPT_BYTES: usize = 64 << 20;
 /// Higher codes are those of a panic, or of a shell whose child died.
 const LAST_ORDINARY_EXIT_CODE: i32 = 100;
+
+static CONTROL: LazyLock<Case> = LazyLock::new(|| Case::of_skeleton(&Skeleton::one_if()));
 
 /// The `batch` key of a preset.
 #[derive(Clone, Debug, Deserialize)]
@@ -196,6 +201,30 @@ impl Runner {
     }
 
     fn one_process(
+        &self,
+        step: &Step,
+        slot: Slot,
+        members: &[&[u8]],
+        limits: Limits,
+    ) -> Result<Result<Vec<Share>, Derailed>, Error> {
+        // No refusal is taken from the step that writes back.
+        let Some(control) = self.form().of(&CONTROL).ok().filter(|_| slot != Slot::Mid) else {
+            return self.pin_answers(step, slot, members, limits);
+        };
+        let mut shares =
+            match self.pin_answers(step, slot, &[members, &[&control]].concat(), limits)? {
+                Ok(shares) => shares,
+                derailed => return Ok(derailed),
+            };
+        if !matches!(shares.pop(), Some(Share::Done(_))) {
+            for share in shares.iter_mut().filter(|share| matches!(share, Share::Refused(_))) {
+                *share = Share::Unclear;
+            }
+        }
+        Ok(Ok(shares))
+    }
+
+    fn pin_answers(
         &self,
         step: &Step,
         slot: Slot,

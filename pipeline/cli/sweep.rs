@@ -188,8 +188,8 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
     for run in runs.iter().filter(|run| run.origin() == Origin::Tool) {
         if let count @ 1.. = store.count_low_coverage(run, LOW_COVERAGE)? {
             note(format!(
-                "{}: low coverage for {}: `ok`, but checked on under {}% of the edges. The column \
-                 `coverage` of `results` has each share",
+                "{}: low coverage for {}: `ok`, but checked on under {}% of the edges, as when a \
+                 condition is constant. `results.coverage` has each share",
                 run.label,
                 counted(count, "function"),
                 100.0 * LOW_COVERAGE

@@ -30,9 +30,11 @@ pub(super) fn let_loops_repeat(skeleton: &mut Skeleton) {
         let blocks = leading_to(latch, header, &predecessors, |it| dominators.reaches(it));
         let cycle = Cycle { skeleton, dominators, origins: &origins, header, latch, blocks };
         let Some(changing) = cycle.changing_blocks() else { continue };
-        let is_idle = |it| {
-            cycle.blocks.contains(&it) && !changing.contains(&it) && !skeleton.nodes[it].traces
-        };
+        let changes = |it: &Block| changing.contains(it) || skeleton.nodes[*it].traces;
+        // The change may lie in an inner loop, which no run has to skip.
+        let has_change = cycle.blocks.iter().any(changes);
+        let may_change = |it| has_change && it != header && is_loop(&skeleton.nodes[it]);
+        let is_idle = |it| cycle.blocks.contains(&it) && !changes(&it) && !may_change(it);
         if !leading_to(latch, header, &predecessors, is_idle).contains(&header) {
             continue;
         }

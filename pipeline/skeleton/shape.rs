@@ -4,7 +4,7 @@ use rspirv::spirv::ExecutionModel;
 
 use super::value_type::{Value, ValueType, Width};
 use crate::flow::Dominators;
-use crate::index::{IndexVec, Lists};
+use crate::index::{IndexVec, Key, Lists};
 use crate::spirv::Block;
 
 /// A condition, a selector, a phi's input or a returned value.
@@ -197,6 +197,19 @@ impl Skeleton {
             ..BlockShape::default()
         };
         Self::of_nodes(vec![node].into())
+    }
+
+    /// The least that has anything to structurize: an `if` around that block.
+    pub(crate) fn one_if() -> Self {
+        let [arm, merge] = [1, 2].map(Block::new);
+        let (plain, exit) =
+            (BlockShape::default(), Exit::Conditional(Operand::Decision, [arm, merge]));
+        let nodes = vec![
+            BlockShape { header: Some(Header::selection(merge)), exit, ..plain.clone() },
+            BlockShape { traces: true, exit: Exit::Branch(merge), ..plain.clone() },
+            BlockShape { exit: Exit::Return(Operand::Numbered), ..plain },
+        ];
+        Self::of_nodes(nodes.into())
     }
 
     /// Of blocks that have no values.

@@ -22,8 +22,8 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(2);
 
 /// How the tool fared on the least that it must take.
 pub(super) struct Plain {
-    pub(super) case: Case,
-    pub(super) outcome: Outcome,
+    case: Case,
+    outcome: Outcome,
     took: Duration,
 }
 
@@ -76,10 +76,8 @@ pub(super) fn batches_and_kinds(
     let is_worse = |it: &Outcome| it.status.rank() > plain.outcome.status.rank();
     let confirm = |(case, evidence): (&&Case, &Evidence)| {
         let first = outcome(runner, case, evidence);
-        // A lost kind fails a gate, so neither another member nor the machine may be its cause.
-        let is_doubtful =
-            evidence.is_batched || matches!(first.status, Status::Crashed | Status::Timeout);
-        match is_worse(&first) && is_doubtful {
+        // A lost kind fails a gate, so the machine or another member must not be its cause.
+        match is_worse(&first) && first.status.is_grave() {
             true => Ok(outcome(runner, case, &runner.alone(case)?)),
             false => Ok(first),
         }

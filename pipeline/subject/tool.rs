@@ -1,5 +1,6 @@
 //! An external structurizer that is known to work: its trips, its repeats, and their verdict.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -15,13 +16,15 @@ use crate::interrupt;
 use crate::outcome::{Category, Outcome, Status};
 use crate::skeleton::Kind;
 
+/// About how much of what a batch refused is tried again.
+const RETRIED_WORDS: usize = 1 << 14;
+
 pub(super) struct Tool {
     spec: String,
     runner: Runner,
     options: Options,
     identity: Identity,
     batch_size: usize,
-    plain: probe::Plain,
     /// Its outcome in one block on each kind that is left out.
     kind_faults: BTreeMap<Kind, Outcome>,
 }
@@ -59,15 +62,7 @@ impl Tool {
             (runner.digest().to_owned(), kind_faults.keys().copied().collect());
         let identity =
             Identity { version, digest, libraries, limits, trips, check: check::VERSION, left_out };
-        Ok(Self {
-            spec: spec.to_owned(),
-            runner,
-            options,
-            identity,
-            batch_size,
-            plain,
-            kind_faults,
-        })
+        Ok(Self { spec: spec.to_owned(), runner, options, identity, batch_size, kind_faults })
     }
 
     /// The attempt that decides each case, and the outcome of all its attempts.
@@ -118,25 +113,24 @@ impl Tool {
         Ok(attempts)
     }
 
-    /// A tool that keeps state may refuse a member because of an earlier one. So the refused ones
-    /// go through again without the others and in reverse order, with the plain module last.
+    /// A tool that keeps state may refuse a member because of an earlier one, and then recover. So
+    /// the refused ones go through again, without the others and in reverse order. Only the smallest
+    /// do, as all would take as long again.
     fn refusals_hold(&self, batch: &[&Case], attempts: &[Attempt]) -> Result<bool, Error> {
-        let (mut cases, mut expected) = (Vec::new(), Vec::new());
-        for (&case, attempt) in batch.iter().zip(attempts).rev() {
-            let outcome = attempt.outcome();
-            if attempt.is_batched() && !outcome.status.passes() && !outcome.status.is_grave() {
-                cases.push(case);
-                expected.push(outcome);
-            }
-        }
-        // One is as quickly run alone.
-        if cases.len() <= 1 {
-            return Ok(false);
-        }
-        cases.push(&self.plain.case);
-        let mut again = Vec::from_iter(self.travel(&cases)?.iter().map(Attempt::outcome));
-        let control = again.pop().map(|outcome| outcome.status);
-        Ok(control == Some(self.plain.outcome.status) && again == expected)
+        let is_refused = |&at: &usize| {
+            let status = attempts[at].outcome().status;
+            attempts[at].is_batched() && !status.passes() && !status.is_grave()
+        };
+        let (mut refused, mut words) = (Vec::from_iter((0..batch.len()).filter(is_refused)), 0);
+        refused.sort_by_key(|&at| batch[at].words().len());
+        refused.retain(|&at| {
+            let has_room = words < RETRIED_WORDS;
+            words += batch[at].words().len();
+            has_room
+        });
+        refused.sort_by_key(|&at| Reverse(at));
+        let again = self.travel(&Vec::from_iter(refused.iter().map(|&at| batch[at])))?;
+        Ok(refused.iter().zip(again).all(|(&at, again)| again.outcome() == attempts[at].outcome()))
     }
 
     fn each_alone(&self, cases: &[&Case]) -> Result<Vec<Attempt>, Error> {
