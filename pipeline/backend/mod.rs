@@ -53,9 +53,9 @@ pub(crate) enum Error {
     Unknown(String),
     #[error("cannot use `{spec}`: {reason}")]
     Unusable { spec: String, reason: String },
-    /// One of its files is not there.
+    /// What the user typed cannot work with any build of the tool, as when a file is not there.
     #[error("cannot use `{spec}`: {reason}")]
-    Missing { spec: String, reason: String },
+    Misnamed { spec: String, reason: String },
     #[error("cannot run {}", program.display())]
     Run { program: PathBuf, source: io::Error },
     #[error("{} was changed or removed while it was in use", .0.display())]

@@ -41,9 +41,13 @@ fn is_executable(path: &Path) -> bool {
 
 /// Whether an argument names code, as in `python3 tool.py` or `nice ./tool`, and not data or a log.
 pub(super) fn is_code(argument: &Path) -> bool {
+    is_executable(argument) || is_script(argument) && argument.is_file()
+}
+
+/// By its name alone.
+pub(super) fn is_script(path: &Path) -> bool {
     const SCRIPTS: [&str; 9] = ["py", "sh", "js", "mjs", "pl", "rb", "lua", "jar", "wasm"];
-    let is_script = argument.extension().is_some_and(|end| SCRIPTS.iter().any(|own| end == *own));
-    is_executable(argument) || is_script && argument.is_file()
+    path.extension().is_some_and(|end| SCRIPTS.iter().any(|own| end == *own))
 }
 
 /// A file that is part of a tool, as it was when the tool was opened.

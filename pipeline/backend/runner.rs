@@ -43,10 +43,10 @@ impl Runner {
     /// Finds the programs of the tool that `spec` names.
     pub(crate) fn new(spec: &str, presets: &Presets, limits: Limits) -> Result<Self, Error> {
         let unusable = |reason| Error::Unusable { spec: spec.to_owned(), reason };
-        let missing = |reason| Error::Missing { spec: spec.to_owned(), reason };
-        let preset = presets.resolve(spec).map_err(unusable)?;
+        let misnamed = |reason| Error::Misnamed { spec: spec.to_owned(), reason };
+        let preset = presets.resolve(spec).map_err(misnamed)?;
         let locate = |slot, names| match preset.commands().any(|command| command.mentions(slot)) {
-            true => program::locate(names).map_err(missing),
+            true => program::locate(names).map_err(misnamed),
             false => Ok(PathBuf::new()),
         };
         let program = locate(Slot::Program, &preset.program)?;
@@ -55,12 +55,12 @@ impl Runner {
         let mut files = vec![program.clone(), helper.clone()];
         // Another build of this program is the same tool, as long as it has the same check.
         for command in preset.commands().filter(|command| !command.mentions(Slot::This)) {
-            files.push(program::locate(&preset.program_names(command)).map_err(missing)?);
+            files.push(program::locate(&preset.program_names(command)).map_err(misnamed)?);
             files.extend(
                 command.arguments().iter().map(PathBuf::from).filter(|it| program::is_code(it)),
             );
         }
-        files.extend(named_files::listed(&preset.files).map_err(missing)?);
+        files.extend(named_files::listed(&preset.files).map_err(misnamed)?);
         let mut digest = blake3::Hasher::new();
         digest.update(&serde_json::to_vec(&preset).expect("a preset is plain data"));
         let mut pinned: Vec<Pinned> = Vec::new();
@@ -104,6 +104,15 @@ impl Runner {
     /// Of the other files that its commands name.
     pub(crate) fn named_files(&self) -> Fingerprints {
         Fingerprints::of(self.named.iter())
+    }
+
+    /// An argument that names a script which is not there, as in `python3 tol.py`.
+    pub(crate) fn absent_script(&self) -> Option<&str> {
+        let mut arguments =
+            self.preset.commands().flat_map(Template::arguments).map(String::as_str);
+        let is_plain = |word: &str| !word.contains(['{', ' ', '=']);
+        arguments
+            .find(|&it| is_plain(it) && program::is_script(it.as_ref()) && !Path::new(it).exists())
     }
 
     pub(crate) fn dialect(&self) -> Dialect<'_> {

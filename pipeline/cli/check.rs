@@ -20,7 +20,8 @@ use crate::subject::{self, Subject};
 
 /// Judge a few modules without a store, as `git bisect run` needs
 ///
-/// Exits 0 if all pass, 1 if one does not, 3 if a file could not be read, and 125 if a structurizer cannot be run.
+/// Exits 0 if all pass, 1 if one does not, 3 if a file could not be read, and 125 if a
+/// structurizer cannot be run.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files, folders such as that of a triage, or the first hex digits of stored digests
@@ -29,7 +30,7 @@ pub(super) struct Args {
     /// Repeat it to see which has which fault. See `spvsweep structurizers`
     #[arg(short, long, required = true, value_name = "[LABEL=]STRUCTURIZER")]
     structurizer: Vec<String>,
-    /// Exit 2, and not 125, if a structurizer's program does not exist
+    /// Exit 2, and not 125, if a structurizer is mistyped, or its program or script does not exist
     #[arg(long)]
     must_exist: bool,
     #[command(flatten)]
@@ -60,10 +61,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
     let runs: Vec<Vec<Vec<Row>>> = match named.iter().map(judge).collect() {
         Ok(runs) => runs,
-        Err(error @ subject::Error::Missing { .. }) if args.must_exist => return Err(error.into()),
+        Err(error @ subject::Error::Misnamed { .. }) if args.must_exist => return Err(error.into()),
         Err(
             error @ (subject::Error::Unusable { .. }
-            | subject::Error::Missing { .. }
+            | subject::Error::Misnamed { .. }
             | subject::Error::Run { .. }
             | subject::Error::Changed(_)),
         ) => {
@@ -104,7 +105,8 @@ fn warn_of_low_coverage(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row
                     && share < LOW_COVERAGE
                 {
                     note(format!(
-                        "{label}: low coverage for %{id} of {}: `ok`, but checked on {:.0}% of its edges",
+                        "{label}: low coverage for %{id} of {}: `ok`, but checked on \
+                         {:.0}% of its edges",
                         escape::terminal(&module.place),
                         100.0 * share
                     ));

@@ -75,7 +75,10 @@ impl Comparison {
         let are_tools = [&self.base, &self.candidate].iter().all(|run| run.check > Some(1));
         let lost = self.candidate.kinds_lost_since(&self.base);
         let consequence = Kind::names(&lost).map(|names| {
-            format!(" The candidate alone fails on {names} in one block, so each function that has any of that has regressed.")
+            format!(
+                " The candidate alone fails on {names} in one block, so each function \
+                 that has any of that has regressed."
+            )
         });
         (old != new && (are_tools || !lost.is_empty() || self.matching == Match::Skeleton)).then(
             || {

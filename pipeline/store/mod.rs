@@ -109,7 +109,10 @@ pub enum Error {
     )]
     OlderSweep(PathBuf),
     /// The file was deleted under a sweep that is still running, and whose log lies in its place.
-    #[error("a sweep is still writing to {}, though it was deleted: stop that sweep first", .0.display())]
+    #[error(
+        "a sweep is still writing to {}, though it was deleted: stop that sweep first",
+        .0.display()
+    )]
     DeletedInUse(PathBuf),
     /// The shards given to `merge` do not make one sweep.
     #[error("{0}; nothing was merged")]

@@ -12,7 +12,8 @@ pub(crate) struct Identity {
     pub(crate) version: Option<String>,
     /// Of its programs and command lines.
     pub(crate) digest: String,
-    /// All else that it loads, or that its commands name. `None` if that is unknown, or differs between shards.
+    /// All else that it loads, or that its commands name. `None` if that is unknown, or differs
+    /// between shards.
     pub(crate) libraries: Option<Fingerprints>,
     /// The options that shape its outcomes, as typed.
     pub(crate) limits: String,

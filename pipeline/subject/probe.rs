@@ -45,6 +45,10 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
         tried = attempt()?;
     }
     let Outcome { status, failure: Some(failure), .. } = &tried.0.outcome else { return Ok(tried) };
+    if let Some(script) = runner.absent_script() {
+        let reason = format!("`{script}` does not exist ({})", failure.detail);
+        return Err(Error::Misnamed { spec: spec.to_owned(), reason });
+    }
     let reason =
         format!("on a valid module of one block, its outcome is `{status}` ({})", failure.detail);
     Err(Error::Unusable { spec: spec.to_owned(), reason })

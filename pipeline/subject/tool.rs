@@ -36,14 +36,14 @@ impl Tool {
     /// Finds the tool that `spec` names, and tries it.
     pub(super) fn open(spec: &str, presets: &Presets, options: Options) -> Result<Self, Error> {
         let mut runner = Runner::new(spec, presets, options.limits)?;
-        let unusable =
-            |reason: &str| Error::Unusable { spec: spec.to_owned(), reason: reason.into() };
+        let misnamed =
+            |reason: &str| Error::Misnamed { spec: spec.to_owned(), reason: reason.into() };
         if options.trips > 1 && runner.form() != Form::Spirv {
-            return Err(unusable(
+            return Err(misnamed(
                 "--trips feeds a tool its own output, and this one takes no SPIR-V",
             ));
         } else if options.trips > 1 && !runner.writes_spirv() {
-            return Err(unusable("--trips feeds a tool its own output, and this one has no {out}"));
+            return Err(misnamed("--trips feeds a tool its own output, and this one has no {out}"));
         }
         runner.keep_to_one_device()?;
         let (probed, version) =

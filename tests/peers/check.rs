@@ -62,6 +62,8 @@ fn the_bisect_script_stops_on_a_mistyped_program() {
     for (build, tool, code) in [
         ("true", "naga:build/nagga", 255),
         ("true", "cmd:no-such-program {in}", 255),
+        ("true", "cmd:sh no-such-script.sh {in}", 255),
+        ("true", "vulkan:no-such-manifest.json", 255),
         ("no-such-builder", &spec("copy"), 255),
         ("false", &spec("copy"), 125),
         ("true", &spec("broken"), 125),

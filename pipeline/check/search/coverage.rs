@@ -13,7 +13,8 @@ const RUNS_PER_EDGE: u8 = 2;
 /// A loop has been repeated once a run takes its back edge this often in a row.
 pub(super) const REPEATS: usize = 5;
 
-/// How surely a wrong value would show in one run. A def-use pair is shown once these add up to `SURELY`.
+/// How surely a wrong value would show in one run. A def-use pair is shown once these add up
+/// to `SURELY`.
 type Weight = u8;
 /// Arithmetic alone carries it into the buffer.
 const SURELY: Weight = 8;

@@ -1,4 +1,5 @@
-//! Finds inputs on which a skeleton takes each edge and repeats each loop, and on which each write shows in the result.
+//! Finds inputs on which a skeleton takes each edge and repeats each loop, and on which each write
+//! shows in the result.
 //!
 //! A run is steered as it goes: each decision's threshold is left open until the decision is made.
 //! An input is kept if its run ends, and takes an edge or carries a value as few before it did.

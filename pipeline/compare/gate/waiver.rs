@@ -140,7 +140,10 @@ impl TryFrom<String> for Harm {
             "missing" => Ok(Self::Missing),
             "ambiguous" => Ok(Self::Ambiguous),
             _ => name.parse().map(Self::Status).map_err(|_| {
-                format!("`{name}` is not a status (such as `crashed`), `lost-kind`, `missing` or `ambiguous`")
+                format!(
+                    "`{name}` is not a status (such as `crashed`), `lost-kind`, \
+                     `missing` or `ambiguous`"
+                )
             }),
         }
     }

@@ -40,7 +40,9 @@ fn main() {
         "--version" => return println!("A mock\n  version 1.2"),
         "sleep" => sleep(),
         "broken" => refuse("no licence"),
-        mode if mode.ends_with("batch") || mode == "member" => return batch(mode, &args[1], args.get(2)),
+        mode if mode.ends_with("batch") || mode == "member" => {
+            return batch(mode, &args[1], args.get(2));
+        }
         _ => {}
     }
     let mut words = read(&args[1]);
@@ -105,7 +107,8 @@ fn batch(mode: &str, input: &str, output: Option<&String>) {
             eprintln!("-- next");
         }
         let has = |opcode| find(member, opcode).is_some();
-        let is_upset = has_seen_large && mode == "tired-batch" || follows_large && mode == "dazed-batch";
+        let is_upset =
+            has_seen_large && mode == "tired-batch" || follows_large && mode == "dazed-batch";
         follows_large = all(member, BRANCH_CONDITIONAL).len() > 15;
         has_seen_large |= follows_large;
         if has(SWITCH) {
