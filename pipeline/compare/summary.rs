@@ -8,6 +8,7 @@ use super::change::{Change, Pair};
 use super::record::{Entry, Example};
 use crate::figure::{Figure, FigureSums, PerFigure};
 use crate::outcome::Status;
+use crate::skeleton::Kind;
 use crate::store::{BugId, SweptModule};
 
 /// How many functions passed, out of how many.
@@ -47,13 +48,14 @@ impl<K> Default for Groups<K> {
 }
 
 impl<K: Ord + Copy> Groups<K> {
-    /// Counts `entry` under its own status, bug and category.
+    /// Counts `entry` under its own status, bug and category, or if it passes, the kinds that it lost.
     pub(crate) fn add(&mut self, key: K, entry: Entry<'_>) {
         let categories = self
             .0
             .entry((key, entry.row.status.into(), entry.row.bug.as_ref().map(|bug| bug.0)))
             .or_default();
-        let category = entry.row.category.as_deref().unwrap_or_default();
+        let lost = Kind::names(&entry.row.left_out);
+        let category = entry.row.category.as_deref().or(lost.as_deref()).unwrap_or_default();
         if let Some(group) = categories.get_mut(category) {
             group.functions += 1;
             group.smallest.keep_smaller(entry);

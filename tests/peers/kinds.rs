@@ -40,6 +40,15 @@ fn a_function_that_loses_a_kind_in_the_candidate_alone_has_regressed() {
 }
 
 #[test]
+fn functions_that_lose_other_kinds_are_listed_apart() {
+    let scratch = mock::scratch();
+    let kinds = crate::support::repo("tests/cases/kinds");
+    scratch.ok(&["sweep", &kinds, "-s", &spec("copy"), "-s", &spec("refuse-extract")]);
+    let said = scratch.run(&["gate", "1", "2"]).exits(1).stdout;
+    assert!(said.contains("ok without vector") && said.contains("ok without image"), "{said}");
+}
+
+#[test]
 fn a_waiver_has_to_name_a_lost_kind() {
     let scratch = swept("abort-on-extract");
     for (covers, code) in [("", 1), ("covers = ['lost-kind']", 0)] {
