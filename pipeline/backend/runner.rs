@@ -158,13 +158,15 @@ impl Runner {
         Ok(numbered.or(lines.first()).cloned().filter(|_| finished.succeeded()))
     }
 
-    /// Keeps each later `spvsweep drive` to the device that the first one names.
-    pub(crate) fn keep_to_one_device(&mut self) -> Result<(), Error> {
+    /// Keeps each later `spvsweep drive` to the device that the first one names. Returns that name,
+    /// which is also a driver's [`version`](Self::version).
+    pub(crate) fn keep_to_one_device(&mut self) -> Result<Option<String>, Error> {
         let is_drive = self.preset.version.as_ref().is_some_and(|it| it.mentions(Slot::This));
-        if is_drive && let Some(device) = self.version()? {
-            self.preset.env.insert(vulkan::DEVICE_VARIABLE.to_owned(), device);
+        let device = if is_drive { self.version()? } else { None };
+        if let Some(device) = &device {
+            self.preset.env.insert(vulkan::DEVICE_VARIABLE.to_owned(), device.clone());
         }
-        Ok(())
+        Ok(device)
     }
 
     /// Gives the case processes of its own.

@@ -110,26 +110,26 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Vec<u32>, Box<Outcome>> 
 }
 
 fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
+    let module = output.module();
     let mut judgement = match case.scope() {
-        Scope::Skeleton => compare_with_skeleton(case, input, &output),
+        Scope::Skeleton => compare_with_skeleton(case, input, &module),
         // A real shader's result also depends on its other invocations and resources.
         Scope::WholeModule => {
             Outcome::accepted("a whole module's output is validated, and not run").into()
         }
     };
-    judgement.outcome.figures = figures::count(input, &output.module());
+    judgement.outcome.figures = figures::count(input, &module);
     Judgement { output: Some(output), ..judgement }
 }
 
-fn compare_with_skeleton(case: &Case, input: &Module, output: &Case) -> Judgement {
-    let module = output.module();
-    if let Some((signature, detail)) = interface::change(input, &module) {
+fn compare_with_skeleton(case: &Case, input: &Module, output: &Module) -> Judgement {
+    if let Some((signature, detail)) = interface::change(input, output) {
         return Outcome::not_passed(Status::Wrong, Category::WrongBehaviour, detail)
             .with_signature(signature)
             .into();
     }
     let judgement = of_behaviour(behaviour::compare(case, output.words()), case);
-    let outcome = judgement.outcome.noting(interface::note_on_bindings(input, &module));
+    let outcome = judgement.outcome.noting(interface::note_on_bindings(input, output));
     Judgement { outcome, ..judgement }
 }
 

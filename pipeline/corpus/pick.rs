@@ -20,9 +20,14 @@ pub(crate) struct Pick {
 
 impl Pick {
     /// `path` is the file as the user knows it.
-    pub(crate) fn new(words: Vec<u32>, file: PathBuf, path: &str, member: Option<&str>) -> Self {
-        let (digest, place) = (Digest::of(&words), place(path, member));
-        Self { words, digest, file, place, is_member: member.is_some() }
+    pub(crate) fn new(
+        words: Vec<u32>,
+        digest: Digest,
+        file: PathBuf,
+        path: &str,
+        member: Option<&str>,
+    ) -> Self {
+        Self { words, digest, file, place: place(path, member), is_member: member.is_some() }
     }
 }
 
@@ -71,7 +76,8 @@ impl Sink for Picker<'_> {
         if !digest.to_string().starts_with(self.prefix) {
             return;
         }
-        let new = Pick::new(words.into(), self.path.into(), &self.path.to_string_lossy(), member);
+        let new =
+            Pick::new(words.into(), digest, self.path.into(), &self.path.to_string_lossy(), member);
         let mut picked = self.picked();
         // One place stands for all copies, in whatever order they are met: the first by name, but a
         // whole file ahead of a member, such as a listing in the issue beside it.

@@ -25,10 +25,9 @@ pub(crate) fn reread(store: &Store, digest: Digest, run: Option<RunId>) -> Resul
         for path in [source.absolute.as_path(), Path::new(&source.path)] {
             let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
             if tried.insert((real.clone(), source.member.clone())) {
-                match corpus::find(path, source.member.as_deref(), digest) {
-                    Ok(words) => {
-                        return Ok(Pick::new(words, real, &source.path, source.member.as_deref()));
-                    }
+                let member = source.member.as_deref();
+                match corpus::find(path, member, digest) {
+                    Ok(words) => return Ok(Pick::new(words, digest, real, &source.path, member)),
                     Err(error) => first = first.or(Some(error)),
                 }
             }

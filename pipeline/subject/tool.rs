@@ -45,9 +45,9 @@ impl Tool {
         } else if options.trips > 1 && !runner.writes_spirv() {
             return Err(misnamed("--trips feeds a tool its own output, and this one has no {out}"));
         }
-        runner.keep_to_one_device()?;
-        let (probed, version) =
-            rayon::join(|| probe::one_block(spec, &runner), || runner.version());
+        let device = runner.keep_to_one_device()?;
+        let version = || if device.is_some() { Ok(device) } else { runner.version() };
+        let (probed, version) = rayon::join(|| probe::one_block(spec, &runner), version);
         let (plain, libraries) = probed?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
         // Reading a large tool's libraries takes as long as trying it.
