@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use rspirv::spirv::{ExecutionModel, Op};
+use rspirv::spirv::ExecutionModel;
 use strum::VariantArray;
 use tempfile::TempDir;
 
@@ -98,8 +98,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// The stage of the first entry point, as glslang spells it.
 pub(crate) fn stage(module: &Module) -> &'static str {
-    let entry_point = module.instructions().find(|each| each.is(Op::EntryPoint));
-    match entry_point.and_then(|entry| ExecutionModel::from_u32(entry.id(1).0)) {
+    match module.execution_model() {
         Some(ExecutionModel::Vertex) => "vert",
         Some(ExecutionModel::TessellationControl) => "tesc",
         Some(ExecutionModel::TessellationEvaluation) => "tese",

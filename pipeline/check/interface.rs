@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use crate::spirv::{Id, Instruction, Module};
 
 /// What makes the output do otherwise on a device: a signature, and a detail.
 pub(super) fn change(input: &Module, output: &Module) -> Option<(&'static str, String)> {
-    let (old, new) = (stage(input)?, stage(output)?);
+    let (old, new) = (input.execution_model()?, output.execution_model()?);
     if old != new {
         let detail =
             format!("the output is a {new:?} shader where the original is a {old:?} shader");
@@ -37,11 +37,7 @@ pub(super) fn note_on_bindings(input: &Module, output: &Module) -> Option<String
 }
 
 fn globals<'a>(module: &Module<'a>, op: Op) -> impl Iterator<Item = Instruction<'a>> {
-    module.instructions().take_while(|it| !it.is(Op::Function)).filter(move |it| it.is(op))
-}
-
-fn stage(module: &Module) -> Option<ExecutionModel> {
-    ExecutionModel::from_u32(globals(module, Op::EntryPoint).next()?.id(1).0)
+    module.globals().filter(move |it| it.is(op))
 }
 
 /// A constant that is decorated as the built-in overrides an execution mode.

@@ -74,21 +74,20 @@ impl Comparison {
             [&self.base, &self.candidate].map(|run| run.left_out.as_deref().unwrap_or("nothing"));
         let are_tools = [&self.base, &self.candidate].iter().all(|run| run.check > Some(1));
         let lost = self.candidate.kinds_lost_since(&self.base);
-        let consequence = Kind::names(&lost).map(|names| {
-            format!(
-                " The candidate alone fails on {names} in one block, so each function \
-                 that has any of that has regressed."
-            )
-        });
-        (old != new && (are_tools || !lost.is_empty() || self.matching == Match::Skeleton)).then(
-            || {
-                format!(
-                    "Some skeletons differ between the runs: the base's do without {old}, and the \
-                 candidate's without {new}.{}",
-                    consequence.unwrap_or_default()
-                )
-            },
-        )
+        if old == new || !are_tools && lost.is_empty() && self.matching != Match::Skeleton {
+            return None;
+        }
+        let mut remark = format!(
+            "Some skeletons differ between the runs: the base's do without {old}, and the \
+             candidate's without {new}."
+        );
+        if let Some(names) = Kind::names(&lost) {
+            remark += &format!(
+                " The candidate alone fails on {names} in one block, so each function that has \
+                 any of that has regressed."
+            );
+        }
+        Some(remark)
     }
 
     /// Only written SPIR-V has added blocks.

@@ -18,7 +18,7 @@ pub(super) struct Globals {
 impl Globals {
     pub(super) fn new(module: &Module) -> Self {
         let mut known = HashMap::new();
-        for instruction in module.instructions().take_while(|it| !it.is(Op::Function)) {
+        for instruction in module.globals() {
             if let Some(op @ (Op::TypeBool | Op::TypeInt | Op::TypePointer | Op::Constant)) =
                 instruction.op()
                 && let Some(result) = module.result_word(instruction)

@@ -188,9 +188,7 @@ impl<'a> Extractor<'a> {
                 for &site in sites {
                     let node = &mut self.nodes[site.block()];
                     match site {
-                        Site::Write(_) if ty.is_writable() && !is_composite => {
-                            node.writes.push(value)
-                        }
+                        Site::Write(_) if ty.is_place() => node.writes.push(value),
                         Site::Insert(_) if is_composite => node.writes.push(value),
                         Site::Read(_) | Site::Write(_) | Site::Insert(_) => node.reads.push(value),
                         Site::Exit(_) | Site::Phi(..) => {}

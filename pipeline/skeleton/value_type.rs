@@ -91,6 +91,6 @@ impl ValueType {
 
     /// Whether a block can store to it or, for a composite, insert into it.
     pub(crate) fn is_writable(self) -> bool {
-        matches!(self, Self::Variable | Self::Pointer { .. } | Self::Composite { .. })
+        self.is_place() || matches!(self, Self::Composite { .. })
     }
 }

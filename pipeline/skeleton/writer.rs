@@ -29,8 +29,7 @@ pub(super) type Built<T = ()> = Result<T, dr::Error>;
 
 /// Whether a module declares the constant that each skeleton does.
 pub(crate) fn has_marker(module: &Module) -> bool {
-    let mut globals = module.instructions().take_while(|each| !each.is(Op::Function));
-    globals.any(|each| each.is(Op::Constant) && each.words()[3..] == [SCRAMBLE])
+    module.globals().any(|each| each.is(Op::Constant) && each.words()[3..] == [SCRAMBLE])
 }
 
 /// The values of a selector: `count` of them in a row.

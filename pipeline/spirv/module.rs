@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use rspirv::spirv::{Capability, Decoration, ExecutionMode, MAGIC_NUMBER, Op};
+use rspirv::spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, MAGIC_NUMBER, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
@@ -90,6 +90,17 @@ impl<'a> Module<'a> {
         self.between(Offset(HEADER_WORDS as u32), Offset(self.words().len() as u32))
     }
 
+    /// The instructions ahead of the first function.
+    pub(crate) fn globals(&self) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
+        self.instructions().take_while(|each| !each.is(Op::Function))
+    }
+
+    /// Of the first entry point.
+    pub(crate) fn execution_model(&self) -> Option<ExecutionModel> {
+        let entry_point = self.instructions().find(|each| each.is(Op::EntryPoint))?;
+        ExecutionModel::from_u32(entry_point.id(1).0)
+    }
+
     pub(crate) fn between(&self, start: Offset, end: Offset) -> Instructions<'a> {
         Instructions::new(self.words(), start, end)
     }
@@ -128,8 +139,7 @@ impl<'a> Module<'a> {
     /// Whether the value is decorated `RelaxedPrecision`.
     pub(crate) fn is_relaxed(&self, value: Id) -> bool {
         let relaxed = self.relaxed.get_or_init(|| {
-            let globals = self.instructions().take_while(|each| !each.is(Op::Function));
-            let decorations = globals.filter(|each| each.is(Op::Decorate));
+            let decorations = self.globals().filter(|each| each.is(Op::Decorate));
             let relaxed =
                 decorations.filter(|it| it.id(2).0 == Decoration::RelaxedPrecision as u32);
             relaxed.map(|decoration| decoration.id(1)).collect()
