@@ -17,28 +17,44 @@ fn released(name: &str) -> String {
     repo(&format!("tests/released/{name}"))
 }
 
-fn with_store(name: &str) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.write(name, fs::read(released("store.db")).unwrap());
-    symlink(released("dump"), scratch.path("dump")).unwrap();
-    scratch
+/// The fixtures of one release.
+struct Release {
+    folder: &'static str,
+    views: &'static [&'static str],
 }
 
-/// Each view has the rows that the release printed, in the columns that it had.
-#[track_caller]
-fn assert_whole(scratch: &Scratch) {
-    for view in ["results", "sources", "skipped", "totals", "runs"] {
-        let expected = fs::read_to_string(released(&format!("views/{view}.csv"))).unwrap();
-        let columns = expected.lines().next().unwrap();
-        let sql = format!("SELECT {columns} FROM {view} ORDER BY 1, 3, 4, 5");
-        assert_eq!(scratch.ok(&["query", "--sql", &sql, "--format", "csv"]), expected);
+const FIRST: Release =
+    Release { folder: ".", views: &["results", "sources", "skipped", "totals", "runs"] };
+
+impl Release {
+    fn file(&self, name: &str) -> String {
+        released(&format!("{}/{name}", self.folder))
+    }
+
+    fn with_store(&self, name: &str) -> Scratch {
+        let scratch = Scratch::new();
+        scratch.write(name, fs::read(self.file("store.db")).unwrap());
+        symlink(self.file("dump"), scratch.path("dump")).unwrap();
+        scratch
+    }
+
+    /// Each view has the rows that the release printed, in the columns that it had.
+    #[track_caller]
+    fn assert_whole(&self, scratch: &Scratch) {
+        for &view in self.views {
+            let expected = fs::read_to_string(self.file(&format!("views/{view}.csv"))).unwrap();
+            let columns = expected.lines().next().unwrap();
+            let order = if view == "motifs" { "1, 2" } else { "1, 3, 4, 5" };
+            let sql = format!("SELECT {columns} FROM {view} ORDER BY {order}");
+            assert_eq!(scratch.ok(&["query", "--sql", &sql, "--format", "csv"]), expected);
+        }
     }
 }
 
 #[test]
 fn the_store_opens_whole_with_the_schema_of_a_new_one() {
-    let scratch = with_store("spvsweep.db");
-    assert_whole(&scratch);
+    let scratch = FIRST.with_store("spvsweep.db");
+    FIRST.assert_whole(&scratch);
     scratch.ok(&["sweep", "dump", "--db", "new.db"]);
     let schema = "SELECT name, sql FROM sqlite_schema ORDER BY name";
     assert_eq!(scratch.rows(schema), scratch.rows_in("new.db", schema));
@@ -48,27 +64,27 @@ fn the_store_opens_whole_with_the_schema_of_a_new_one() {
 
 #[test]
 fn the_store_merges_whole() {
-    let scratch = with_store("old.db");
+    let scratch = FIRST.with_store("old.db");
     scratch.ok(&["merge", "old.db"]);
-    assert_whole(&scratch);
+    FIRST.assert_whole(&scratch);
     scratch.ok(&["compare", "sink", "scoped", "--base-db", "old.db"]);
     assert!(fs::read(scratch.path("old.db")).unwrap() == fs::read(released("store.db")).unwrap());
 }
 
 #[test]
 fn a_store_that_cannot_be_written_is_read_as_it_is() {
-    let scratch = with_store("spvsweep.db");
+    let scratch = FIRST.with_store("spvsweep.db");
     // Permissions do not bind root. A later file format than SQLite's own binds everyone.
     let mut bytes = fs::read(scratch.path("spvsweep.db")).unwrap();
     bytes[18..20].copy_from_slice(&[3, 1]);
     scratch.write("spvsweep.db", &bytes);
-    assert_whole(&scratch);
+    FIRST.assert_whole(&scratch);
     assert!(fs::read(scratch.path("spvsweep.db")).unwrap() == bytes);
 }
 
 #[test]
 fn its_runs_and_baselines_gate_a_new_sweep() {
-    let scratch = with_store("spvsweep.db");
+    let scratch = FIRST.with_store("spvsweep.db");
     let copy = "same=cmd:cp {in} {out}";
     scratch.ok(&["sweep", "dump", "--cache", "-s", copy, "-s", "again=sink"]);
     assert_eq!(scratch.rows("SELECT reused FROM runs WHERE run = 'same'"), ["0"]);
@@ -87,7 +103,7 @@ fn its_runs_and_baselines_gate_a_new_sweep() {
 
 #[test]
 fn a_copy_of_the_store_holds_the_same_runs() {
-    let scratch = with_store("old.db");
+    let scratch = FIRST.with_store("old.db");
     scratch.ok(&["merge", "old.db"]);
     scratch.run(&["gate", "sink", "sink", "--base-db", "old.db"]).exits(2);
     assert_eq!(scratch.rows("SELECT count(*) FROM runs WHERE ordinal != run_id"), ["0"]);

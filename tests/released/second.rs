@@ -8,52 +8,34 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 
-use crate::released;
+use crate::Release;
 use crate::support::{Scratch, repo};
 
 const COPY: &str = "same=cmd:cp {in} {out}";
-
-fn second(name: &str) -> String {
-    released(&format!("second/{name}"))
-}
-
-fn with_store(name: &str) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.write(name, fs::read(second("store.db")).unwrap());
-    symlink(second("dump"), scratch.path("dump")).unwrap();
-    scratch
-}
-
-#[track_caller]
-fn assert_whole(scratch: &Scratch) {
-    for view in ["results", "sources", "skipped", "totals", "runs", "bugs", "motifs"] {
-        let expected = fs::read_to_string(second(&format!("views/{view}.csv"))).unwrap();
-        let columns = expected.lines().next().unwrap();
-        let order = if view == "motifs" { "1, 2" } else { "1, 3, 4, 5" };
-        let sql = format!("SELECT {columns} FROM {view} ORDER BY {order}");
-        assert_eq!(scratch.ok(&["query", "--sql", &sql, "--format", "csv"]), expected);
-    }
-}
+const SECOND: Release = Release {
+    folder: "second",
+    views: &["results", "sources", "skipped", "totals", "runs", "bugs", "motifs"],
+};
 
 #[test]
 fn the_store_opens_and_merges_whole() {
-    let scratch = with_store("spvsweep.db");
-    assert_whole(&scratch);
+    let scratch = SECOND.with_store("spvsweep.db");
+    SECOND.assert_whole(&scratch);
     scratch.ok(&["sweep", "dump", "--db", "new.db"]);
     let schema = "SELECT name, sql FROM sqlite_schema ORDER BY name";
     assert_eq!(scratch.rows(schema), scratch.rows_in("new.db", schema));
 
-    let scratch = with_store("old.db");
+    let scratch = SECOND.with_store("old.db");
     scratch.ok(&["merge", "old.db"]);
-    assert_whole(&scratch);
+    SECOND.assert_whole(&scratch);
 }
 
 #[test]
 fn a_store_is_not_migrated_under_an_older_sweep() {
-    let scratch = with_store("spvsweep.db");
+    let scratch = SECOND.with_store("spvsweep.db");
     let claim = File::create(scratch.path("spvsweep.db-sweep-2")).unwrap();
     claim.lock().unwrap();
-    assert_whole(&scratch);
+    SECOND.assert_whole(&scratch);
     scratch.ok(&["runs"]);
     for command in
         [&["sweep", "dump"][..], &["runs", "remove", "1"], &["triage", "1", "-o", "bugs"]]
@@ -70,27 +52,28 @@ fn a_store_is_not_migrated_under_an_older_sweep() {
 
 #[test]
 fn stored_skeletons_get_the_motifs_that_their_release_did_not_know() {
-    let scratch = with_store("spvsweep.db");
+    let scratch = SECOND.with_store("spvsweep.db");
     scratch.ok(&["runs"]);
     scratch.rows("UPDATE motif_set SET names = replace(names, ' vector ', ' ')");
     scratch.rows("UPDATE detail SET text = replace(text, 'vector', 'gone')");
     assert_eq!(scratch.rows("SELECT count(*) FROM motifs WHERE motif = 'vector'"), ["0"]);
-    assert_whole(&scratch);
+    SECOND.assert_whole(&scratch);
 }
 
 #[test]
 fn its_runs_baselines_and_export_gate_a_new_sweep() {
-    let scratch = with_store("spvsweep.db");
+    let scratch = SECOND.with_store("spvsweep.db");
     scratch.ok(&["sweep", "dump", "-s", COPY, "-s", "again=sink"]);
     for (base, candidate, code) in
         [("copy", "same", 0), ("mlir", "same", 0), ("sink", "again", 0), ("copy", "again", 1)]
     {
-        for base in [base.to_owned(), second(&format!("{base}.tsv"))] {
+        for base in [base.to_owned(), SECOND.file(&format!("{base}.tsv"))] {
             scratch.run(&["gate", &base, candidate]).exits(code);
         }
     }
-    scratch.ok(&["sweep", &second("export"), "-s", &COPY.replace("same", "exported")]);
-    for (base, candidate) in [(second("copy.tsv").as_str(), "exported"), ("exported", "same")] {
+    scratch.ok(&["sweep", &SECOND.file("export"), "-s", &COPY.replace("same", "exported")]);
+    for (base, candidate) in [(SECOND.file("copy.tsv").as_str(), "exported"), ("exported", "same")]
+    {
         assert!(
             scratch.ok(&["gate", base, candidate, "--match", "skeleton"]).contains("0 missing")
         );
@@ -99,11 +82,11 @@ fn its_runs_baselines_and_export_gate_a_new_sweep() {
 
 #[test]
 fn its_bug_folders_still_fail_and_outlast_a_triage() {
-    let scratch = with_store("spvsweep.db");
-    let files = walkdir::WalkDir::new(second("bugs")).into_iter().map(Result::unwrap);
+    let scratch = SECOND.with_store("spvsweep.db");
+    let files = walkdir::WalkDir::new(SECOND.file("bugs")).into_iter().map(Result::unwrap);
     let copy = |file: walkdir::DirEntry| {
         let bytes = fs::read(file.path()).ok()?;
-        Some((scratch.write(file.path().strip_prefix(second("")).unwrap(), &bytes), bytes))
+        Some((scratch.write(file.path().strip_prefix(SECOND.file("")).unwrap(), &bytes), bytes))
     };
     let copies = Vec::from_iter(files.filter_map(copy));
     scratch.run(&["check", "bugs", "-s", "sink"]).exits(1);
@@ -128,7 +111,7 @@ fn skeletons_keep_their_digests() {
         "SELECT path || ' ' || function || ' ' || substr(skeleton, 1, 16)
          FROM results JOIN sources USING (run_id, module)",
     ));
-    let pinned = fs::read_to_string(second("skeletons.txt")).unwrap();
+    let pinned = fs::read_to_string(SECOND.file("skeletons.txt")).unwrap();
     let changed = pinned.lines().filter(|line| !now.contains(*line));
     let changed = Vec::from_iter(changed.map(|line| line.rsplit_once(' ').unwrap().0));
     assert_eq!(changed, [""; 0]);
