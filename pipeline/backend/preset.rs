@@ -54,6 +54,9 @@ pub(super) struct Preset {
     #[serde(default)]
     rules: Vec<Rule>,
     figures: Option<FigureSource>,
+    /// Whether its output is only validated, as that of an instrumenter has to be.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    changes_behaviour: bool,
     /// A batch never changes an outcome, so the digest leaves it out.
     #[serde(skip_serializing)]
     pub(super) batch: Option<Batch>,
@@ -142,6 +145,7 @@ impl Preset {
             internal_error: None,
             rules: Vec::new(),
             figures: None,
+            changes_behaviour: false,
             batch: None,
             test: None,
         };
@@ -155,7 +159,8 @@ impl Preset {
 
     pub(super) fn dialect(&self) -> Dialect<'_> {
         let (message, internal_error) = (self.message.as_ref(), self.internal_error.as_ref());
-        Dialect { message, internal_error, rules: &self.rules, figures: self.figures }
+        let Self { figures, changes_behaviour, .. } = *self;
+        Dialect { message, internal_error, rules: &self.rules, figures, changes_behaviour }
     }
 
     /// The names under which to look for the program that `command` starts.

@@ -2,11 +2,13 @@
 
 mod evidence;
 mod inputs;
+mod scenarios;
 
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use evidence::{End, Evidence, File, Finished, Product};
 pub(crate) use inputs::{Inputs, Sample};
+pub(crate) use scenarios::{Explored, Footprint, Scenario, Variant};
 
 use crate::corpus::Digest;
 use crate::flow::Function;
@@ -38,6 +40,8 @@ pub(crate) struct Case {
     digest: Digest,
     /// Searched for when the first output is to be run. The error says why there are none.
     inputs: Arc<OnceLock<Result<Inputs, String>>>,
+    /// The same for a whole module, by entry point.
+    explored: Arc<OnceLock<Vec<Result<Explored, String>>>>,
 }
 
 impl Case {
@@ -47,7 +51,13 @@ impl Case {
     }
 
     pub(crate) fn of_valid(scope: Scope, words: Vec<u32>) -> Self {
-        Self { scope, digest: Digest::of(&words), words, inputs: Arc::default() }
+        Self {
+            scope,
+            digest: Digest::of(&words),
+            words,
+            inputs: Arc::default(),
+            explored: Arc::default(),
+        }
     }
 
     pub(crate) fn of_skeleton(skeleton: &Skeleton) -> Self {
@@ -87,5 +97,13 @@ impl Case {
         search: impl FnOnce() -> Result<Inputs, String>,
     ) -> Result<&Inputs, &String> {
         self.inputs.get_or_init(search).as_ref()
+    }
+
+    /// The same for a whole module.
+    pub(crate) fn explored(
+        &self,
+        search: impl FnOnce() -> Vec<Result<Explored, String>>,
+    ) -> &[Result<Explored, String>] {
+        self.explored.get_or_init(search)
     }
 }

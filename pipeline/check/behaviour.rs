@@ -1,16 +1,10 @@
-//! Holds what a module does against what its original did, on the original's inputs.
+//! Holds what a skeleton's output does against what the skeleton did, on the same inputs.
 
-use std::fmt;
-
-use rspirv::spirv::Op;
-
+use super::difference::{Difference, ends, name};
 use super::search;
 use crate::case::{Case, Inputs, Sample};
-use crate::interpret::{self, Ending, JUNK, Machine, Program};
+use crate::interpret::{self, BufferMachine, Ending, JUNK, Program};
 use crate::interrupt;
-
-/// How many words of an input a one-line description shows.
-const SHOWN_WORDS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Behaviour {
@@ -18,14 +12,6 @@ pub(crate) enum Behaviour {
     Different(Difference),
     /// With the reason.
     Unchecked(String),
-}
-
-/// An input on which two modules part ways. The alternate format, `{:#}`, shows all of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Difference {
-    /// The buffer before the run.
-    input: Vec<u32>,
-    pub(super) what: String,
 }
 
 impl Behaviour {
@@ -40,23 +26,12 @@ impl Behaviour {
     }
 }
 
-impl Difference {
-    pub(super) fn in_buffer(sample: &Sample, buffer: impl Iterator<Item = u32>) -> Option<Self> {
-        let (at, (expected, actual)) =
-            sample.output().zip(buffer).enumerate().find(|(_, (a, b))| a != b)?;
-        let what =
-            format!("the output leaves {actual} in word {at} where the original leaves {expected}");
-        Some(Self { input: sample.input.clone(), what })
-    }
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = if f.alternate() { self.input.len() } else { SHOWN_WORDS };
-        let words: Vec<String> = self.input.iter().take(shown).map(u32::to_string).collect();
-        let more = if self.input.len() > shown { ", ..." } else { "" };
-        write!(f, "{}, on the input buffer [{}{more}]", self.what, words.join(", "))
-    }
+pub(super) fn in_buffer(sample: &Sample, buffer: impl Iterator<Item = u32>) -> Option<Difference> {
+    let (at, (expected, actual)) =
+        sample.output().zip(buffer).enumerate().find(|(_, (a, b))| a != b)?;
+    let what =
+        format!("the output leaves {actual} in word {at} where the original leaves {expected}");
+    Some(Difference::on_buffer(what, &sample.input))
 }
 
 pub(crate) fn compare(case: &Case, output: &[u32]) -> Behaviour {
@@ -64,11 +39,11 @@ pub(crate) fn compare(case: &Case, output: &[u32]) -> Behaviour {
         Ok(inputs) => inputs,
         Err(reason) => return Behaviour::Unchecked(format!("the skeleton {reason}")),
     };
-    let program = match interpret::compile(output) {
+    let program = match interpret::compile_for_buffer(output) {
         Ok(program) => program,
         Err(reason) => return Behaviour::Unchecked(format!("the output {reason}")),
     };
-    let (mut machine, mut obstacle) = (Machine::new(&program), None);
+    let (mut machine, mut obstacle) = (BufferMachine::new(&program), None);
     for sample in &inputs.samples {
         if interrupt::requested() {
             return Behaviour::Unchecked("the check was interrupted".into());
@@ -107,26 +82,15 @@ fn fuel(original_blocks: u64, output: &Program) -> u64 {
     200 + 20 * original_blocks + dispatch.min(MAX_DISPATCH_FUEL)
 }
 
-fn name(opcode: u16) -> String {
-    Op::from_u32(opcode.into()).map_or(format!("opcode {opcode}"), |op| format!("Op{op:?}"))
-}
-
 fn difference(
     sample: &Sample,
     end: (Ending, u64),
     buffer: impl Iterator<Item = u32>,
 ) -> Option<Difference> {
-    let ends = |(ending, blocks)| match ending {
-        Ending::Returned => format!("returns after {blocks} blocks"),
-        Ending::Stopped(opcode) => format!("ends in {} after {blocks} blocks", name(opcode)),
-        Ending::Unreachable => "reaches OpUnreachable".to_owned(),
-        Ending::Trapped => "indexes out of bounds, divides by zero or recurses".to_owned(),
-        Ending::OutOfFuel | Ending::Unsupported(_) => format!("still runs after {blocks} blocks"),
-    };
     if sample.ending != end.0 {
-        let expected = ends((sample.ending, sample.blocks));
-        let what = format!("the output {} where the original {expected}", ends(end));
-        return Some(Difference { input: sample.input.clone(), what });
+        let expected = ends(sample.ending, sample.blocks);
+        let what = format!("the output {} where the original {expected}", ends(end.0, end.1));
+        return Some(Difference::on_buffer(what, &sample.input));
     }
-    Difference::in_buffer(sample, buffer)
+    in_buffer(sample, buffer)
 }

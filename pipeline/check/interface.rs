@@ -1,29 +1,41 @@
-//! Holds how a skeleton's output is launched and bound against the skeleton. No run shows either.
+//! Holds how an output is launched, and how a skeleton's is bound, against the original. No run shows either.
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
+use rspirv::spirv::{Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
-use crate::spirv::{Id, Instruction, Module};
+use crate::interpret::{Launch, Shader};
+use crate::outcome::{Category, Outcome, Status};
+use crate::spirv::{Instruction, Module};
 
-/// What makes the output do otherwise on a device: a signature, and a detail.
-pub(super) fn change(input: &Module, output: &Module) -> Option<(&'static str, String)> {
-    let (old, new) = (input.execution_model()?, output.execution_model()?);
-    if old != new {
+/// Of the first entry point.
+pub(super) fn launch(module: &Module) -> Option<Launch> {
+    let shader = Shader::read(module.words()).ok()?;
+    Some(shader.launch(shader.entry_points().first()?))
+}
+
+/// The outcome of an output that a device would start otherwise.
+pub(super) fn change(old: Launch, new: Launch) -> Option<Outcome> {
+    let (signature, detail) = if old.stage != new.stage {
+        let (old, new) = (old.stage, new.stage);
         let detail =
             format!("the output is a {new:?} shader where the original is a {old:?} shader");
-        return Some(("the output has another stage", detail));
-    }
-    let (old, new) = (workgroup_size(input)?, workgroup_size(output));
-    let detail = match new {
-        Some(new) if new == old => return None,
-        Some(new) => {
-            format!("the output has the workgroup size {new:?} where the original has {old:?}")
-        }
-        None => format!("the output has no fixed workgroup size where the original has {old:?}"),
+        ("the output has another stage", detail)
+    } else {
+        let old = old.workgroup.filter(|&old| Some(old) != new.workgroup)?;
+        let size = new.workgroup.map_or("no fixed workgroup size".to_owned(), |new| {
+            format!("the workgroup size {new:?}")
+        });
+        (
+            "the output has another workgroup size",
+            format!("the output has {size} where the original has {old:?}"),
+        )
     };
-    Some(("the output has another workgroup size", detail))
+    Some(
+        Outcome::not_passed(Status::Wrong, Category::WrongBehaviour, detail)
+            .with_signature(signature),
+    )
 }
 
 /// Tools renumber bindings on purpose, and tell their callers. One may also drop an unused resource.
@@ -38,30 +50,6 @@ pub(super) fn note_on_bindings(input: &Module, output: &Module) -> Option<String
 
 fn globals<'a>(module: &Module<'a>, op: Op) -> impl Iterator<Item = Instruction<'a>> {
     module.globals().filter(move |it| it.is(op))
-}
-
-/// A constant that is decorated as the built-in overrides an execution mode.
-fn workgroup_size(module: &Module) -> Option<Vec<u32>> {
-    let value = |&id: &u32| {
-        let constant = module.defining_instruction(Id(id))?;
-        (constant.is(Op::Constant) || constant.is(Op::SpecConstant)).then(|| constant.id(3).0)
-    };
-    let built_in = [Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32];
-    for decoration in globals(module, Op::Decorate).filter(|it| it.words().ends_with(&built_in)) {
-        let decorated = module.defining_instruction(decoration.id(1))?;
-        if decorated.is(Op::ConstantComposite) || decorated.is(Op::SpecConstantComposite) {
-            return decorated.words().iter().skip(3).map(value).collect();
-        }
-    }
-    for mode in globals(module, Op::ExecutionMode).chain(globals(module, Op::ExecutionModeId)) {
-        let operands = mode.words().iter().skip(3);
-        match ExecutionMode::from_u32(mode.id(2).0) {
-            Some(ExecutionMode::LocalSize) => return Some(operands.copied().collect()),
-            Some(ExecutionMode::LocalSizeId) => return operands.map(value).collect(),
-            _ => {}
-        }
-    }
-    None
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

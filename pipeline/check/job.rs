@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::behaviour::{Behaviour, Difference};
+use super::behaviour::{self, Behaviour};
 use super::search;
 use crate::case::Case;
-use crate::interpret::Arithmetic;
+use crate::interpret::texel;
 use crate::skeleton::RESOURCES;
 
 #[derive(Serialize, Deserialize)]
@@ -20,13 +20,12 @@ pub(crate) struct Job {
 impl Job {
     pub(crate) fn of(case: &Case) -> Self {
         let samples = search::inputs(case).map_or(&[][..], |inputs| &inputs.samples);
-        let texel = |image: usize, sampler: usize| {
-            Arithmetic::Sample.apply(image as u64, sampler as u64, 32).unwrap_or_default() as u32
-        };
         Self {
             module: case.words().to_vec(),
             inputs: samples.iter().map(|sample| sample.input.clone()).collect(),
-            texels: std::array::from_fn(|image| std::array::from_fn(|it| texel(image, it))),
+            texels: std::array::from_fn(|image| {
+                std::array::from_fn(|it| texel(image as u16, it as u16))
+            }),
         }
     }
 }
@@ -41,7 +40,7 @@ pub(crate) fn compare_buffers(case: &Case, buffers: &[Vec<u32>]) -> Option<Behav
     sizes.eq(buffers.iter().map(Vec::len)).then(|| {
         let mut runs = inputs.samples.iter().zip(buffers);
         let difference =
-            runs.find_map(|(sample, it)| Difference::in_buffer(sample, it.iter().copied()));
+            runs.find_map(|(sample, it)| behaviour::in_buffer(sample, it.iter().copied()));
         difference.map_or_else(|| Behaviour::same_on(inputs), Behaviour::Different)
     })
 }

@@ -2,29 +2,16 @@
 
 use rspirv::spirv::MAGIC_NUMBER;
 
-use super::behaviour::{self, Behaviour, Difference};
+use super::behaviour::{self, Behaviour};
+use super::judgement::Judgement;
 use super::message::{self, Dialect, FigureSource};
-use super::{figures, interface, job, mlir, search, typing};
+use super::{figures, interface, job, mlir, search, typing, whole};
 use crate::case::{Case, Evidence, Finished, Product, Scope};
 use crate::figure::Figure;
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
 use crate::signature;
 use crate::spirv::Module;
-
-pub(crate) struct Judgement {
-    pub(crate) outcome: Outcome,
-    /// What came back, if that keeps the rules.
-    pub(crate) output: Option<Case>,
-    /// An input that shows the output to be wrong.
-    pub(crate) difference: Option<Difference>,
-}
-
-impl From<Outcome> for Judgement {
-    fn from(outcome: Outcome) -> Self {
-        Self { outcome, output: None, difference: None }
-    }
-}
 
 /// `input` is the module that the tool got: `case` itself, or what an earlier trip made of it.
 pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dialect) -> Judgement {
@@ -50,7 +37,7 @@ pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dia
             }
         }
         (_, Product::Module(bytes)) => match valid_output(&module, bytes) {
-            Ok(words) => compare(case, &module, Case::of_valid(case.scope(), words)),
+            Ok(words) => compare(case, &module, Case::of_valid(case.scope(), words), dialect),
             Err(outcome) => (*outcome).into(),
         },
     };
@@ -109,24 +96,24 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Vec<u32>, Box<Outcome>> 
     Ok(words)
 }
 
-fn compare(case: &Case, input: &Module, output: Case) -> Judgement {
+fn compare(case: &Case, input: &Module, output: Case, dialect: Dialect) -> Judgement {
     let module = output.module();
     let mut judgement = match case.scope() {
+        _ if dialect.changes_behaviour => Outcome::accepted(
+            "the tool changes behaviour on purpose, so its output is only validated",
+        )
+        .into(),
         Scope::Skeleton => compare_with_skeleton(case, input, &module),
-        // A real shader's result also depends on its other invocations and resources.
-        Scope::WholeModule => {
-            Outcome::accepted("a whole module's output is validated, and not run").into()
-        }
+        Scope::WholeModule => whole::compare(case, output.words()),
     };
     judgement.outcome.figures = figures::count(input, &module);
     Judgement { output: Some(output), ..judgement }
 }
 
 fn compare_with_skeleton(case: &Case, input: &Module, output: &Module) -> Judgement {
-    if let Some((signature, detail)) = interface::change(input, output) {
-        return Outcome::not_passed(Status::Wrong, Category::WrongBehaviour, detail)
-            .with_signature(signature)
-            .into();
+    let launches = interface::launch(input).zip(interface::launch(output));
+    if let Some(outcome) = launches.and_then(|(old, new)| interface::change(old, new)) {
+        return outcome.into();
     }
     let judgement = of_behaviour(behaviour::compare(case, output.words()), case);
     let outcome = judgement.outcome.noting(interface::note_on_bindings(input, output));
@@ -134,17 +121,13 @@ fn compare_with_skeleton(case: &Case, input: &Module, output: &Module) -> Judgem
 }
 
 fn of_behaviour(behaviour: Behaviour, case: &Case) -> Judgement {
-    let (outcome, difference) = match behaviour {
-        Behaviour::Same => (Outcome::ok(), None),
-        Behaviour::Unchecked(reason) => (Outcome::accepted(reason), None),
-        Behaviour::Different(difference) => {
-            let detail = difference.to_string();
-            let outcome = Outcome::not_passed(Status::Wrong, Category::WrongBehaviour, detail);
-            (outcome.with_signature("the output behaves differently"), Some(difference))
-        }
+    let mut judgement: Judgement = match behaviour {
+        Behaviour::Same => Outcome::ok().into(),
+        Behaviour::Unchecked(reason) => Outcome::accepted(reason).into(),
+        Behaviour::Different(difference) => difference.into(),
     };
-    let coverage = Some(search::inputs(case).map_or(0.0, |inputs| inputs.coverage));
-    Judgement { outcome: Outcome { coverage, ..outcome }, output: None, difference }
+    judgement.outcome.coverage = Some(search::inputs(case).map_or(0.0, |inputs| inputs.coverage));
+    judgement
 }
 
 fn words_of(bytes: &[u8]) -> Option<Vec<u32>> {

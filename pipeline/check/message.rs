@@ -27,13 +27,14 @@ static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(^|[\s'`(])\.{0,2}/\S+|\b(in|out)\.spv\b|[%^][\w.]+|\b0x[0-9a-fA-F]+|\b\d+|_\d+\b")
 });
 
-/// How to read one tool's words: the part of a preset that the check needs.
+/// How to read one tool's words and output: the part of a preset that the check needs.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Dialect<'a> {
     pub(crate) message: Option<&'a Pattern>,
     pub(crate) internal_error: Option<&'a Pattern>,
     pub(crate) rules: &'a [Rule],
     pub(crate) figures: Option<FigureSource>,
+    pub(crate) changes_behaviour: bool,
 }
 
 /// Gives the messages that match a category, and perhaps another status.

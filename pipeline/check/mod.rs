@@ -2,10 +2,12 @@
 
 mod behaviour;
 mod crash;
+mod difference;
 mod figures;
 mod interface;
 mod job;
 mod judge;
+mod judgement;
 mod message;
 mod mlir;
 #[cfg(test)]
@@ -14,6 +16,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 mod typing;
+mod whole;
 
 #[cfg(test)]
 use crate::case::{Case, Scope};
@@ -22,16 +25,18 @@ pub(crate) use behaviour::{Behaviour, compare as compare_with};
 pub(crate) use job::Job;
 #[cfg(test)]
 pub(crate) use job::compare_buffers;
-pub(crate) use judge::{Judgement, judge};
+pub(crate) use judge::judge;
+pub(crate) use judgement::Judgement;
 pub(crate) use message::{Dialect, FigureSource, Pattern, Rule};
 #[cfg(test)]
 pub(crate) use oracle::differ_at_random;
+pub(crate) use whole::{Definedness, definedness};
 
 /// An `ok` whose inputs took a smaller share of the edges is pointed out.
 pub(crate) const LOW_COVERAGE: f64 = 0.75;
 
 /// Rises whenever the check, or what a skeleton keeps, changes so that a verdict could.
-pub(crate) const VERSION: u32 = 3;
+pub(crate) const VERSION: u32 = 4;
 
 /// Whether `output` does what `original` does.
 #[cfg(test)]

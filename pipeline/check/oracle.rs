@@ -1,14 +1,14 @@
 //! A second opinion for the check's own test: brute force, which shares nothing with the search.
 
-use crate::interpret::{JUNK, Machine, compile};
+use crate::interpret::{BufferMachine, JUNK, compile_for_buffer};
 use crate::skeleton::FIRST_THRESHOLD;
 
 const FUEL: u64 = 5000;
 
 /// Whether any of `runs` random inputs tells the modules apart.
 pub(crate) fn differ_at_random(original: &[u32], mutant: &[u32], runs: u64) -> bool {
-    let [original, mutant] = [original, mutant].map(|words| compile(words).unwrap());
-    let (mut expected, mut actual) = (Machine::new(&original), Machine::new(&mutant));
+    let [original, mutant] = [original, mutant].map(|words| compile_for_buffer(words).unwrap());
+    let (mut expected, mut actual) = (BufferMachine::new(&original), BufferMachine::new(&mutant));
     (0..runs).any(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         // Some inputs lean one way throughout, and so get deep into nests.

@@ -1,15 +1,21 @@
 //! What each operation does to integers and booleans.
 
-use rspirv::spirv::{GlslStd450Op, Op};
+use super::value::{low_bits, signed};
 
 /// One with a single operand ignores the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Arithmetic {
     Add,
+    AddSaturating,
+    AddSaturatingSigned,
     Subtract,
     Multiply,
+    MultiplyHigh,
+    MultiplyHighSigned,
     Divide,
+    DivideSigned,
     Remainder,
+    RemainderSigned,
     And,
     Or,
     Xor,
@@ -24,75 +30,38 @@ pub(crate) enum Arithmetic {
     LessOrEqualSigned,
     Min,
     Max,
+    MinSigned,
+    MaxSigned,
+    /// As many of the low bits as the second operand says.
+    LowBits,
+    LowBitsSigned,
     Negate,
     Not,
+    Abs,
+    Sign,
     Extend,
     ExtendSigned,
-    /// What an image and a sampler give, by their places in their arrays.
-    Sample,
+    CountBits,
+    ReverseBits,
+    LowestBit,
+    HighestBit,
+    HighestBitSigned,
 }
 
 impl Arithmetic {
-    pub(super) fn unary(op: Op) -> Option<Self> {
-        Some(match op {
-            Op::SNegate => Self::Negate,
-            Op::Not | Op::LogicalNot => Self::Not,
-            Op::UConvert => Self::Extend,
-            Op::SConvert => Self::ExtendSigned,
-            _ => return None,
-        })
+    pub(super) fn is_division(self) -> bool {
+        matches!(self, Self::Divide | Self::DivideSigned | Self::Remainder | Self::RemainderSigned)
     }
 
-    /// With whether the operands are to be exchanged.
-    pub(super) fn binary(op: Op) -> Option<(Self, bool)> {
-        let mirrored = match op {
-            Op::UGreaterThan => Op::ULessThan,
-            Op::UGreaterThanEqual => Op::ULessThanEqual,
-            Op::SGreaterThan => Op::SLessThan,
-            Op::SGreaterThanEqual => Op::SLessThanEqual,
-            _ => op,
-        };
-        let arithmetic = match mirrored {
-            Op::IAdd => Self::Add,
-            Op::ISub => Self::Subtract,
-            Op::IMul => Self::Multiply,
-            Op::UDiv => Self::Divide,
-            Op::UMod => Self::Remainder,
-            Op::BitwiseAnd | Op::LogicalAnd => Self::And,
-            Op::BitwiseOr | Op::LogicalOr => Self::Or,
-            Op::BitwiseXor => Self::Xor,
-            Op::ShiftLeftLogical => Self::ShiftLeft,
-            Op::ShiftRightLogical => Self::ShiftRight,
-            Op::ShiftRightArithmetic => Self::ShiftRightSigned,
-            Op::IEqual | Op::LogicalEqual => Self::Equal,
-            Op::INotEqual | Op::LogicalNotEqual => Self::NotEqual,
-            Op::ULessThan => Self::Less,
-            Op::ULessThanEqual => Self::LessOrEqual,
-            Op::SLessThan => Self::LessSigned,
-            Op::SLessThanEqual => Self::LessOrEqualSigned,
-            _ => return None,
-        };
-        Some((arithmetic, mirrored != op))
+    pub(crate) fn is_comparison(self) -> bool {
+        matches!(self, Self::Equal | Self::NotEqual | Self::Less | Self::LessOrEqual)
+            || matches!(self, Self::LessSigned | Self::LessOrEqualSigned)
     }
 
-    /// The instructions of `GLSL.std.450` with which tools clamp an index.
-    pub(super) fn extended(number: u32) -> Option<Self> {
-        match GlslStd450Op::from_u32(number)? {
-            GlslStd450Op::UMin => Some(Self::Min),
-            GlslStd450Op::UMax => Some(Self::Max),
-            _ => None,
-        }
-    }
-
-    pub(super) fn is_shift(self) -> bool {
-        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightSigned)
-    }
-
-    /// `None` is an undefined value for a shift, and undefined behaviour for a division. The operands
-    /// are `bits` wide, and the caller cuts the result.
+    /// `None` where Vulkan leaves the result undefined. The operands are `bits` wide, and the caller
+    /// cuts the result.
     #[inline(always)]
     pub(crate) fn apply(self, a: u64, b: u64, bits: u8) -> Option<u64> {
-        let signed = |value: u64| (value << (64 - bits)).cast_signed() >> (64 - bits);
         let shift = || (b < bits.into()).then_some(b);
         Some(match self {
             Self::Add => a.wrapping_add(b),
@@ -105,25 +74,48 @@ impl Arithmetic {
             Self::Xor => a ^ b,
             Self::ShiftLeft => a << shift()?,
             Self::ShiftRight => a >> shift()?,
-            Self::ShiftRightSigned => (signed(a) >> shift()?).cast_unsigned(),
+            Self::ShiftRightSigned => (signed(a, bits) >> shift()?).cast_unsigned(),
             Self::Equal => (a == b).into(),
             Self::NotEqual => (a != b).into(),
             Self::Less => (a < b).into(),
             Self::LessOrEqual => (a <= b).into(),
-            Self::LessSigned => (signed(a) < signed(b)).into(),
-            Self::LessOrEqualSigned => (signed(a) <= signed(b)).into(),
+            Self::LessSigned => (signed(a, bits) < signed(b, bits)).into(),
+            Self::LessOrEqualSigned => (signed(a, bits) <= signed(b, bits)).into(),
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Negate => a.wrapping_neg(),
             Self::Not => !a,
             Self::Extend => a,
-            Self::ExtendSigned => signed(a).cast_unsigned(),
-            Self::Sample => u64::from(1_f32.to_bits()) | (a & 0xff) << 8 | b & 0xff,
+            Self::ExtendSigned => signed(a, bits).cast_unsigned(),
+            _ => self.apply_rare(a, b, bits)?,
         })
     }
-}
 
-#[inline(always)]
-pub(super) fn low_bits(value: u64, bits: u8) -> u64 {
-    value & u64::MAX >> (64 - bits)
+    #[inline(never)]
+    fn apply_rare(self, a: u64, b: u64, bits: u8) -> Option<u64> {
+        let (x, y) = (i128::from(signed(a, bits)), i128::from(signed(b, bits)));
+        let greatest = (1_i128 << (bits - 1)) - 1;
+        let highest = |value: u64| value.checked_ilog2().map_or(u64::MAX, u64::from);
+        Some(match self {
+            Self::AddSaturating => a.saturating_add(b).min(low_bits(u64::MAX, bits)),
+            Self::AddSaturatingSigned => (x + y).clamp(!greatest, greatest) as u64,
+            Self::MultiplyHigh => ((u128::from(a) * u128::from(b)) >> bits) as u64,
+            Self::MultiplyHighSigned => ((x * y) >> bits) as u64,
+            Self::DivideSigned => x.checked_div(y).filter(|&it| it <= greatest)? as u64,
+            Self::RemainderSigned if x >= 0 && y > 0 => (x % y) as u64,
+            Self::MinSigned => x.min(y) as u64,
+            Self::MaxSigned => x.max(y) as u64,
+            Self::LowBits | Self::LowBitsSigned if b == 0 => 0,
+            Self::LowBits => low_bits(a, b.min(64) as u8),
+            Self::LowBitsSigned => signed(a, b.min(64) as u8).cast_unsigned(),
+            Self::Abs => x.abs() as u64,
+            Self::Sign => x.signum() as u64,
+            Self::CountBits => a.count_ones().into(),
+            Self::ReverseBits => a.reverse_bits() >> (64 - bits),
+            Self::LowestBit => highest(a & a.wrapping_neg()),
+            Self::HighestBit => highest(a),
+            Self::HighestBitSigned => highest(if x < 0 { !x } else { x } as u64),
+            _ => return None,
+        })
+    }
 }

@@ -21,7 +21,7 @@ const SURELY: Weight = 8;
 /// It bears on a decision, which a wrong value tips about half the time.
 const PERHAPS: Weight = 1;
 
-/// One step of a run, with the address that a load or a store touched.
+/// One step of a run, with the slot that a load or a store touched. The buffer's words follow the slots.
 #[derive(Clone, Copy)]
 pub(super) struct Event {
     pub(super) at: u32,
@@ -138,7 +138,7 @@ impl Coverage {
                 (Step::Load { .. }, writer) => sources.push(writer.and_then(|writer| *writer)),
                 (Step::Store { .. }, Some(writer)) => *writer = Some(chains.homes[at as usize]),
                 (Step::Forget { first, count }, _) => {
-                    self.writers[first as usize..][..count.into()].fill(None)
+                    self.writers[first as usize..][..count as usize].fill(None)
                 }
                 _ => {}
             }
@@ -165,7 +165,7 @@ impl Coverage {
                 take(to as usize).min(PERHAPS)
             }
             Step::Forget { first, count } => {
-                self.weights[first as usize..][..count.into()].fill(0);
+                self.weights[first as usize..][..count as usize].fill(0);
                 0
             }
             _ => step.result().map_or(0, |to| take(to as usize)),

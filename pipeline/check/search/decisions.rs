@@ -2,7 +2,7 @@
 
 use super::def_use::{self, Chains, key};
 use crate::index::{IndexVec, define_key};
-use crate::interpret::{Arithmetic, Label, Program, Slot, Step};
+use crate::interpret::{Arithmetic, BufferMachine, Label, Program, Slot, Space, Step};
 use crate::skeleton::FIRST_THRESHOLD;
 
 /// How many steps back from a branch its decisions are looked for.
@@ -35,10 +35,12 @@ impl Decisions {
             _ => None,
         };
         let decision = |bits, threshold, count| {
-            let (_, Step::Load { pointer, offset: 0, .. }) = only_definition(threshold)? else {
+            let (_, Step::Load { pointer, offset, space: Space::Resource, .. }) =
+                only_definition(threshold)?
+            else {
                 return None;
             };
-            let word = (program.constant(pointer)? as usize).checked_sub(program.image.len())?;
+            let word = BufferMachine::word_at(program.constant(pointer)?, offset) as usize;
             let is_threshold =
                 (FIRST_THRESHOLD as usize..program.buffer_words as usize).contains(&word);
             is_threshold.then_some(Decision { bits, threshold, word, count, branches: Vec::new() })

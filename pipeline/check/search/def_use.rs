@@ -49,7 +49,7 @@ pub(super) fn key(slot: Slot) -> SlotKey {
 }
 
 /// The slot that a load or a store is known to touch, unless that is in the buffer.
-pub(super) fn variable(program: &Program, pointer: Slot, offset: u16) -> Option<Slot> {
+pub(super) fn variable(program: &Program, pointer: Slot, offset: u32) -> Option<Slot> {
     let address = program.constant(pointer)?.checked_add(offset.into())?;
     (address < program.image.len() as u64).then_some(address as Slot)
 }

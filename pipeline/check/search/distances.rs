@@ -98,15 +98,6 @@ impl<'p> Distances<'p> {
         Route { block, edge, distance_to: self.measure(&[block], avoid, |edge| self.is_back[edge]) }
     }
 
-    /// Whatever the conditions are.
-    pub(super) fn reachable_edges(&self) -> impl Iterator<Item = Edge> {
-        let edges = &self.program.edges;
-        let all = Vec::from_iter(edges.keys().map(|edge| (edges[edge].0, edge)));
-        let (is_reached, _) =
-            explore(self.program, &Lists::grouped(self.program.blocks.len(), &all));
-        edges.keys().filter(move |&edge| is_reached[edges[edge].0])
-    }
-
     /// Those that a run which ends might take.
     pub(super) fn viable_edges(&self) -> impl DoubleEndedIterator<Item = Edge> {
         let edges = self.out.items().iter().copied();
@@ -142,6 +133,14 @@ impl<'p> Distances<'p> {
             .for_each(|&block| distance_to[block] = UNREACHABLE);
         distance_to
     }
+}
+
+/// Whatever the conditions are.
+pub(in crate::check) fn reachable_edges(program: &Program) -> Vec<Edge> {
+    let edges = &program.edges;
+    let all = Vec::from_iter(edges.keys().map(|edge| (edges[edge].0, edge)));
+    let (is_reached, _) = explore(program, &Lists::grouped(program.blocks.len(), &all));
+    edges.keys().filter(|&edge| is_reached[edges[edge].0]).collect()
 }
 
 /// The blocks that the entry and its calls lead to, and the edges that close a cycle.

@@ -15,10 +15,11 @@ use fastrand::Rng;
 use self::coverage::{Coverage, REPEATS};
 use self::decisions::Decisions;
 use self::def_use::{Chains, DefUse};
+pub(super) use self::distances::reachable_edges;
 use self::distances::{Distances, Goal};
 use self::steering::{Plan, Steering};
 use crate::case::{Case, Inputs, Sample};
-use crate::interpret::{self, Edge, Ending, JUNK, Machine, Program};
+use crate::interpret::{self, BufferMachine, Edge, Ending, JUNK, Program};
 use crate::interrupt;
 use crate::skeleton::FIRST_THRESHOLD;
 
@@ -47,7 +48,7 @@ const LEAST_FUEL: u64 = 2000;
 
 /// The error says why there are none, as the rest of a sentence about the module.
 pub(super) fn inputs(case: &Case) -> Result<&Inputs, &String> {
-    case.inputs(|| search(&interpret::compile(case.words())?))
+    case.inputs(|| search(&interpret::compile_for_buffer(case.words())?))
 }
 
 fn search(program: &Program) -> Result<Inputs, String> {
@@ -55,7 +56,7 @@ fn search(program: &Program) -> Result<Inputs, String> {
     let chains = Chains::new(program);
     let mut search = Search {
         program,
-        machine: Machine::new(program),
+        machine: BufferMachine::new(program),
         decisions: Decisions::new(program, &chains),
         coverage: Coverage::new(program),
         distances,
@@ -79,7 +80,7 @@ fn search(program: &Program) -> Result<Inputs, String> {
     } else if search.samples.is_empty() {
         return Err("ends on no input".to_owned());
     }
-    let reachable = Vec::from_iter(search.distances.reachable_edges());
+    let reachable = reachable_edges(program);
     let taken = reachable.iter().filter(|&&edge| search.coverage.is_taken(edge)).count();
     let share = if reachable.is_empty() { 1.0 } else { taken as f64 / reachable.len() as f64 };
     Ok(Inputs { samples: search.samples, coverage: share, is_cut_short })
@@ -93,7 +94,7 @@ fn initial_word(index: u32, random: &mut Rng) -> u32 {
 
 struct Search<'p> {
     program: &'p Program,
-    machine: Machine<'p>,
+    machine: BufferMachine<'p>,
     distances: Distances<'p>,
     chains: Chains,
     decisions: Decisions,

@@ -8,7 +8,7 @@ use super::coverage::{Coverage, Event, Log};
 use super::decisions::{DecisionId, Decisions};
 use super::distances::{Distances, Route, UNREACHABLE};
 use crate::index::{IndexVec, Key};
-use crate::interpret::{Edge, Label, Observer, Step};
+use crate::interpret::{BufferMachine, Edge, Label, Observer, Space, Step, Value};
 
 /// A decision compares 16 bits.
 const LIMIT: u32 = 1 << 16;
@@ -198,17 +198,22 @@ impl Threshold {
 
 impl Observer for Steering<'_> {
     #[inline(always)]
-    fn step(&mut self, at: usize, step: Step, memory: &mut [u64]) {
+    fn step(&mut self, at: usize, step: Step, slots: &mut [Value]) {
         let mut address = 0;
         match step {
-            Step::Load { pointer, offset, .. } | Step::Store { pointer, offset, .. } => {
-                address = (memory[pointer as usize] as u32).wrapping_add(offset.into());
+            Step::Load { pointer, offset, space, .. }
+            | Step::Store { pointer, offset, space, .. } => {
+                let (pointer, buffer) = (slots[pointer as usize].bits, slots.len() as u32);
+                address = match space {
+                    Space::Lane => (pointer as u32).wrapping_add(offset),
+                    _ => buffer.wrapping_add(BufferMachine::word_at(pointer, offset)),
+                };
             }
             Step::Compute { .. } => {
                 if let Some(id) = self.decisions.at[at] {
                     let decision = &self.decisions.all[id];
-                    let threshold = self.decide(id, memory[decision.bits as usize] as u32);
-                    memory[decision.threshold as usize] = threshold.into();
+                    let threshold = self.decide(id, slots[decision.bits as usize].bits as u32);
+                    slots[decision.threshold as usize] = Value::exact(threshold.into());
                 }
             }
             _ => {}
