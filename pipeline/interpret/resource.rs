@@ -2,6 +2,8 @@
 
 use rspirv::spirv::{BuiltIn, Dim, ImageFormat};
 
+use super::value::{Scalar, Value};
+
 /// A pointer holds a resource's number, an index into its descriptors, and an offset. Its upper half
 /// alone is the handle of an image or a sampler.
 #[derive(Clone, Copy)]
@@ -45,6 +47,8 @@ pub(crate) struct Resource {
     pub(crate) is_used: bool,
     /// Whether another variable has its binding, and need not see its stores for lack of `Aliased`.
     pub(super) shares_binding: bool,
+    /// The scalars that an output starts with. Empty if it has no initializer.
+    pub(super) initializer: Vec<(Scalar, Value)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -164,8 +164,7 @@ impl Findings {
             let reason = inconclusive.unwrap_or_else(|| "has no defined result".to_owned());
             self.doubts.push(format!("the output {reason} on each input"));
         } else if has_result && !unchecked.is_empty() {
-            self.notes
-                .push(format!("never defined, and so not compared: {}", unchecked.join(", and ")));
+            self.notes.push(format!("no defined value to compare in {}", unchecked.join(" or ")));
         }
         self.doubts.extend(doubts);
     }

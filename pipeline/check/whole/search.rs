@@ -124,6 +124,8 @@ fn specialization(constants: &[SpecConstant], number: u64) -> Specialization {
             (Kind::Boolean | Kind::Float, ..) => old,
             (_, 1, _) if old == 0.0 => 1.0,
             (_, 2, _) if old < 4.0 => old + 1.0,
+            // It may be a count of samples that no budget would cover.
+            (_, 3, _) if old > 256.0 => 4.0,
             (_, _, 0) => old * 2.0,
             (_, 3, 1) => 4.0,
             _ => old,

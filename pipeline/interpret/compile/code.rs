@@ -62,8 +62,6 @@ pub(super) struct Code<'a> {
     pub(super) privates: Vec<Range<usize>>,
     /// Each with its variable.
     pub(super) resources: Vec<(u32, Resource)>,
-    /// The outputs that have an initializer, with that.
-    pub(super) initialized: Vec<[u32; 2]>,
     pub(super) steps: Vec<Step>,
     pub(super) buffer_words: u64,
     pub(super) measures_arrays: bool,
@@ -87,7 +85,6 @@ impl<'a> Code<'a> {
             literals: FxHashMap::default(),
             privates: Vec::new(),
             resources: Vec::new(),
-            initialized: Vec::new(),
             steps: Vec::new(),
             buffer_words: 0,
             measures_arrays: false,

@@ -31,7 +31,6 @@ pub(super) fn translate(
         headers: IndexVec::default(),
         edges: IndexVec::default(),
         tables: Vec::new(),
-        entry,
         function: 0,
         label: 0,
     };
@@ -96,7 +95,6 @@ struct Translator<'a> {
     headers: IndexVec<Label, Option<Header>>,
     edges: IndexVec<Edge, (Label, Label)>,
     tables: Vec<Vec<(u64, Edge)>>,
-    entry: u32,
     /// The function and the block being translated.
     function: u32,
     label: u32,
@@ -199,7 +197,12 @@ impl Translator<'_> {
     fn instruction(&mut self, op: Op, operands: &[u32]) -> Option<()> {
         match (op, operands) {
             (Op::Function, &[_, id, ..]) => self.function = id,
-            (Op::Label, &[label]) => self.open_block(label)?,
+            (Op::Label, &[label]) => {
+                self.close_block();
+                self.label = label;
+                self.blocks.push(self.code.steps.len()..self.code.steps.len());
+                self.headers.push(None);
+            }
             (Op::SelectionMerge | Op::LoopMerge, &[merge, second, ..]) => {
                 let continue_target =
                     self.labels.get(&second).copied().filter(|_| op == Op::LoopMerge);
@@ -234,19 +237,6 @@ impl Translator<'_> {
                 self.code.push(step);
             }
             _ => self.code.operation(Operation { op, ty: 0, id: 0, operands })?,
-        }
-        Some(())
-    }
-
-    fn open_block(&mut self, label: u32) -> Option<()> {
-        self.close_block();
-        self.label = label;
-        self.blocks.push(self.code.steps.len()..self.code.steps.len());
-        self.headers.push(None);
-        if self.function == self.entry {
-            for operands in &std::mem::take(&mut self.code.initialized) {
-                self.code.operation(Operation { op: Op::Store, ty: 0, id: 0, operands })?;
-            }
         }
         Some(())
     }

@@ -6,12 +6,13 @@ use rspirv::spirv::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Code, Operation};
+use super::layout::Pointee;
 use super::shader::{EntryPoint, Shader, Specialization, known, string};
 use super::types::Shape;
-use crate::interpret::program::{Launch, Slot};
+use crate::interpret::program::{Launch, Scope, Slot};
 use crate::interpret::resource::{Binding, Descriptor, Pointer, Resource, Usage};
 use crate::interpret::run::UNWRITTEN;
-use crate::interpret::value::low_bits;
+use crate::interpret::value::{Value, low_bits};
 
 impl<'a> Code<'a> {
     /// What is not understood gets no value, so that only code which uses it cannot be run.
@@ -65,6 +66,8 @@ impl<'a> Code<'a> {
                 if self.launch.stage == ExecutionModel::TessellationControl =>
             {
                 self.launch.workgroup = Some([count, 1, 1]);
+                // The invocations of a patch write its outputs between them.
+                self.meeting = Some(Scope::Workgroup);
             }
             (Some(ExecutionMode::MaximallyReconvergesKHR), _) => {
                 self.launch.reconverges_maximally = true
@@ -149,11 +152,7 @@ impl<'a> Code<'a> {
         let usage = match class {
             StorageClass::Private => return self.private(pointee, initializer),
             StorageClass::Input => Usage::Input(self.varyings(id, class, pointee)?),
-            StorageClass::Output => {
-                let varyings = self.varyings(id, class, pointee)?;
-                self.initialized.extend(initializer.map(|value| [id, value]));
-                Usage::Output(varyings)
-            }
+            StorageClass::Output => Usage::Output(self.varyings(id, class, pointee)?),
             StorageClass::PushConstant => Usage::PushConstants,
             StorageClass::Workgroup => Usage::Workgroup {
                 is_explicit: self.has_explicit_workgroup,
@@ -172,20 +171,35 @@ impl<'a> Code<'a> {
         };
         let number = Some(self.resources.len()).filter(|&it| it + 1 < Pointer::MAX_RESOURCES)?;
         let name = self.decorations.name(id).to_owned();
-        self.resources.push((id, Resource { usage, name, is_used: false, shares_binding: false }));
+        let mut resource = Resource {
+            usage,
+            name,
+            is_used: false,
+            shares_binding: false,
+            initializer: Vec::new(),
+        };
+        if let (StorageClass::Output, Some(initializer)) = (class, initializer) {
+            let scalars =
+                self.leaves(Pointee::in_slots(pointee))?.into_iter().map(|(scalar, _)| scalar);
+            resource.initializer =
+                scalars.zip(self.initial(initializer, Value::UNKNOWN)?).collect();
+        }
+        self.resources.push((id, resource));
         Some(Pointer::to(number))
+    }
+
+    /// The scalars of a constant.
+    fn initial(&self, id: u32, undefined: Value) -> Option<Vec<Value>> {
+        let scalar = |&slot: &Slot| {
+            if self.is_constant[slot as usize] { self.image[slot as usize] } else { undefined }
+        };
+        Some(self.value(id)?.slots.iter().map(scalar).collect())
     }
 
     fn private(&mut self, ty: u32, initializer: Option<u32>) -> Option<u64> {
         let count = self.size(ty)?;
-        let mut values = vec![UNWRITTEN; count];
-        if let Some(initializer) = initializer {
-            for (value, &slot) in values.iter_mut().zip(&*self.value(initializer)?.slots) {
-                if self.is_constant[slot as usize] {
-                    *value = self.image[slot as usize];
-                }
-            }
-        }
+        let mut values = initializer.map_or(Some(Vec::new()), |it| self.initial(it, UNWRITTEN))?;
+        values.resize(count, UNWRITTEN);
         let first = self.reserve(count).start as usize;
         self.image[first..].copy_from_slice(&values);
         self.privates.push(first..first + count);

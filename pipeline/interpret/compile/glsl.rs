@@ -137,9 +137,14 @@ impl Code<'_> {
                     let share = f.binary(Float::Divide, part, whole);
                     let t = f.clamp(share, zero, one);
                     let (square, rest) = (f.multiply(t, t), f.multiply_add(minus_two, t, three));
-                    let (is_empty, result) =
-                        (f.binary(Float::LessOrEqual, high, low), f.multiply(square, rest));
-                    f.code.unless(is_empty, result)
+                    let result = f.multiply(square, rest);
+                    // Edges in the wrong order are undefined, but shaders rely on the formula. Only a
+                    // tool that folds constants may give something else.
+                    if !f.code.is_constant[result as usize] {
+                        return result;
+                    }
+                    let is_reversed = f.binary(Float::Less, high, low);
+                    f.code.unless(is_reversed, result)
                 })
             }
             (Glsl::Ldexp, &[x, exponent]) => {

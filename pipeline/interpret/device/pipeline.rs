@@ -61,7 +61,7 @@ impl<'a> Pipeline<'a> {
         let can_race = lanes > 1 || resources.iter().any(|it| it.shares_binding);
         let is_fragment = launch.stage == ExecutionModel::Fragment;
         let is_helper = |lane: usize| is_fragment && lane < 8 && input.helpers >> lane & 1 != 0;
-        Self {
+        let mut device = Self {
             resources,
             invocations: Invocations { input, launch, lanes: lanes as u32 },
             role,
@@ -71,7 +71,31 @@ impl<'a> Pipeline<'a> {
             signals: vec![0; lanes],
             pending: Vec::new(),
             doubt: None,
+        };
+        for (number, resource) in resources.iter().enumerate() {
+            device.initialize(number, resource);
         }
+        device
+    }
+
+    /// An output holds its initializer before any lane starts.
+    fn initialize(&mut self, number: usize, resource: &Resource) {
+        let races = self.races.take();
+        for lane in 0..if self.stage() == ExecutionModel::TessellationControl {
+            1
+        } else {
+            self.signals.len() as u16
+        } {
+            for (address, &(scalar, value)) in (Pointer::to(number)..).zip(&resource.initializer) {
+                // If memory has run out, the run will find so too.
+                self.store(
+                    Access { lane, space: Space::Resource, address, scalar, order: Order::Plain },
+                    value,
+                )
+                .ok();
+            }
+        }
+        self.races = races;
     }
 
     /// The gravest that the run has raised.
