@@ -23,6 +23,8 @@ pub mod structurize;
 
 mod emit;
 
+mod simplify;
+
 mod skeleton;
 
 mod generate;

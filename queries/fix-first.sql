@@ -3,6 +3,8 @@
 -- :run is a run's id, by default the latest. Once it is triaged, failures count under their bugs.
 -- A module or game is freed when the cause is its only one. A function records only its first
 -- failure, so a fix may uncover another: `would_pass` leaves out the functions where it should.
+-- `basis` says what the forecast is about. Where that is skeletons, the tool may still refuse the real
+-- modules: `confirmed` counts those, of the `tried`, that fail in the same way.
 WITH chosen AS (
     SELECT coalesce(:run, (SELECT run_id FROM runs ORDER BY ordinal DESC)) AS run_id
 ),
@@ -39,11 +41,14 @@ SELECT category,
        coalesce(freed_modules.modules, 0) AS modules_freed,
        coalesce(freed_games.games, 0) AS games_freed,
        affected.functions, affected.modules, coalesce(affected_games.games, 0) AS games, bug,
-       (SELECT title FROM bugs
-        WHERE run_id = (SELECT run_id FROM chosen) AND bugs.bug = affected.bug) AS title,
-       (SELECT would_pass FROM bugs
-        WHERE run_id = (SELECT run_id FROM chosen) AND bugs.bug = affected.bug) AS would_pass
+       title, would_pass, tried, confirmed,
+       (SELECT CASE WHEN whole_modules THEN 'modules'
+                    WHEN check_version IS NULL THEN 'functions'
+                    ELSE 'skeletons' END
+        FROM runs WHERE run_id = (SELECT run_id FROM chosen)) AS basis
 FROM affected
+LEFT JOIN (SELECT bug, title, would_pass, tried, confirmed
+           FROM bugs WHERE run_id = (SELECT run_id FROM chosen)) USING (bug)
 LEFT JOIN freed_modules USING (cause)
 LEFT JOIN freed_games USING (cause)
 LEFT JOIN affected_games USING (cause)

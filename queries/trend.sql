@@ -20,19 +20,20 @@ chosen AS MATERIALIZED (
 ),
 -- One sort brings each module's outcomes and games together. A join would search for each digest.
 modules AS (
-    SELECT run_id, count(passes) AS functions, sum(passes) AS passed,
+    SELECT run_id, count(passes) AS functions, sum(passes) AS passed, sum(is_ok) AS ok,
            {figures: sum(@) AS @},
            json_group_array(DISTINCT game) FILTER (WHERE game IS NOT NULL) AS games
-    FROM (SELECT run_id, module, status IN ('ok', 'accepted') AS passes, {figures}, NULL AS game
+    FROM (SELECT run_id, module, status IN ('ok', 'accepted') AS passes, status = 'ok' AS is_ok,
+                 {figures}, NULL AS game
           FROM results WHERE run_id IN (SELECT run_id FROM chosen)
           UNION ALL
-          SELECT run_id, module, NULL, {figures: NULL}, game
+          SELECT run_id, module, NULL, NULL, {figures: NULL}, game
           FROM sources WHERE run_id IN (SELECT run_id FROM chosen))
     GROUP BY run_id, module
     HAVING functions > 0
 ),
 games AS (
-    SELECT run_id, game.value AS game, sum(functions) AS functions, sum(passed) AS passed,
+    SELECT run_id, game.value AS game, sum(functions) AS functions, sum(passed) AS passed, sum(ok) AS ok,
            sum(passed) * 10000 / sum(functions) AS hundredths,
            {figures: sum(@) AS @}
     FROM modules, json_each(games) game
@@ -40,7 +41,7 @@ games AS (
 )
 SELECT game, run_id, run, started_at, functions, passed, hundredths / 100.0 AS percent,
        (hundredths - lag(hundredths) OVER (PARTITION BY game ORDER BY ordinal)) / 100.0 AS change,
-       {figures}
+       {figures}, ok, passed - ok AS accepted
 FROM games
 JOIN chosen USING (run_id)
 ORDER BY game, ordinal;

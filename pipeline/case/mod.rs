@@ -50,6 +50,12 @@ impl Case {
         Ok(Self::of_valid(scope, words))
     }
 
+    /// A module as it was dumped or saved.
+    pub(crate) fn of_module(module: &Module) -> Result<Self, Invalid> {
+        Function::check_all(module)?;
+        Ok(Self::of_valid(Scope::of(module), module.words().to_vec()))
+    }
+
     pub(crate) fn of_valid(scope: Scope, words: Vec<u32>) -> Self {
         Self {
             scope,

@@ -18,8 +18,9 @@ mod tests;
 mod typing;
 mod whole;
 
+use crate::case::Case;
 #[cfg(test)]
-use crate::case::{Case, Scope};
+use crate::case::Scope;
 #[cfg(test)]
 pub(crate) use behaviour::{Behaviour, compare as compare_with};
 pub(crate) use job::Job;
@@ -44,8 +45,6 @@ pub(crate) fn compare(original: &[u32], output: &[u32]) -> Behaviour {
     behaviour::compare(&Case::of_valid(Scope::Skeleton, original.to_vec()), output)
 }
 
-#[cfg(test)]
-pub(crate) fn is_well_typed(words: &[u32]) -> bool {
-    Case::new(Scope::WholeModule, words.to_vec())
-        .is_ok_and(|case| typing::check(&case.module()).is_ok())
+pub(crate) fn is_well_typed(case: &Case) -> bool {
+    typing::check(&case.module()).is_ok()
 }

@@ -1,5 +1,6 @@
 //! `spvsweep check`.
 
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use super::supervision::{Jobs, Supervision};
 use super::target;
 use super::{Exit, Globals, sweep};
+use crate::case::Case;
 use crate::check::LOW_COVERAGE;
 use crate::corpus::Pick;
 use crate::interrupt;
@@ -17,6 +19,7 @@ use crate::report::output::note;
 use crate::report::table::{Cell, Format, Table};
 use crate::spirv::Module;
 use crate::subject::{self, Subject};
+use crate::sweep::Choice;
 
 /// Judge a few modules without a store, as `git bisect run` needs
 ///
@@ -42,21 +45,23 @@ pub(super) struct Args {
     supervision: Supervision,
 }
 
-/// A function's id, or `None` for a module that cannot be read, with its outcome.
+/// A function's id, or `None` for a module as a whole, with its outcome.
 type Row = (Option<u32>, Outcome);
 
 pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     args.jobs.apply()?;
-    let (catalog, named) = (globals.catalog(), sweep::labelled_names(&args.structurizer, globals)?);
-    named.iter().try_for_each(|(_, name)| catalog.check(name))?;
+    let (catalog, named) =
+        (globals.catalog(), sweep::choices(&args.structurizer, &args.supervision, globals)?);
+    args.supervision.warn_if_ignored(&named);
+    named.iter().try_for_each(|it| catalog.check(&it.spec))?;
     let target::All { modules, losses } = target::all(&args.targets, globals)?;
     interrupt::catch_signals().context("cannot catch Ctrl-C")?;
 
-    let judge = |(_, name): &(String, String)| {
-        let subject = catalog.open(name, args.supervision.options(None))?;
+    let judge = |choice: &Choice| {
+        let subject = catalog.open(&choice.spec, args.supervision.options(None))?;
         modules
             .par_iter()
-            .map(|module| rows(&*subject, &module.words))
+            .map(|module| rows(&*subject, &module.words, choice.whole_modules))
             .collect::<Result<Vec<_>, _>>()
     };
     let runs: Vec<Vec<Vec<Row>>> = match named.iter().map(judge).collect() {
@@ -79,7 +84,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         note("no SPIR-V function was found");
         return Ok(Exit::NoVerdict);
     }
-    let labels = Vec::from_iter(named.into_iter().map(|(label, _)| label));
+    let labels = Vec::from_iter(named.into_iter().map(|it| it.label));
     let table = if args.format.is_for_people() { side_by_side } else { one_by_one };
     table(&modules, &labels, &runs).print(args.format)?;
     warn_of_low_coverage(&modules, &labels, &runs);
@@ -89,8 +94,12 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Ok(if losses.is_empty() { Exit::Done } else { Exit::NoVerdict })
 }
 
-fn rows(subject: &dyn Subject, words: &[u32]) -> Result<Vec<Row>, subject::Error> {
+fn rows(subject: &dyn Subject, words: &[u32], is_whole: bool) -> Result<Vec<Row>, subject::Error> {
     match Module::parse(words) {
+        Ok(module) if is_whole => Ok(vec![match Case::of_module(&module) {
+            Ok(case) => (None, subject.judge(&[&case])?.remove(0)),
+            Err(invalid) => (None, invalid.outcome()),
+        }]),
         Ok(module) => subject::judge_module(subject, &module),
         Err(invalid) => Ok(vec![(None, invalid.outcome())]),
     }
@@ -100,12 +109,13 @@ fn warn_of_low_coverage(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row
     for (label, run) in labels.iter().zip(runs) {
         for (module, rows) in modules.iter().zip(run) {
             for (function, outcome) in rows {
-                if let Some((id, share)) = function.zip(outcome.coverage)
+                if let Some(share) = outcome.coverage
                     && outcome.status == Status::Ok
                     && share < LOW_COVERAGE
                 {
+                    let function = function.map(|id| format!("%{id} of ")).unwrap_or_default();
                     note(format!(
-                        "{label}: low coverage for %{id} of {}: `ok`, but checked on \
+                        "{label}: low coverage for {function}{}: `ok`, but checked on \
                          {:.0}% of its edges",
                         escape::terminal(&module.place),
                         100.0 * share
@@ -123,11 +133,23 @@ fn side_by_side(modules: &[Pick], labels: &[String], runs: &[Vec<Vec<Row>>]) -> 
         ["target", "function"].into_iter().chain(labels.iter().map(String::as_str)).chain(why),
     );
     for (at, module) in modules.iter().enumerate() {
-        for (row, (function, first)) in runs[0][at].iter().enumerate() {
-            let outcomes = runs.iter().map(|run| Cell::text(run[at][row].1.heading()));
-            let detail = why.map(|_| first.detail().or(first.note.as_deref()).into());
+        // One structurizer may have a row for each function, and another one for the module.
+        let (mut functions, mut seen) = (Vec::new(), HashSet::new());
+        functions.extend(
+            runs.iter().flat_map(|run| &run[at]).map(|row| row.0).filter(|&it| seen.insert(it)),
+        );
+        let columns = Vec::from_iter(
+            runs.iter()
+                .map(|run| HashMap::<_, _>::from_iter(run[at].iter().map(|(id, it)| (*id, it)))),
+        );
+        for function in functions {
+            let outcomes =
+                columns.iter().map(|column| column.get(&function).map(|it| it.heading()).into());
+            let first = columns[0].get(&function);
+            let detail =
+                why.map(|_| first.and_then(|it| it.detail().or(it.note.as_deref())).into());
             table.push(
-                [module.place.as_str().into(), (*function).into()]
+                [module.place.as_str().into(), function.into()]
                     .into_iter()
                     .chain(outcomes)
                     .chain(detail),

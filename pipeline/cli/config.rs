@@ -11,7 +11,7 @@ use crate::backend::{OwnPresets, PresetName};
 use crate::compare::gate::{Budget, PassRates, Policy, Waiver, WaiverTable};
 use crate::compare::text;
 use crate::figure::Figure;
-use crate::sweep::Games;
+use crate::sweep::{Choice, Games};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -26,8 +26,8 @@ pub(crate) enum Error {
 pub(crate) struct Config {
     pub(super) dumps: Vec<PathBuf>,
     pub(super) games: Games,
-    /// Each name with what it stands for, in the file's order.
-    pub(super) structurizers: Vec<(String, String)>,
+    /// In the file's order.
+    pub(super) structurizers: Vec<Choice>,
     pub(super) presets: OwnPresets,
     pub(super) policy: Policy,
 }
@@ -38,7 +38,7 @@ struct File {
     dumps: Option<Paths>,
     game_depth: Option<u8>,
     games: BTreeMap<String, Paths>,
-    structurizers: BTreeMap<Spanned<PresetName>, String>,
+    structurizers: BTreeMap<Spanned<PresetName>, Named>,
     presets: OwnPresets,
     waivers: Vec<Spanned<WaiverTable>>,
     budgets: BTreeMap<Figure, Budget>,
@@ -50,6 +50,32 @@ struct File {
 enum Paths {
     One(PathBuf),
     Several(Vec<PathBuf>),
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a structurizer in quotes, or a table of `structurizer` and `whole_modules`"
+)]
+enum Named {
+    Plain(String),
+    Table {
+        structurizer: String,
+        #[serde(default)]
+        whole_modules: bool,
+    },
+}
+
+impl Named {
+    fn labelled(self, label: String) -> Choice {
+        match self {
+            Self::Plain(spec) => Choice { label, spec, whole_modules: false },
+            Self::Table { structurizer, whole_modules } => {
+                Choice { label, spec: structurizer, whole_modules }
+            }
+        }
+    }
 }
 
 impl Paths {
@@ -92,7 +118,7 @@ impl Config {
         let mut structurizers = Vec::from_iter(file.structurizers);
         structurizers.sort_by_key(|(name, _)| name.span().start);
         let structurizers =
-            structurizers.into_iter().map(|(name, spec)| (name.into_inner().0, spec));
+            structurizers.into_iter().map(|(name, named)| named.labelled(name.into_inner().0));
 
         let folder = path.parent().unwrap_or(Path::new(""));
         let named = file
@@ -109,8 +135,9 @@ impl Config {
     }
 
     /// What `name` stands for after `-s`. A name that the file lacks stands for itself.
-    pub(super) fn structurizer<'a>(&'a self, name: &'a str) -> &'a str {
-        self.structurizers.iter().find(|(own, _)| own == name).map_or(name, |(_, spec)| spec)
+    pub(super) fn structurizer(&self, name: &str) -> Choice {
+        let own = self.structurizers.iter().find(|own| own.label == name).cloned();
+        own.unwrap_or_else(|| Named::Plain(name.to_owned()).labelled(name.to_owned()))
     }
 }
 
@@ -126,6 +153,11 @@ mod tests {
             ("\ndumps = 1".to_owned(), 2, "a list of paths"),
             ("[structurizers]\na = 'sink'\nscoped = 'sink'".to_owned(), 3, "is taken"),
             ("[structurizers]\n12 = 'sink'".to_owned(), 2, "a name is"),
+            (
+                "[structurizers]\n\na = { structurizer = 'naga', whole_module = true }".to_owned(),
+                3,
+                "`whole_modules`",
+            ),
             ("[presets.a]\nrun = 'a {in}'\n[presets.b]\nrun = 'b'".to_owned(), 3, "no {in}"),
             ("[budgets]\nblock_split = 1".to_owned(), 2, "`block_split`"),
             ("[budgets]\nblock_splits = -1".to_owned(), 2, "a budget is"),

@@ -12,16 +12,17 @@ use crate::case::Case;
 use crate::compare::gate::Judge;
 use crate::compare::{Sequence, Side, compare};
 use crate::interrupt;
+use crate::outcome::Outcome;
 use crate::replay::{StoredRun, Trust};
 use crate::report::output;
 use crate::report::page::{self, Base, Options, Sample};
 use crate::store::Store;
-use crate::subject::{Catalog, Examination, Subject};
+use crate::subject::{Catalog, Subject, Trip};
 
 /// Write one self-contained HTML page about a pair of runs, or about one
 ///
 /// It exits 0 whatever its verdict: `gate` is the command for scripts. To draw what came back from
-/// an external tool, it runs that tool again on a few skeletons.
+/// an external tool, it runs that tool again on a few skeletons or modules.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A run's id or label, or with CANDIDATE also a baseline file [default: the latest run]
@@ -55,14 +56,14 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let names = args.base.iter().chain(&args.candidate);
     args.pairing.inputs(names, globals).refuse_as_output(&args.output)?;
     let config = globals.config_file();
-    let own = Vec::from_iter(globals.settings.structurizers.iter().map(|(_, spec)| spec.as_str()));
+    let own = Vec::from_iter(globals.settings.structurizers.iter().map(|it| it.spec.as_str()));
     let trust = match args.tools {
         Tools::None => Trust::None,
         Tools::Known => Trust::Known(&own),
         Tools::All => Trust::All,
     };
     let reruns = Reruns { catalog: globals.catalog(), trust, tools: RefCell::default() };
-    let answer = |run: &_, skeleton: &_| reruns.answer(run, skeleton);
+    let answer = |run: &_, case: &_| reruns.answer(run, case);
     let options = Options { with_code: !args.no_code, config: config.as_deref(), answer: &answer };
     let page = match (args.base, args.candidate) {
         (Some(base), Some(candidate)) => {
@@ -123,11 +124,11 @@ struct Reruns<'a> {
 }
 
 impl Reruns<'_> {
-    fn answer(&self, stored: &StoredRun, skeleton: &Case) -> Result<Examination, String> {
+    fn answer(&self, stored: &StoredRun, case: &Case) -> Result<(Outcome, Vec<Trip>), String> {
         let mut tools = self.tools.borrow_mut();
         let tool = tools.entry(stored.run.uid.clone()).or_insert_with(|| self.open(stored));
         let tool = tool.as_ref().map_err(String::clone)?;
-        skeleton.with_function(|it| tool.examine(it)).map_err(|error| error.to_string())
+        tool.examine_case(case).map_err(|error| error.to_string())
     }
 
     fn open(&self, stored: &StoredRun) -> Opened {

@@ -19,9 +19,11 @@ use crate::report::{escape, output};
 use crate::skeleton::Kinds;
 use crate::spirv::{Body, Module};
 use crate::subject::{self, Order, Subject};
-use crate::triage::Experiments;
+use crate::triage::{Experiments, reduce_module};
 
 /// Shrink a failing function to a minimal skeleton, which holds nothing else of the shader
+///
+/// With --whole-modules, it shrinks the real module. The result then still holds some of its code.
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
@@ -29,7 +31,7 @@ pub(super) struct Args {
     /// The structurizer that fails: a built-in version, a preset or cmd:COMMAND
     #[arg(short, long, value_name = "STRUCTURIZER")]
     structurizer: String,
-    /// Where to write the skeleton: as assembly for .spvasm, .asm, .txt or -, else as a binary
+    /// Where to write the result: as assembly for .spvasm, .asm, .txt or -, else as a binary
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
@@ -38,16 +40,18 @@ pub(super) struct Args {
     supervision: Supervision,
 }
 
-/// A function whose skeleton does not pass.
+/// A whole module, or a function's skeleton, that does not pass.
 struct Fault {
-    function: String,
-    blocks: u32,
+    name: String,
+    /// In instructions or in blocks.
+    size: u64,
     case: Case,
     outcome: Outcome,
 }
 
 pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    args.structurizer = globals.settings.structurizer(&args.structurizer).to_owned();
+    let choice = args.target.choose(&args.structurizer, &args.supervision, globals)?;
+    args.structurizer = choice.spec;
     let folder = args.output.parent().filter(|folder| !folder.as_os_str().is_empty());
     ensure!(
         folder.is_none_or(Path::is_dir),
@@ -59,19 +63,25 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     resolved.refuse_as_output(&args.output, globals)?;
     let module = Module::parse(&resolved.module.words)
         .with_context(|| escape::terminal(&resolved.module.place).to_string())?;
-    let bodies = args.target.bodies(&module)?;
+    let bodies = if choice.whole_modules { Vec::new() } else { args.target.bodies(&module)? };
     interrupt::catch_signals()?;
     let subject = &*globals.catalog().open(&args.structurizer, args.supervision.options(None))?;
 
-    let Some(Fault { function, blocks, case, outcome }) = worst_fault(subject, &module, &bodies)?
-    else {
-        return Ok(Exit::NoVerdict);
+    let (fault, unit) = match choice.whole_modules {
+        true => (whole_fault(subject, &module)?, "instruction"),
+        false => (worst_fault(subject, &module, &bodies)?, "block"),
     };
-    let blocks = counted(blocks.into(), "block");
-    output::note(format!("shrinking {function}: {blocks}, {}", outcome.heading()));
+    let Some(Fault { name, size, case, outcome }) = fault else { return Ok(Exit::NoVerdict) };
+    let size = counted(size, unit);
+    output::note(format!("shrinking {name}: {size}, {}", outcome.heading()));
     let spinner = ProgressBar::new_spinner();
-    let reduced = Experiments::new(subject)
-        .reduce(case, &outcome, &|left| spinner.set_message(format!("{left} blocks")));
+    let progress = &|left| spinner.set_message(counted(left as u64, unit));
+    let reduced = match choice.whole_modules {
+        true => reduce_module(subject, case, &outcome, progress),
+        false => Experiments::new(subject)
+            .reduce(case, &outcome, progress)
+            .map(|it| Some(it?.reproducer)),
+    };
     spinner.finish_and_clear();
     let Some(reproducer) = reduced? else {
         output::note(
@@ -91,7 +101,9 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     }
     if !is_printed {
         let file = escape::terminal(&args.output.to_string_lossy()).to_string();
-        let wrote = format!("{file}: {} of {blocks} remain", reproducer.blocks);
+        let left =
+            if choice.whole_modules { reproducer.instructions() } else { reproducer.blocks.into() };
+        let wrote = format!("{file}: {left} of {size} remain");
         output::print(|out| writeln!(out, "{wrote}\n{}", lines.join("\n")))?;
     }
     if interrupt::requested() {
@@ -99,6 +111,25 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         return Ok(Exit::NoVerdict);
     }
     Ok(Exit::Done)
+}
+
+/// If the module passes or is invalid, says so.
+fn whole_fault(subject: &dyn Subject, module: &Module) -> anyhow::Result<Option<Fault>> {
+    let why = match Case::of_module(module) {
+        Err(invalid) => format!("is invalid ({invalid})"),
+        Ok(case) => match subject.judge(&[&case])?.remove(0) {
+            outcome if outcome.status.passes() => {
+                let note = outcome.note.map(|note| format!(" ({note})"));
+                format!("is `{}`{}", outcome.status, note.unwrap_or_default())
+            }
+            outcome => {
+                let size = module.instructions().count() as u64;
+                return Ok(Some(Fault { name: "the module".to_owned(), size, case, outcome }));
+            }
+        },
+    };
+    output::note(format!("there is nothing to shrink: the module {}", escape::terminal(&why)));
+    Ok(None)
 }
 
 /// The smallest of the functions with the worst status. If there is none, says why not.
@@ -129,7 +160,7 @@ fn worst_fault(
         };
         let outcome = subject.judge(&[&case])?.remove(0);
         if !outcome.status.passes() {
-            faults.push(Fault { function, blocks: body.block_count(), case, outcome });
+            faults.push(Fault { name: function, size: body.block_count().into(), case, outcome });
         } else if let Some(fault) = subject::grave_kind_fault(subject, &order) {
             let (heading, detail) = (fault.heading(), fault.detail().unwrap_or_default());
             reasons.push(format!("{function} is {heading} whatever its control flow, {detail}"));
@@ -140,5 +171,5 @@ fn worst_fault(
     if faults.is_empty() {
         output::note(format!("there is nothing to shrink:\n  {}", reasons.join("\n  ")));
     }
-    Ok(faults.into_iter().min_by_key(|it| (Reverse(it.outcome.status.rank()), it.blocks)))
+    Ok(faults.into_iter().min_by_key(|it| (Reverse(it.outcome.status.rank()), it.size)))
 }

@@ -68,6 +68,9 @@ pub(super) fn table(store: &Store, runs: &[Run], format: Format) -> anyhow::Resu
         "tool_version",
         "shard",
         "inputs",
+        "whole_modules",
+        "ok",
+        "accepted",
     ]);
     for run in runs {
         let totals = store.totals(run)?;
@@ -82,9 +85,12 @@ pub(super) fn table(store: &Store, runs: &[Run], format: Format) -> anyhow::Resu
             run.tool_version.clone().into(),
             run.shard.map(|shard| shard.to_string()).into(),
             inputs(&run.inputs, format).into(),
+            u64::from(run.whole_modules).into(),
+            (totals.passed - totals.accepted).into(),
+            totals.accepted.into(),
         ]);
     }
-    Ok(table)
+    Ok(table.with_passes_apart(format))
 }
 
 fn inputs(paths: &[String], format: Format) -> String {

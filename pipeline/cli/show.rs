@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use super::supervision::Supervision;
 use super::target::Target;
 use super::{Exit, Globals, save, save_module};
+use crate::case::Case;
 use crate::corpus::Pick;
 use crate::flow::Function;
 use crate::report::graph::{Captioned, dot, svg};
@@ -36,7 +37,7 @@ pub(super) struct Args {
     /// Where to write it
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
-    /// Leave an external tool's files here: the skeleton, what it printed and wrote, its commands
+    /// Leave an external tool's files here: its input, what it printed and wrote, its commands
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
     #[command(flatten)]
@@ -68,7 +69,8 @@ impl Emit {
 }
 
 pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
-    args.structurizer = globals.settings.structurizer(&args.structurizer).to_owned();
+    let choice = args.target.choose(&args.structurizer, &args.supervision, globals)?;
+    args.structurizer = choice.spec;
     let emit = args.emit.unwrap_or_else(|| Emit::for_file(&args.output));
     ensure!(emit == Emit::Spirv || !args.collapse, "--collapse needs --emit spirv");
     let origin = Origin::of_name(&args.structurizer);
@@ -84,7 +86,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     if emit == Emit::Spirv {
         return rebuild(&module, &args).map(|()| Exit::Done);
     }
-    let bodies = args.target.bodies(&module)?;
+    let bodies = if choice.whole_modules { Vec::new() } else { args.target.bodies(&module)? };
     if origin == Origin::Tool {
         interrupt::catch_signals()?;
     }
@@ -100,6 +102,13 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
             Err(invalid) => Err(invalid),
         };
         specimens.push(Specimen::of(&module, body, examined));
+    }
+    if choice.whole_modules {
+        let (outcome, trips) = match Case::of_module(&module) {
+            Ok(case) => subject.examine_case(&case)?,
+            Err(invalid) => (invalid.outcome(), Vec::new()),
+        };
+        specimens.push(Specimen::whole(&module, outcome, trips));
     }
     if let Some(folder) = &args.keep {
         keep(&*subject, &specimens, folder)?;

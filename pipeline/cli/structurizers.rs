@@ -4,6 +4,7 @@ use super::{Exit, Globals};
 use crate::backend::{Form, Presets, Runner};
 use crate::report::table::{Cell, Format, Table};
 use crate::structurize::{Structurizer, Version};
+use crate::sweep::Choice;
 
 const COMMAND_SUMMARY: &str =
     "any program: {in} is the module, and {out}, if given, the SPIR-V that it writes back";
@@ -44,8 +45,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let program = preset.program.map(|path| path.display().to_string());
         table.push([preset.name.into(), kind.into(), program.into(), preset.summary.into()]);
     }
-    for (name, spec) in &globals.settings.structurizers {
-        table.push([Cell::text(name), "named".into(), Cell::Null, Cell::text(spec)]);
+    for Choice { label, spec, whole_modules } in &globals.settings.structurizers {
+        let summary =
+            if *whole_modules { format!("{spec}, on whole modules") } else { spec.clone() };
+        table.push([Cell::text(label), "named".into(), Cell::Null, summary.into()]);
     }
     table.push(["cmd:COMMAND".into(), "command".into(), Cell::Null, COMMAND_SUMMARY.into()]);
     table.print(args.format)?;

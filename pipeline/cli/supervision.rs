@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use anyhow::Context;
 
+use super::Globals;
 use crate::backend::Limits;
-use crate::subject::Options;
+use crate::report::output::note;
+use crate::subject::{Options, Origin};
+use crate::sweep::Choice;
 
 pub(super) const TOOLS: &str = "External tools";
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -35,6 +38,9 @@ impl Jobs {
 // A doc comment here would replace the command's own in --help.
 #[derive(clap::Args)]
 pub(super) struct Supervision {
+    /// Give tools the real modules, and not a skeleton of each function
+    #[arg(long, help_heading = TOOLS)]
+    whole_modules: bool,
     /// The time that each process gets
     #[arg(long, help_heading = TOOLS, value_name = "SECONDS", value_parser = seconds,
           default_value_t = Limits::default().timeout.as_secs_f64())]
@@ -54,6 +60,19 @@ pub(super) struct Supervision {
 }
 
 impl Supervision {
+    /// What a name after `-s` stands for.
+    pub(super) fn choose(&self, name: &str, globals: &Globals) -> Choice {
+        let choice = globals.settings.structurizer(name);
+        let is_tool = Origin::of_name(&choice.spec) == Origin::Tool;
+        Choice { whole_modules: is_tool && (self.whole_modules || choice.whole_modules), ..choice }
+    }
+
+    pub(super) fn warn_if_ignored(&self, choices: &[Choice]) {
+        if self.whole_modules && !choices.iter().any(|choice| choice.whole_modules) {
+            note("warning: --whole-modules is for external tools; built-in versions ignore it");
+        }
+    }
+
     pub(super) fn options(&self, batch: Option<NonZeroUsize>) -> Options {
         let limits = Limits {
             timeout: Duration::from_secs_f64(self.timeout),

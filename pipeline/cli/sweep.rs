@@ -17,7 +17,7 @@ use crate::report::table::{Cell, Format, Table};
 use crate::store::{Run, Shard, Store, Totals};
 use crate::structurize::Version;
 use crate::subject::Origin;
-use crate::sweep::{Error, Games, Sweep, Tools};
+use crate::sweep::{Choice, Error, Games, Sweep, Tools};
 use crate::{corpus, interrupt};
 
 const TOP_CATEGORIES: usize = 3;
@@ -50,9 +50,6 @@ pub(super) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// Give tools the original modules instead of a skeleton of each function
-    #[arg(long, help_heading = TOOLS)]
-    whole_modules: bool,
     #[command(flatten)]
     supervision: Supervision,
     /// At most this many skeletons for each process, where the preset has batches. 1 turns them off
@@ -75,12 +72,11 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         "there is nothing to sweep: give a PATH, or `dumps` in spvsweep.toml"
     );
     let subjects = subjects(&args, globals)?;
-    let external = subjects.iter().any(|(_, name)| Origin::of_name(name) == Origin::Tool);
-    let Args { whole_modules, cache, .. } = args;
+    let external = subjects.iter().any(|it| Origin::of_name(&it.spec) == Origin::Tool);
+    let cache = args.cache;
+    args.supervision.warn_if_ignored(&subjects);
     let options = args.supervision.options(args.batch);
-    for (flag, given) in
-        [("whole-modules", whole_modules), ("trips", options.trips > 1), ("cache", cache)]
-    {
+    for (flag, given) in [("trips", options.trips > 1), ("cache", cache)] {
         if given && !external {
             note(format!("warning: --{flag} is for external tools; built-in versions ignore it"));
         }
@@ -92,9 +88,9 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         .shard(args.shard)
         .resume(args.resume)
         .progress(true)
-        .tools(Tools { catalog: globals.catalog(), options, whole_modules, cache })
+        .tools(Tools { catalog: globals.catalog(), options, cache })
         .notify(|message| note(message));
-    let sweep = subjects.into_iter().fold(sweep, |sweep, (label, it)| sweep.named(label, it));
+    let sweep = subjects.into_iter().fold(sweep, Sweep::named);
 
     interrupt::catch_signals().context("cannot catch Ctrl-C")?;
     survive_file_size_limit()?;
@@ -113,7 +109,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 /// For a sweep that cannot even read its configuration.
 pub(super) fn abandon(args: &Args, globals: &Globals) {
     let named = subjects(args, globals).unwrap_or_default().into_iter();
-    let sweep = named.fold(Sweep::new(&args.paths), |sweep, (label, it)| sweep.named(label, it));
+    let sweep = named.fold(Sweep::new(&args.paths), Sweep::named);
     // The runs of a bare `sweep` are named in that file alone.
     if !(args.paths.is_empty() && args.structurizer.is_empty())
         && let Err(error) = sweep.abandon(&globals.db)
@@ -122,12 +118,13 @@ pub(super) fn abandon(args: &Args, globals: &Globals) {
     }
 }
 
-fn subjects(args: &Args, globals: &Globals) -> anyhow::Result<Vec<(String, String)>> {
-    match (args.structurizer.as_slice(), globals.settings.structurizers.as_slice()) {
-        ([], []) => labelled_names(&[Version::default().to_string()], globals),
-        ([], named) => Ok(named.to_vec()),
-        (typed, _) => labelled_names(typed, globals),
-    }
+fn subjects(args: &Args, globals: &Globals) -> anyhow::Result<Vec<Choice>> {
+    let names = match (args.structurizer.as_slice(), globals.settings.structurizers.as_slice()) {
+        ([], []) => vec![Version::default().to_string()],
+        ([], named) => named.iter().map(|it| it.label.clone()).collect(),
+        (typed, _) => typed.to_vec(),
+    };
+    choices(&names, &args.supervision, globals)
 }
 
 fn games(args: &Args, configured: &Games) -> Games {
@@ -149,13 +146,15 @@ pub(super) fn survive_file_size_limit() -> anyhow::Result<()> {
     caught.map(drop).context("cannot catch SIGXFSZ")
 }
 
-/// What the `-s` arguments ask for, each as its label and its structurizer.
-pub(super) fn labelled_names(
+/// What the `-s` arguments ask for.
+pub(super) fn choices(
     arguments: &[String],
+    supervision: &Supervision,
     globals: &Globals,
-) -> anyhow::Result<Vec<(String, String)>> {
+) -> anyhow::Result<Vec<Choice>> {
     let each: anyhow::Result<Vec<_>> = arguments.iter().map(|it| parse_subjects(it)).collect();
-    let resolve = |(label, name): (_, String)| (label, globals.settings.structurizer(&name).into());
+    let resolve =
+        |(label, name): (_, String)| Choice { label, ..supervision.choose(&name, globals) };
     Ok(each?.into_iter().flatten().map(resolve).collect())
 }
 
@@ -191,7 +190,7 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
                 "{}: low coverage for {}: `ok`, but checked on under {}% of the edges, as when a \
                  condition is constant. `results.coverage` has each share",
                 run.label,
-                counted(count, "function"),
+                counted(count, if run.whole_modules { "module" } else { "function" }),
                 100.0 * LOW_COVERAGE
             ));
         }
@@ -217,18 +216,19 @@ fn summary(runs: &[Run], totals: &[Totals], format: Format) -> Table {
     let name = |figure: Figure| if for_people { figure.short_name() } else { figure.into() };
     let (late, early): (Vec<_>, Vec<_>) =
         Figure::all().partition(|it| it.is_appended() && !for_people);
-    let columns =
-        ["run_id", "run", "functions", "passed"].into_iter().chain(early.iter().copied().map(name));
-    let mut table =
-        Table::new(columns.chain(["top_failures"]).chain(late.iter().copied().map(name)));
+    let mut columns = vec!["run_id", "run", "functions", "passed"];
+    columns.extend(early.iter().copied().map(name).chain(["top_failures"]));
+    columns.extend(late.iter().copied().map(name).chain(["ok", "accepted"]));
+    let mut table = Table::new(columns);
     for (run, totals) in runs.iter().zip(totals) {
         let cell = |&figure: &Figure| Cell::figure(totals.figures[figure]);
         let counts = [totals.functions, totals.passed].map(Cell::from);
         let cells = [run.id.0.into(), Cell::text(&run.label)].into_iter().chain(counts);
         let cells = cells.chain(early.iter().map(cell)).chain([top_failures(totals).into()]);
-        table.push(cells.chain(late.iter().map(cell)));
+        let passes = [totals.passed - totals.accepted, totals.accepted].map(Cell::from);
+        table.push(cells.chain(late.iter().map(cell)).chain(passes));
     }
-    table
+    table.with_passes_apart(format)
 }
 
 /// The commonest categories. A crash or a wrong result is never left out for being rare.

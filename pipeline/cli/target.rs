@@ -6,12 +6,14 @@ use anyhow::{Context, anyhow, bail, ensure};
 
 use super::Globals;
 use super::inputs::Inputs;
+use super::supervision::Supervision;
 use crate::corpus::{Digest, Pick, Picked, Skipped, pick};
 use crate::replay;
 use crate::report::escape;
 use crate::report::output::note;
 use crate::spirv::{Body, Id, Module};
 use crate::store::{Store, Sweeps};
+use crate::sweep::Choice;
 
 /// How many choices an error lists.
 const LISTED: usize = 10;
@@ -49,6 +51,22 @@ impl Resolved {
 }
 
 impl Target {
+    /// The one structurizer that it is to be given to.
+    pub(super) fn choose(
+        &self,
+        name: &str,
+        supervision: &Supervision,
+        globals: &Globals,
+    ) -> anyhow::Result<Choice> {
+        let choice = supervision.choose(name, globals);
+        supervision.warn_if_ignored(std::slice::from_ref(&choice));
+        ensure!(
+            !choice.whole_modules || self.function.is_none(),
+            "`{name}` is to get the whole module: drop --function"
+        );
+        Ok(choice)
+    }
+
     pub(super) fn resolve(&self, globals: &Globals) -> anyhow::Result<Resolved> {
         let (path, name) = (&self.target, self.target.to_string_lossy());
         if is_digest_prefix(&name) && !path.is_file() {

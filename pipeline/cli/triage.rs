@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -22,6 +22,7 @@ use crate::report::owned_folders::OwnedFolders;
 use crate::report::reproducer::{Account, Named};
 use crate::report::table::{Cell, Format, Table};
 use crate::store::{Bug, FunctionKey, Run, Store, Sweeps};
+use crate::subject::Origin;
 use crate::triage::{self, Findings, Progress};
 use crate::{interrupt, subject};
 
@@ -69,11 +70,6 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         .refuse_as_bug_folders(&args.output)?;
     let regressed = args.since.map(|base| regressions(base, run, globals)).transpose()?;
     interrupt::catch_signals()?;
-    ensure!(
-        !run.whole_modules,
-        "run {} has no skeletons to reduce: sweep again without --whole-modules",
-        run.id
-    );
     // To ask for the triage of a run is to ask for its tool to be run.
     let subject = &*stored.reopen(&globals.catalog(), Trust::All)?;
     let cannot_write = || format!("cannot write to {}", args.output.display());
@@ -87,9 +83,11 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(100));
     let findings =
-        triage::triage(store, run.id, subject, failing, &|Progress { settled, bugs, blocks }| {
+        triage::triage(&stored, subject, failing, &|Progress { settled, bugs, size }| {
+            let size =
+                counted(size as u64, if run.whole_modules { "instruction" } else { "block" });
             bar.set_position(settled as u64);
-            bar.set_message(format!("{}, reducing {blocks} blocks", counted(bugs as u64, "bug")));
+            bar.set_message(format!("{}, reducing {size}", counted(bugs as u64, "bug")));
         });
     bar.finish_and_clear();
     let findings = findings?;
@@ -144,10 +142,11 @@ fn regressions(base: String, run: &Run, globals: &Globals) -> anyhow::Result<Has
     let (mut regressed, mut by_kind) = (HashSet::new(), 0);
     let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
         let entry = pair.subject();
-        let function = entry.row.function.filter(|_| pair.change() == Some(Change::Regressed));
-        regressed
-            .extend(function.map(|function| FunctionKey { module: entry.module.digest, function }));
-        by_kind += u64::from(function.is_some() && !entry.row.left_out.is_empty());
+        if pair.change() == Some(Change::Regressed) {
+            regressed
+                .insert(FunctionKey { module: entry.module.digest, function: entry.row.function });
+            by_kind += u64::from(!entry.row.left_out.is_empty());
+        }
         anyhow::Ok(())
     })?;
     if by_kind > 0 {
@@ -174,6 +173,8 @@ fn table(bugs: &[Bug], files: &[PathBuf], format: Format) -> Table {
         "blocks",
         "repro",
         "would_pass",
+        "tried",
+        "confirmed",
     ]);
     for (bug, file) in bugs.iter().zip(files) {
         let texts = [
@@ -183,13 +184,26 @@ fn table(bugs: &[Bug], files: &[PathBuf], format: Format) -> Table {
             Cell::text(bug.motifs),
         ];
         let counts = [bug.functions, bug.games, bug.blocks].map(Cell::from);
-        let rest = [Cell::text(file.display()), bug.would_pass.into()];
+        let (tried, confirmed) = bug.confirmation.map(|it| (it.tried, it.confirmed)).unzip();
+        let rest =
+            [Cell::text(file.display()), bug.would_pass.into(), tried.into(), confirmed.into()];
         table.push([bug.id.0.into()].into_iter().chain(texts).chain(counts).chain(rest));
     }
     match format {
-        Format::Table => {
+        Format::Table if bugs.iter().all(|bug| bug.confirmation.is_none()) => {
             table.select(&["bug", "status", "functions", "would_pass", "games", "blocks", "title"])
         }
+        Format::Table => table.select(&[
+            "bug",
+            "status",
+            "functions",
+            "would_pass",
+            "tried",
+            "confirmed",
+            "games",
+            "blocks",
+            "title",
+        ]),
         _ => table,
     }
 }
@@ -207,6 +221,13 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
         run.label,
         folders.unwrap_or_default()
     ));
+    if run.whole_modules && !findings.bugs.is_empty() {
+        note("each reproducer still holds some of its shader's code");
+    } else if run.origin() == Origin::Tool && !findings.bugs.is_empty() {
+        note(
+            "`would_pass` is a forecast for skeletons; `confirmed` counts the real modules, of those `tried`, that fail in the same way",
+        );
+    }
     if findings.without_cause > 1 {
         note(format!(
             "no motif names the cause of {}, whose titles count their blocks: some may be forms of \
@@ -214,12 +235,19 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
             findings.without_cause
         ));
     }
-    for (count, reason) in [
-        (
-            findings.without_skeleton,
-            "the function is not structured, or is no longer where it was swept",
+    let (without_case, not_reproduced) = match run.whole_modules {
+        true => (
+            "the module is no longer where it was swept",
+            "the module did not fail in the same way again",
         ),
-        (findings.not_reproduced, "the skeleton did not fail in the same way again"),
+        false => (
+            "the function is not structured, or is no longer where it was swept",
+            "the skeleton did not fail in the same way again",
+        ),
+    };
+    for (count, reason) in [
+        (findings.without_case, without_case),
+        (findings.not_reproduced, not_reproduced),
         (findings.not_reached, "the triage was interrupted"),
     ] {
         if count > 0 {

@@ -91,6 +91,11 @@ pub(crate) struct Provenance {
 }
 
 impl Provenance {
+    /// What each of its outcomes is of.
+    pub(crate) fn unit(&self) -> &'static str {
+        if self.whole_modules { "module" } else { "function" }
+    }
+
     /// Those that its skeletons do without, though the base was tried on them.
     pub(super) fn kinds_lost_since(&self, base: &Self) -> Kinds {
         let left_out = |run: &Self| Kind::named(run.left_out.as_deref().unwrap_or_default());

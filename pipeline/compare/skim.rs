@@ -81,8 +81,7 @@ impl Skimmed {
 
     fn count(&mut self, Outline { rows, copies }: &Outline) {
         let paths = copies.chunk_by(|a, b| a.path == b.path).count() as u64;
-        let passed = rows.iter().filter(|row| row.status.passes()).count() as u64;
-        let count = PassCount { functions: rows.len() as u64, passed };
+        let count = PassCount::of(rows.iter().map(|row| row.status));
         self.modules += 1;
         self.all.functions.add(count);
         self.all.pairs += count.functions * paths;

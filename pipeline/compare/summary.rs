@@ -16,9 +16,27 @@ use crate::store::{BugId, SweptModule};
 pub(crate) struct PassCount {
     pub(crate) functions: u64,
     pub(crate) passed: u64,
+    /// Those of the passed whose result was not checked.
+    pub(crate) accepted: u64,
 }
 
 impl PassCount {
+    pub(super) fn of(statuses: impl Iterator<Item = Status>) -> Self {
+        let mut count = Self::default();
+        for status in statuses {
+            count.add(Self {
+                functions: 1,
+                passed: status.passes().into(),
+                accepted: (status == Status::Accepted).into(),
+            });
+        }
+        count
+    }
+
+    pub(crate) fn ok(self) -> u64 {
+        self.passed - self.accepted
+    }
+
     /// Rounded down, so that 100 means that nothing failed.
     pub(crate) fn percent(self) -> Option<f64> {
         (self.passed * 10_000).checked_div(self.functions).map(|parts| parts as f64 / 100.0)
@@ -27,6 +45,7 @@ impl PassCount {
     pub(super) fn add(&mut self, other: Self) {
         self.functions += other.functions;
         self.passed += other.passed;
+        self.accepted += other.accepted;
     }
 }
 
@@ -92,11 +111,9 @@ pub(crate) struct Totals {
 
 impl Totals {
     pub(crate) fn add(&mut self, module: &SweptModule) {
-        let mut count = PassCount { functions: module.rows.len() as u64, passed: 0 };
+        let count = PassCount::of(module.rows.iter().map(|row| row.status));
         for entry in Entry::all(module) {
-            if entry.row.status.passes() {
-                count.passed += 1;
-            } else {
+            if !entry.row.status.passes() {
                 self.failures.add((), entry);
             }
             self.figures.add(entry.row.figures);
@@ -131,7 +148,7 @@ impl Coverage {
     }
 
     pub(crate) fn percent(self) -> Option<f64> {
-        PassCount { functions: self.functions, passed: self.compared }.percent()
+        PassCount { functions: self.functions, passed: self.compared, accepted: 0 }.percent()
     }
 }
 

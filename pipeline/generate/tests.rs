@@ -1,7 +1,8 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::check::is_well_typed;
+use crate::case::{Case, Scope};
+use crate::check;
 use crate::skeleton::Motif;
 
 #[test]
@@ -72,4 +73,8 @@ fn the_small_shapes_hold_each_that_turns_up_at_random() {
         }
     }
     assert!(seen.len() > 50 && seen.is_subset(&small), "{} of {}", seen.len(), small.len());
+}
+
+fn is_well_typed(words: &[u32]) -> bool {
+    Case::new(Scope::Skeleton, words.to_vec()).is_ok_and(|case| check::is_well_typed(&case))
 }

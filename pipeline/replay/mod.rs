@@ -5,6 +5,6 @@ mod run;
 mod skeletons;
 mod tool;
 
-pub(crate) use modules::reread;
+pub(crate) use modules::{reread, reread_case};
 pub(crate) use run::StoredRun;
 pub(crate) use tool::Trust;

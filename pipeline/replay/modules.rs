@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::case::Case;
 use crate::corpus::{self, Digest, FindError, Pick};
+use crate::spirv::{Invalid, Module};
 use crate::store::{self, RunId, Store};
 
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +16,8 @@ pub(crate) enum Error {
     NoCopy(Digest),
     #[error("module {digest:.12} is no longer where it was swept: {first}")]
     Moved { digest: Digest, first: FindError },
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
 }
 
 /// The first copy that still has this digest.
@@ -34,4 +38,13 @@ pub(crate) fn reread(store: &Store, digest: Digest, run: Option<RunId>) -> Resul
         }
     }
     Err(first.map_or(Error::NoCopy(digest), |first| Error::Moved { digest, first }))
+}
+
+/// The same, as a tool gets it whole.
+pub(crate) fn reread_case(
+    store: &Store,
+    digest: Digest,
+    run: Option<RunId>,
+) -> Result<Case, Error> {
+    Ok(Case::of_module(&Module::parse(&reread(store, digest, run)?.words)?)?)
 }

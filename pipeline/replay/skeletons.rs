@@ -87,9 +87,10 @@ impl Sink for Gatherer {
             let stored = is_new.then(|| StoredSkeleton::new(&case, order.motifs(&case)));
             let mut gathered = self.lock();
             gathered.skeletons.extend(stored);
-            gathered
-                .functions
-                .push((FunctionKey { module: digest, function: function.id().0 }, case.digest()));
+            gathered.functions.push((
+                FunctionKey { module: digest, function: Some(function.id().0) },
+                case.digest(),
+            ));
         }
     }
 

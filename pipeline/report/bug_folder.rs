@@ -6,12 +6,13 @@ use std::path::Path;
 use super::escape;
 use super::graph::{Captioned, svg};
 use super::owned_folders::Files;
-use super::reproducer::{self, Account};
+use super::reproducer::{self, Account, REAL_CODE};
 use super::specimen::Specimen;
 use crate::backend;
 use crate::plural::counted;
 use crate::store::Bug;
 use crate::structurize::Version;
+use crate::subject::Origin;
 
 pub(crate) const REPRO: &str = "repro.spvasm";
 const REPRO_IR: &str = "repro.ll";
@@ -30,7 +31,9 @@ pub(crate) fn files(bug: &Bug, account: &Account) -> io::Result<Files> {
     let title = escape::terminal(&bug.title).into_owned();
     let comment = escape::test_directives(&title);
     let mut files = Files::new();
-    files.insert(REPRO.into(), account.assembly(std::slice::from_ref(&comment)).into());
+    let warning = account.is_real().then(|| REAL_CODE.to_owned());
+    let comments = Vec::from_iter([comment.clone()].into_iter().chain(warning));
+    files.insert(REPRO.into(), account.assembly(&comments).into());
     files.insert(ISSUE.into(), issue(bug, account).into());
     files.extend(llvm_ir.clone().map(|text| (REPRO_IR.into(), text.into())));
     if let Some(test) = account.named.subject.test_template() {
@@ -46,7 +49,9 @@ pub(crate) fn files(bug: &Bug, account: &Account) -> io::Result<Files> {
     }
     // A built-in's own picture marks the definition and the use behind its failure.
     let version = account.named.spec.parse().unwrap_or(Version::Scoped);
-    let graph = Specimen::new(&module, &module.bodies()[0], version).graph();
+    let largest = module.bodies().iter().max_by_key(|body| body.block_count());
+    let drawn = if account.is_real() { largest } else { module.bodies().first() };
+    let graph = drawn.and_then(|body| Specimen::new(&module, body, version).graph());
     let graph = graph.filter(|graph| graph.block_count() <= svg::MAX_BLOCKS);
     let picture = files.entry("repro.svg".into()).or_default();
     svg::write(picture, &[Captioned { caption: vec![title], graph }])?;
@@ -83,12 +88,36 @@ fn issue(bug: &Bug, account: &Account) -> String {
         )
     });
     let motifs = Vec::from_iter(bug.motifs.iter().map(|motif| format!("`{motif}`"))).join(", ");
+    let (unit, size, holds) = match account.is_real() {
+        true => (
+            "module",
+            counted(account.reproducer.instructions(), "instruction"),
+            "still holds some of that shader's code",
+        ),
+        false => (
+            "function",
+            counted(bug.blocks.into(), "block"),
+            "holds nothing of it but control flow",
+        ),
+    };
+    let confirmation = bug
+        .confirmation
+        .filter(|it| it.tried > 0 && Origin::of_name(spec) == Origin::Tool)
+        .map(|it| {
+            format!(
+                "\nRun whole, {} of {} failed in the same way.",
+                it.confirmed,
+                counted(it.tried.into(), "such module")
+            )
+        });
     format!(
         include_str!("issue.md"),
+        confirmation = confirmation.unwrap_or_default(),
+        holds = holds,
         title = escape::markdown(&bug.title),
-        functions = counted(bug.functions.into(), "function"),
+        functions = counted(bug.functions.into(), unit),
         games = counted(bug.games.into(), "game"),
-        blocks = counted(bug.blocks.into(), "block"),
+        size = size,
         motifs = if motifs.is_empty() { "none".to_owned() } else { motifs },
         tool = escape::markdown(spec),
         version = escape::markdown(account.version().unwrap_or("no version of its own")),

@@ -14,7 +14,7 @@ use crate::figure::Figure;
 pub(crate) fn document(comparison: &Comparison) -> Document {
     let mut document = Document::default();
     document.table(totals(comparison));
-    document.sentence(counts(&comparison.summary));
+    document.sentence(counts(comparison));
     comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
     document.section(COVERAGE, coverage(&comparison.summary, Games::PartlyCompared));
     let groups = comparison.summary.groups.sorted();
@@ -70,26 +70,31 @@ pub(super) fn coverage(summary: &Summary, which: Games) -> Table {
 
 pub(super) fn totals(comparison: &Comparison) -> Table {
     let figures = Figure::all().map(<&str>::from);
-    let mut table =
-        Table::new(["side", "run", "functions", "passed", "percent"].into_iter().chain(figures));
+    let mut table = Table::new(
+        ["side", "run", "functions", "passed", "ok", "accepted", "percent"]
+            .into_iter()
+            .chain(figures),
+    );
     for (role, run, totals) in comparison.sides() {
         let count = totals.all;
         let start = [Cell::text(role), run.label.as_str().into(), count.functions.into()];
-        let passed = [count.passed.into(), count.percent().into()];
+        let passed =
+            [count.passed.into(), count.ok().into(), count.accepted.into(), count.percent().into()];
         table
             .push(start.into_iter().chain(passed).chain(totals.figures.values().map(Cell::figure)));
     }
     table
 }
 
-pub(super) fn counts(summary: &Summary) -> String {
+pub(super) fn counts(Comparison { summary, candidate, .. }: &Comparison) -> String {
+    let units = if candidate.whole_modules { "Modules" } else { "Functions" };
     let counts =
         Change::VARIANTS.iter().map(|&change| format!("{} {change}", summary.count(change)));
     let mut counts: Vec<String> = counts.collect();
     counts.push(format!("{} unchanged", summary.unchanged));
     let ambiguous = summary.ambiguous_count();
     counts.extend((ambiguous > 0).then(|| format!("{ambiguous} ambiguous")));
-    format!("Functions: {}.", counts.join(", "))
+    format!("{units}: {}.", counts.join(", "))
 }
 
 pub(super) fn group_table<'a>(outcome: &str, groups: impl Iterator<Item = &'a Group>) -> Table {
@@ -145,6 +150,9 @@ fn run_json(run: &Provenance, totals: &Totals) -> Value {
         "complete": run.partial.is_none(),
         "functions": totals.all.functions,
         "passed": totals.all.passed,
+        "ok": totals.all.ok(),
+        "accepted": totals.all.accepted,
+        "whole_modules": run.whole_modules,
     });
     for figure in Figure::all() {
         object[figure.to_string()] = totals.figures[figure].into();

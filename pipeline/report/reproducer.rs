@@ -1,13 +1,17 @@
-//! A reproducer for someone else to run. It names nothing of the dump.
+//! A reproducer for someone else to run. It names no file of the dump.
 
 use std::path::{self, Path};
 
 use super::escape;
 use crate::backend::Form;
+use crate::case::Scope;
 use crate::outcome::{Category, Status};
 use crate::spirv::text;
 use crate::subject::{Origin, Subject, Trip, shell};
 use crate::triage::Reproducer;
+
+pub(crate) const REAL_CODE: &str =
+    "It was reduced from a real shader, and still holds some of its code.";
 
 /// The structurizer as the user named it, and the file with its preset.
 #[derive(Clone, Copy)]
@@ -25,6 +29,11 @@ pub(crate) struct Account<'a> {
 }
 
 impl Account<'_> {
+    /// Whether it is what is left of a real shader, and no skeleton.
+    pub(super) fn is_real(&self) -> bool {
+        self.reproducer.case.scope() == Scope::WholeModule
+    }
+
     pub(super) fn version(&self) -> Option<&str> {
         self.named.subject.identity()?.version.as_deref()
     }
@@ -50,7 +59,8 @@ impl Account<'_> {
             format!("{}{version}: {}", self.named.spec, self.reproducer.outcome.heading());
         let commands = self.commands(file).into_iter().map(|command| format!("$ {command}"));
         let fault = [heading, self.detail()].map(|line| escape::test_directives(&line));
-        let lines = fault.into_iter().chain(commands);
+        let warning = self.is_real().then(|| REAL_CODE.to_owned());
+        let lines = fault.into_iter().chain(warning).chain(commands);
         lines.map(|line| escape::terminal(&line).into_owned()).collect()
     }
 
@@ -108,6 +118,7 @@ impl Account<'_> {
         let (name, config) = (file.to_string_lossy(), config.map(Path::to_string_lossy));
         let mut words = vec!["spvsweep", "check", &name, "-s", spec];
         words.extend(config.iter().flat_map(|config| ["--config", config]));
+        words.extend(self.is_real().then_some("--whole-modules"));
         words.extend(options.iter().map(String::as_str));
         shell(&words)
     }

@@ -1,4 +1,4 @@
-//! One function with what a structurizer made of it, ready to be printed or drawn.
+//! One function, or a whole module, with what a structurizer made of it, ready to be printed or drawn.
 
 use super::graph::Graph;
 use super::table::UNMEASURED;
@@ -13,8 +13,9 @@ use crate::tree::{self, Marks};
 
 pub(crate) struct Specimen<'a> {
     module: &'a Module<'a>,
-    body: &'a Body,
-    /// `None` if it is invalid.
+    /// `None` for the whole module.
+    body: Option<&'a Body>,
+    /// `None` also if it is invalid.
     function: Option<Function<'a>>,
     examined: Examined,
     /// Empty unless an external tool was run.
@@ -35,7 +36,6 @@ impl<'a> Specimen<'a> {
         body: &'a Body,
         examined: Result<(Function<'a>, Examination), Invalid>,
     ) -> Self {
-        let treeless = |outcome| Examined { outcome, tree: None, marks: Marks::default() };
         let (function, examined, trips) = match examined {
             Err(invalid) => (None, treeless(invalid.outcome()), Vec::new()),
             Ok((function, Examination::Tree(examined))) => (Some(function), examined, Vec::new()),
@@ -43,7 +43,11 @@ impl<'a> Specimen<'a> {
                 (Some(function), treeless(outcome), trips)
             }
         };
-        Self { module, body, function, examined, trips }
+        Self { module, body: Some(body), function, examined, trips }
+    }
+
+    pub(crate) fn whole(module: &'a Module<'a>, outcome: Outcome, trips: Vec<Trip>) -> Self {
+        Self { module, body: None, function: None, examined: treeless(outcome), trips }
     }
 
     pub(crate) fn function(&self) -> Option<&Function<'a>> {
@@ -60,10 +64,14 @@ impl<'a> Specimen<'a> {
 
     /// `function %4 main, 12 blocks`
     pub(super) fn title(&self) -> String {
-        let name =
-            self.module.name(self.body.id()).map(|name| format!(" {name}")).unwrap_or_default();
-        let blocks = counted(self.body.block_count().into(), "block");
-        format!("function {}{name}, {blocks}", self.body.id())
+        let Some(body) = self.body else {
+            return format!(
+                "whole module, {}",
+                counted(self.module.instructions().count() as u64, "instruction")
+            );
+        };
+        let name = self.module.name(body.id()).map(|name| format!(" {name}")).unwrap_or_default();
+        format!("function {}{name}, {}", body.id(), counted(body.block_count().into(), "block"))
     }
 
     /// `function %4 main, 12 blocks: failed (merge-phi)`
@@ -75,13 +83,18 @@ impl<'a> Specimen<'a> {
     pub(crate) fn remarks(&self) -> Vec<String> {
         let outcome = self.outcome();
         let signature = outcome.failure.as_ref().and_then(|failure| failure.signature.as_ref());
+        let last = self.trips.last().filter(|_| self.body.is_none() && self.trips.len() == 1);
+        let difference = last.and_then(|trip| trip.judgement.difference.as_ref());
         let remarks = [
-            outcome.detail().map(str::to_owned),
+            // A real shader's input is not in the detail in full.
+            difference.map(|it| format!("{it:#}")).or_else(|| outcome.detail().map(str::to_owned)),
             signature
                 .filter(|it| Some(it.as_str()) != outcome.detail())
                 .map(|it| format!("signature: {it}")),
             outcome.note.as_ref().map(|note| format!("note: {note}")),
-            self.trips.first().map(|trip| format!("skeleton: {:.12}", trip.input.digest())),
+            self.body
+                .and(self.trips.first())
+                .map(|trip| format!("skeleton: {:.12}", trip.input.digest())),
             outcome.coverage.map(|share| format!("coverage: {share:.3}")),
             self.figures(),
         ];
@@ -108,7 +121,8 @@ impl<'a> Specimen<'a> {
         if let Some((tree, function)) = self.examined.tree.as_ref().zip(self.function()) {
             return tree::print(tree, function, &self.examined.marks);
         }
-        let instructions = self.module.between(self.body.span.start, self.body.span.end);
+        let Some(Body { span, .. }) = self.body else { return text::module(self.module) };
+        let instructions = self.module.between(span.start, span.end);
         let lines = instructions.map(|instruction| {
             let indent = if instruction.is(rspirv::spirv::Op::Label) { "" } else { "  " };
             let line = text::instruction(self.module, instruction).replace('\n', " ");
@@ -125,7 +139,11 @@ impl<'a> Specimen<'a> {
             let largest = module.bodies().iter().max_by_key(|body| body.block_count())?;
             return Specimen::new(&module, largest, Version::Scoped).graph();
         }
-        let blocks = self.body.blocks.as_ref().ok()?;
+        let blocks = self.body?.blocks.as_ref().ok()?;
         Some(Graph::new(self.module, blocks, self.function(), &self.examined.marks))
     }
+}
+
+fn treeless(outcome: Outcome) -> Examined {
+    Examined { outcome, tree: None, marks: Marks::default() }
 }

@@ -162,6 +162,20 @@ impl Table {
         self.rows.into_iter().map(move |row| self.columns.iter().cloned().zip(row).collect())
     }
 
+    /// For people, the last two columns, `ok` and `accepted`, move up beside their sum, `passed`.
+    /// Programs find each column where it has always been.
+    pub(crate) fn with_passes_apart(self, format: Format) -> Self {
+        let Some(at) =
+            self.columns.iter().position(|it| it == "passed").filter(|_| format.is_for_people())
+        else {
+            return self;
+        };
+        let mut names = self.columns.clone();
+        let apart = names.split_off(names.len() - 2);
+        names.splice(at + 1..at + 1, apart);
+        self.select(&Vec::from_iter(names.iter().map(String::as_str)))
+    }
+
     pub(crate) fn print(&self, format: Format) -> io::Result<()> {
         super::output::print(|out| self.write(out, format))
     }

@@ -60,7 +60,7 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
     document.table(runs(comparison));
     document.table(changes::totals(comparison));
-    document.sentence(changes::counts(&comparison.summary));
+    document.sentence(changes::counts(comparison));
     document.sentence(policy(verdict));
     document.table(checks(verdict));
     let games = changes::coverage(&comparison.summary, changes::Games::PartlyCompared);

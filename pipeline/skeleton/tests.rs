@@ -262,7 +262,10 @@ fn a_skeleton_without_its_kinds_is_valid_and_has_none() {
         for kind in original.kinds() {
             let plainer = original.clone().without(&Kinds::from([kind]));
             assert!(!plainer.kinds().contains(&kind), "{name}: {kind}");
-            assert!(crate::check::is_well_typed(&plainer.encode()), "{name}: {kind}");
+            assert!(
+                crate::check::is_well_typed(&crate::case::Case::of_skeleton(&plainer)),
+                "{name}: {kind}"
+            );
         }
     }
 }

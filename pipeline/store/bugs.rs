@@ -11,14 +11,16 @@ use crate::skeleton::Motifs;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FunctionKey {
     pub(crate) module: Digest,
-    pub(crate) function: u32,
+    /// `None` for the whole module.
+    pub(crate) function: Option<u32>,
 }
 
-/// A valid function that did not pass.
+/// A valid function, or a whole module, that did not pass.
 pub(crate) struct Failing {
     pub(crate) key: FunctionKey,
     pub(crate) skeleton: Option<Digest>,
     pub(crate) motifs: Motifs,
+    pub(crate) blocks: u32,
     /// The store's own numbers for those that hold it.
     pub(crate) games: Vec<i64>,
     pub(crate) outcome: Outcome,
@@ -37,6 +39,16 @@ pub(crate) struct Bug {
     pub(crate) blocks: u32,
     /// The functions in which no other bug is known.
     pub(crate) would_pass: u32,
+    /// `None` for a bug of whole modules, and in an earlier release's triage.
+    pub(crate) confirmation: Option<Confirmation>,
+}
+
+/// How a skeleton's bug fared on the modules that it came from.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Confirmation {
+    pub(crate) tried: u32,
+    /// Those that failed in the same way.
+    pub(crate) confirmed: u32,
 }
 
 impl Store {
@@ -47,7 +59,8 @@ impl Store {
                 skeleton: parse_optional(row, 2)?,
                 motifs: Motifs::named(row.get_ref(3)?.as_str_or_null()?.unwrap_or_default()),
                 games: serde_json::from_str(row.get_ref(4)?.as_str()?).map_err(malformed)?,
-                outcome: read_outcome(row, 5)?,
+                blocks: row.get(5)?,
+                outcome: read_outcome(row, 6)?,
             })
         })
     }
@@ -76,12 +89,13 @@ impl Store {
         blames: &[(FunctionKey, BugId)],
     ) -> Result<(), Error> {
         self.script(sql!("bugs", "clear"), run)?;
-        for Bug { id, title, status, signature, motifs, functions, games, blocks, would_pass } in
-            bugs
-        {
-            let (status, motifs) = (status.to_string(), motifs.to_string());
+        for bug in bugs {
+            let Bug { id, title, signature, functions, games, blocks, would_pass, .. } = bug;
+            let (status, motifs) = (bug.status.to_string(), bug.motifs.to_string());
+            let (tried, confirmed) = bug.confirmation.map(|it| (it.tried, it.confirmed)).unzip();
             let values = params![
-                run, id, title, status, signature, motifs, functions, games, blocks, would_pass
+                run, id, title, status, signature, motifs, functions, games, blocks, would_pass,
+                tried, confirmed
             ];
             self.execute(sql!("bugs", "insert"), values)?;
         }
@@ -103,6 +117,8 @@ impl Store {
                 games: row.get(6)?,
                 blocks: row.get(7)?,
                 would_pass: row.get(8)?,
+                confirmation: Option::zip(row.get(9)?, row.get(10)?)
+                    .map(|(tried, confirmed)| Confirmation { tried, confirmed }),
             })
         })
     }

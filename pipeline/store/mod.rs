@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rusqlite::fallible_iterator::FallibleIterator;
 
-pub(crate) use bugs::{Bug, Failing, FunctionKey};
+pub(crate) use bugs::{Bug, Confirmation, Failing, FunctionKey};
 pub(crate) use claim::{Claim, OwnFiles};
 pub(crate) use merge::Merged;
 pub(crate) use modules::{Location, Order, Row, SweptModule};

@@ -12,6 +12,8 @@ use crate::outcome::{Category, Status};
 pub(crate) struct Totals {
     pub(crate) functions: u64,
     pub(crate) passed: u64,
+    /// Those of the passed whose result was not checked.
+    pub(crate) accepted: u64,
     /// How many functions have each status and category, the commonest first.
     pub(crate) kinds: Vec<(Status, Option<Category>, u64)>,
     pub(crate) figures: FigureSums,
@@ -27,6 +29,7 @@ impl Store {
             let functions = row.get::<_, i64>(2)?.unsigned_abs();
             totals.functions += functions;
             totals.passed += if status.passes() { functions } else { 0 };
+            totals.accepted += if status == Status::Accepted { functions } else { 0 };
             totals.kinds.push((status, category, functions));
             totals.figures.add(FigureSums::try_from_fn(|figure| {
                 row.get::<_, Option<i64>>(3 + figure as usize).map(|sum| sum.map(i64::unsigned_abs))

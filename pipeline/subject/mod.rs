@@ -62,6 +62,11 @@ pub(crate) trait Subject: Send + Sync {
     /// The function's outcome, with all that there is to show for it.
     fn examine(&self, function: &Function) -> Result<Examination, Error>;
 
+    /// The same for a case, as it is. One in this process makes no trips.
+    fn examine_case(&self, case: &Case) -> Result<(Outcome, Vec<Trip>), Error> {
+        Ok((self.judge(&[case])?.remove(0), Vec::new()))
+    }
+
     /// Shell commands that show what it does with `case`, saved as the binary `file`.
     fn command_lines(&self, case: &Case, file: &Path) -> Vec<String>;
 
@@ -90,12 +95,12 @@ pub(crate) enum Examination {
     },
 }
 
-/// The trips of a skeleton. There are none for a structurizer in this process, or once the user has
+/// The trips of a case. There are none for a structurizer in this process, or once the user has
 /// interrupted.
-pub(crate) fn trips(subject: &dyn Subject, skeleton: &Case) -> Result<Vec<Trip>, Error> {
-    match skeleton.with_function(|function| subject.examine(function)) {
-        Ok(Examination::Trips { trips, .. }) => Ok(trips),
-        Ok(Examination::Tree(_)) | Err(Error::Interrupted) => Ok(Vec::new()),
+pub(crate) fn trips(subject: &dyn Subject, case: &Case) -> Result<Vec<Trip>, Error> {
+    match subject.examine_case(case) {
+        Ok((_, trips)) => Ok(trips),
+        Err(Error::Interrupted) => Ok(Vec::new()),
         Err(error) => Err(error),
     }
 }

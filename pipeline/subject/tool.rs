@@ -238,8 +238,13 @@ impl Subject for Tool {
             Ok(case) => case,
             Err(outcome) => return untried(*outcome),
         };
-        let (outcome, Attempt(trips)) = self.settle(&[&case])?.remove(0);
+        let (outcome, trips) = self.examine_case(&case)?;
         Ok(Examination::Trips { outcome: outcome.noting(order.omission), trips })
+    }
+
+    fn examine_case(&self, case: &Case) -> Result<(Outcome, Vec<Trip>), Error> {
+        let (outcome, Attempt(trips)) = self.settle(&[case])?.remove(0);
+        Ok((outcome, trips))
     }
 
     fn command_lines(&self, case: &Case, file: &Path) -> Vec<String> {

@@ -6,11 +6,10 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::Error;
-use crate::case::{Case, Scope};
+use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::replay;
 use crate::skeleton::Motifs;
-use crate::spirv::Module;
 use crate::store::{Reused, RunId, Store};
 use crate::subject::Subject;
 
@@ -88,7 +87,5 @@ fn case(store: &Store, reused: &Reused) -> Option<Case> {
     if !reused.is_in_dump {
         return store.skeleton(reused.case).ok();
     }
-    let words = replay::reread(store, reused.case, None).ok()?.words;
-    let scope = Scope::of(&Module::parse(&words).ok()?);
-    Case::new(scope, words).ok()
+    replay::reread_case(store, reused.case, None).ok()
 }

@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use rayon::prelude::*;
 
 use super::queue::{Queue, Work};
-use crate::case::{Case, Scope};
+use crate::case::Case;
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
 use crate::spirv::{Body, Invalid, Module};
@@ -101,7 +101,7 @@ impl Judges<'_> {
     }
 
     fn whole(&self, module: &Module, work: &mut Vec<Work>) -> FunctionRows {
-        let outcomes = match read(|| Case::new(Scope::of(module), module.words().to_vec())) {
+        let outcomes = match read(|| Case::of_module(module)) {
             Err(outcome) => same_for(self.taking(true), &outcome),
             Ok(case) => {
                 let case = case.into();

@@ -53,6 +53,16 @@ struct Entry<'a> {
     name: String,
     /// A library user's. Any other is found by its name.
     own: Option<Box<dyn Structurizer + 'a>>,
+    whole_modules: bool,
+}
+
+/// A structurizer as a user has asked for it by name.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub(crate) label: String,
+    pub(crate) spec: String,
+    /// Only an external tool can take them.
+    pub(crate) whole_modules: bool,
 }
 
 impl Entry<'_> {
@@ -66,7 +76,6 @@ impl Entry<'_> {
 pub(crate) struct Tools {
     pub(crate) catalog: Catalog,
     pub(crate) options: subject::Options,
-    pub(crate) whole_modules: bool,
     /// Whether the store's earlier verdicts stand in for running the same tool again.
     pub(crate) cache: bool,
 }
@@ -163,7 +172,12 @@ impl<'a> Sweep<'a> {
         structurizer: impl Structurizer + 'a,
     ) -> Self {
         let (label, name) = (label.into(), structurizer.name().to_owned());
-        self.entries.push(Entry { label, name, own: Some(Box::new(structurizer)) });
+        self.entries.push(Entry {
+            label,
+            name,
+            own: Some(Box::new(structurizer)),
+            whole_modules: false,
+        });
         self
     }
 
@@ -194,8 +208,8 @@ impl<'a> Sweep<'a> {
     }
 
     /// Adds a run of whatever the catalog knows by this name.
-    pub(crate) fn named(mut self, label: String, name: String) -> Self {
-        self.entries.push(Entry { label, name, own: None });
+    pub(crate) fn named(mut self, Choice { label, spec, whole_modules }: Choice) -> Self {
+        self.entries.push(Entry { label, name: spec, own: None, whole_modules });
         self
     }
 

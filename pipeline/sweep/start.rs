@@ -64,7 +64,7 @@ impl Sweep<'_> {
         let run = |entry: &Entry| RunPlan {
             label: entry.label.clone(),
             structurizer: entry.name.clone(),
-            whole_modules: self.tools.whole_modules && entry.origin() == Origin::Tool,
+            whole_modules: entry.whole_modules,
             tool: None,
         };
         SweepPlan {

@@ -1,7 +1,8 @@
 //! Which failures are one bug.
 
 use super::experiments::Experiments;
-use super::reduce::{Reproducer, Symptom};
+use super::reduce::Reduced;
+use super::reproducer::Symptom;
 use super::traits::Traits;
 use crate::corpus::Digest;
 use crate::outcome::Status;
@@ -18,7 +19,7 @@ pub(super) struct Failure {
 
 /// One bug.
 pub(super) struct Group {
-    pub(super) reproducer: Reproducer,
+    pub(super) reduced: Reduced,
     /// What each reduction of its failures has.
     shared: Traits,
     /// `None` if a skeleton with all of that passes.
@@ -46,17 +47,17 @@ impl Groups {
     /// to a cause which has now turned out to be none.
     pub(super) fn file(
         &mut self,
-        reproducer: Reproducer,
+        reduced: Reduced,
         failure: Failure,
         experiments: &mut Experiments,
     ) -> Result<Vec<Failure>, Error> {
-        self.join(reproducer, failure, experiments)?;
+        self.join(reduced, failure, experiments)?;
         let mut doubted = Vec::new();
         let is_refuted = |group: &Group, experiments: &Experiments| {
             group.cause.is_some_and(|it| experiments.refutes(&it))
         };
         while let Some(group) = self.0.iter_mut().find(|group| is_refuted(group, experiments)) {
-            group.shared = group.reproducer.traits;
+            group.shared = group.reduced.traits;
             group.cause = cause_in(group.shared, experiments)?;
             doubted.extend(group.failures.drain(1..));
         }
@@ -65,37 +66,36 @@ impl Groups {
 
     fn join(
         &mut self,
-        reproducer: Reproducer,
+        reduced: Reduced,
         failure: Failure,
         experiments: &mut Experiments,
     ) -> Result<(), Error> {
         // What varies from run to run cannot be reduced, so only its symptom tells it apart.
-        let is_flaky = reproducer.outcome.status == Status::Flaky;
+        let is_flaky = reduced.reproducer.outcome.status == Status::Flaky;
         let mut kin = Vec::from_iter(
             self.0.iter_mut().filter(|it| it.failures[0].symptom == failure.symptom),
         );
         if let Some(group) =
-            kin.iter_mut().find(|it| is_flaky || it.reproducer.census == reproducer.census)
+            kin.iter_mut().find(|it| is_flaky || it.reduced.census == reduced.census)
         {
             group.failures.push(failure);
             return Ok(());
         }
         for group in kin {
-            let shared = group.shared.shared(&reproducer.traits);
+            let shared = group.shared.shared(&reduced.traits);
             if let Some(cause) = cause_in(shared, experiments)? {
                 (group.shared, group.cause) = (shared, Some(cause));
-                let is_plainer =
-                    reproducer.traits.intricacy() < group.reproducer.traits.intricacy();
+                let is_plainer = reduced.traits.intricacy() < group.reduced.traits.intricacy();
                 group.failures.insert(if is_plainer { 0 } else { group.failures.len() }, failure);
                 if is_plainer {
-                    group.reproducer = reproducer;
+                    group.reduced = reduced;
                 }
                 return Ok(());
             }
         }
-        let shared = reproducer.traits;
+        let shared = reduced.traits;
         let cause = if is_flaky { None } else { cause_in(shared, experiments)? };
-        self.0.push(Group { reproducer, shared, cause, failures: vec![failure] });
+        self.0.push(Group { reduced, shared, cause, failures: vec![failure] });
         Ok(())
     }
 }

@@ -8,11 +8,13 @@ use std::ops::Range;
 use strum::VariantArray;
 
 use super::experiments::Experiments;
+use super::plan::Plan;
+use super::reproducer::{Reproducer, Symptom};
 use super::traits::Traits;
 use crate::case::{Case, Scope};
 use crate::index::IndexVec;
 use crate::interrupt;
-use crate::outcome::{Category, Outcome, Status};
+use crate::outcome::{Outcome, Status};
 use crate::skeleton::{Edit, Motifs, Skeleton};
 use crate::spirv::Block;
 use crate::subject::Error;
@@ -22,32 +24,13 @@ const MAX_BATCH: usize = 24;
 /// The candidates that are tried together have at most about this many blocks for each job.
 const MAX_BLOCKS_IN_FLIGHT: usize = 1500;
 
-/// What a reduction keeps of an outcome.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Symptom {
-    status: &'static str,
-    category: Category,
-    signature: String,
-}
-
-impl Symptom {
-    /// `None` for a pass.
-    pub(crate) fn of(outcome: &Outcome) -> Option<Self> {
-        let failure = outcome.failure.as_ref()?;
-        let (category, signature) = (failure.category.clone(), failure.signature().to_owned());
-        Some(Self { status: outcome.status.into(), category, signature })
-    }
-}
-
 /// What two reductions of one fault have in common, however their blocks are ordered: the motifs,
 /// and for each block its ways out, the blocks that it declares, and its phis.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Census(Motifs, Vec<[usize; 3]>);
 
-pub(crate) struct Reproducer {
-    pub(crate) case: Case,
-    pub(crate) outcome: Outcome,
-    pub(crate) blocks: usize,
+pub(crate) struct Reduced {
+    pub(crate) reproducer: Reproducer,
     pub(super) traits: Traits,
     pub(super) census: Census,
 }
@@ -72,18 +55,16 @@ impl Candidate {
         Self { size: skeleton.size(), skeleton, case, traits, enclosing }
     }
 
-    fn into_reproducer(self, outcome: Outcome) -> Reproducer {
+    fn into_reduced(self, outcome: Outcome) -> Reduced {
         let nodes = self.skeleton.nodes.values();
         let mut blocks = Vec::from_iter(
             nodes.map(|it| [it.exit.targets().len(), it.declared().count(), it.phis.len()]),
         );
         blocks.sort_unstable();
         let Self { case, traits, .. } = self;
-        Reproducer {
-            case,
-            outcome,
+        Reduced {
+            reproducer: Reproducer { case, outcome, blocks: blocks.len() as u32 },
             traits,
-            blocks: blocks.len(),
             census: Census(traits.motifs, blocks),
         }
     }
@@ -125,7 +106,7 @@ impl Experiments<'_> {
         case: Case,
         outcome: &Outcome,
         progress: &dyn Fn(usize),
-    ) -> Result<Option<Reproducer>, Error> {
+    ) -> Result<Option<Reduced>, Error> {
         let Some((wanted, skeleton)) = Symptom::of(outcome).zip(case.with_function(Skeleton::of))
         else {
             return Ok(None);
@@ -133,10 +114,10 @@ impl Experiments<'_> {
         let original = Candidate::new(skeleton, case);
         progress(original.size[0]);
         if outcome.status == Status::Flaky {
-            return Ok(Some(original.into_reproducer(outcome.clone())));
+            return Ok(Some(original.into_reduced(outcome.clone())));
         }
         let again = self.subject.judge(&[&original.case])?.remove(0);
-        if Symptom::of(&again).as_ref() != Some(&wanted) {
+        if !wanted.shows_in(&again) {
             return Ok(None);
         }
         // Each success would derail a batch.
@@ -148,14 +129,13 @@ impl Experiments<'_> {
             Ok(()) | Err(Error::Interrupted) => {}
             Err(error) => return Err(error),
         }
-        Ok(descent.path.pop().map(|(best, outcome)| best.into_reproducer(outcome)))
+        Ok(descent.path.pop().map(|(best, outcome)| best.into_reduced(outcome)))
     }
 
     /// Candidates were only screened, so the result has to fail in processes of its own too.
     fn confirm(&self, descent: &mut Descent) -> Result<(), Error> {
         while descent.path.len() > 1
-            && Symptom::of(&self.subject.judge(&[&descent.best().case])?[0]).as_ref()
-                != Some(&descent.wanted)
+            && !descent.wanted.shows_in(&self.subject.judge(&[&descent.best().case])?[0])
         {
             descent.path.pop();
         }
@@ -171,7 +151,7 @@ impl Experiments<'_> {
                 let edits = Vec::from_iter(
                     Edit::VARIANTS.iter().copied().filter(|it| it.is_structural() == is_structural),
                 );
-                let mut plan = Plan { edits, parts: 1, edit: 0, part: 0 };
+                let mut plan = Plan::new(edits);
                 while self.step(descent, &mut plan)? {
                     progress(descent.best().size[0]);
                 }
@@ -184,13 +164,15 @@ impl Experiments<'_> {
 
     /// Tries the plan's next candidates together, and takes the smallest that fails. Returns whether
     /// there were any.
-    fn step(&mut self, descent: &mut Descent, plan: &mut Plan) -> Result<bool, Error> {
+    fn step(&mut self, descent: &mut Descent, plan: &mut Plan<Edit>) -> Result<bool, Error> {
         let jobs = rayon::current_num_threads();
         let batch = descent.batch.min(MAX_BLOCKS_IN_FLIGHT / descent.best().size[0]).max(1);
-        let mut candidates: Vec<(Plan, Candidate)> = Vec::new();
+        let mut candidates: Vec<(Plan<Edit>, Candidate)> = Vec::new();
         while candidates.len() < batch * jobs && !interrupt::requested() {
             let here = plan.clone();
-            let Some((edit, sites)) = plan.next(&descent.best().skeleton) else { break };
+            let Some((edit, sites)) = plan.next(|it| it.sites(&descent.best().skeleton)) else {
+                break;
+            };
             let Some(candidate) = descent.candidate(edit, sites) else { continue };
             let digest = candidate.case.digest();
             match self.outcome(&candidate.case).map(Symptom::of) {
@@ -206,7 +188,7 @@ impl Experiments<'_> {
         }
         self.screen(candidates.iter().map(|(_, it)| (&it.case, it.traits)))?;
         let outcome = |it: &Candidate| self.outcome(&it.case).expect("it has been tried");
-        candidates.retain(|(_, it)| Symptom::of(outcome(it)).as_ref() == Some(&descent.wanted));
+        candidates.retain(|(_, it)| descent.wanted.shows_in(outcome(it)));
         // The others that failed may well work on the new skeleton too.
         *plan = candidates.first().map_or(plan.clone(), |(first, _)| first.clone());
         if let Some((_, best)) = candidates.into_iter().min_by_key(|(_, candidate)| candidate.size)
@@ -215,38 +197,5 @@ impl Experiments<'_> {
             descent.path.push((best, outcome));
         }
         Ok(true)
-    }
-}
-
-/// Which edit to try next, and on which of how many equal parts of its sites.
-#[derive(Clone)]
-struct Plan {
-    edits: Vec<Edit>,
-    parts: usize,
-    edit: usize,
-    part: usize,
-}
-
-impl Plan {
-    /// Each edit gets its coarse parts before any gets finer ones, so a large skeleton shrinks
-    /// before anything is tried on each of its blocks.
-    fn next(&mut self, skeleton: &Skeleton) -> Option<(Edit, Range<usize>)> {
-        loop {
-            let Some(&edit) = self.edits.get(self.edit) else {
-                if self.edits.iter().all(|edit| edit.sites(skeleton) <= self.parts) {
-                    return None;
-                }
-                (self.parts, self.edit, self.part) = (2 * self.parts, 0, 0);
-                continue;
-            };
-            let sites = edit.sites(skeleton);
-            let width = sites.div_ceil(self.parts);
-            let start = self.part * width;
-            if start < sites {
-                self.part += 1;
-                return Some((edit, start..sites.min(start + width)));
-            }
-            (self.edit, self.part) = (self.edit + 1, 0);
-        }
     }
 }

@@ -4,32 +4,49 @@ use strum::VariantArray;
 
 use super::Reproducer;
 use super::experiments::Experiments;
+use super::features::Features;
+use super::reduce::Reduced;
 use super::traits::{Measure, Traits};
 use crate::outcome::{Category, Outcome, Status};
 use crate::plural::counted;
+use crate::signature::one_line;
 use crate::skeleton::{Motif, Motifs};
 
 const MAX_PHRASES: usize = 3;
 const MAX_SYMPTOM_CHARS: usize = 60;
 
-pub(super) fn of(
-    reproducer: &Reproducer,
+pub(super) fn of_skeleton(
+    Reduced { reproducer, traits, .. }: &Reduced,
     cause: Option<Traits>,
     experiments: &Experiments,
 ) -> String {
     let (phrases, size) = match cause {
         Some(cause) => (essentials(cause, experiments), String::new()),
         None => {
-            let phrases = telling(reproducer.traits.motifs).into_iter().map(Motif::phrase);
-            (phrases.collect(), format!(", in {}", counted(reproducer.blocks as u64, "block")))
+            let phrases = telling(traits.motifs).into_iter().map(Motif::phrase);
+            (phrases.collect(), format!(", in {}", counted(reproducer.blocks.into(), "block")))
         }
     };
-    let cause = match &phrases[phrases.len().saturating_sub(MAX_PHRASES)..] {
-        [] => "straight-line code".to_owned(),
-        [only] => only.clone(),
-        [others @ .., last] => format!("{} and {last}", others.join(", ")),
-    };
+    let cause = listed(&phrases).unwrap_or_else(|| "straight-line code".to_owned());
     format!("{cause}{size}: {}", symptom(&reproducer.outcome))
+}
+
+pub(super) fn of_module(reproducer: &Reproducer, features: &Features) -> String {
+    let (symptom, size) =
+        (symptom(&reproducer.outcome), counted(reproducer.instructions(), "instruction"));
+    match listed(&Vec::from_iter(features.iter().map(|it| one_line(it.name())))) {
+        Some(cause) => format!("{cause}, in {size}: {symptom}"),
+        None => format!("{symptom}, in {size}"),
+    }
+}
+
+/// The last few, which are the most telling.
+fn listed(phrases: &[String]) -> Option<String> {
+    match &phrases[phrases.len().saturating_sub(MAX_PHRASES)..] {
+        [] => None,
+        [only] => Some(only.clone()),
+        [others @ .., last] => Some(format!("{} and {last}", others.join(", "))),
+    }
 }
 
 /// Leaves out, the most general first, what the rest of the cause tells without it.

@@ -227,7 +227,7 @@ impl<'a> Runner<'a> {
             };
             let this = match run.ending {
                 Ending::Unsupported(opcode) => Trial::Unchecked(format!(
-                    "the output runs {}, which the check cannot follow",
+                    "the output uses {}, which the check cannot follow",
                     name(opcode)
                 )),
                 Ending::OutOfFuel if fuel.steps < steps => {

@@ -152,7 +152,7 @@ struct Record {
 impl Record {
     fn shortfall(&self, has_scenario: bool) -> Option<String> {
         if let Some(opcode) = self.unsupported {
-            return Some(format!("runs {}, which the check cannot follow", name(opcode)));
+            return Some(format!("uses {}, which the check cannot follow", name(opcode)));
         } else if self.results > 0
             || has_scenario && self.written.is_empty() && self.dropped.is_empty()
         {

@@ -121,7 +121,7 @@ fn pass_rates(rates: &PassRates, totals: &Totals) -> Vec<Check> {
 fn pass_rate(game: Option<&str>, minimum: MinimumRate, count: PassCount) -> Check {
     let name = game.map_or("pass rate".to_owned(), |game| format!("pass rate of {game}"));
     let within = game.map(|game| format!(" in {game}")).unwrap_or_default();
-    let (PassCount { functions, passed }, Some(percent)) = (count, count.percent()) else {
+    let (PassCount { functions, passed, .. }, Some(percent)) = (count, count.percent()) else {
         return check(name, Ruling::NoVerdict, format!("the candidate has no functions{within}"));
     };
     let message = format!(

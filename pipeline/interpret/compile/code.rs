@@ -54,6 +54,8 @@ pub(super) struct Code<'a> {
     pub(super) debug_sets: FxHashSet<u32>,
     pub(super) has_explicit_workgroup: bool,
     pub(super) values: FxHashMap<u32, Typed>,
+    /// For each type or global that is not understood, the opcode that is to blame.
+    pub(super) obstacles: FxHashMap<u32, u16>,
     /// The results of atomics that nothing uses.
     pub(super) unused: FxHashSet<u32>,
     pub(super) image: Vec<Value>,
@@ -79,6 +81,7 @@ impl<'a> Code<'a> {
             debug_sets: FxHashSet::default(),
             has_explicit_workgroup: false,
             values: FxHashMap::default(),
+            obstacles: FxHashMap::default(),
             unused: FxHashSet::default(),
             image: vec![Value::default(); UNDEFINED_WIDTHS.len()],
             is_constant: vec![false; UNDEFINED_WIDTHS.len()],
@@ -91,6 +94,11 @@ impl<'a> Code<'a> {
             meeting: None,
             scalars: 0,
         }
+    }
+
+    /// The opcode to blame for an instruction that is not understood: that behind an operand, or its own.
+    pub(super) fn obstacle(&self, opcode: u16, operands: &[u32]) -> u16 {
+        operands.iter().find_map(|id| self.obstacles.get(id).copied()).unwrap_or(opcode)
     }
 
     pub(super) fn is_too_large(&self) -> bool {

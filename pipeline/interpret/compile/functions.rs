@@ -40,7 +40,8 @@ pub(super) fn translate(
         let understood =
             Op::from_u32(opcode.into()).and_then(|op| translator.instruction(op, operands));
         if understood.is_none() {
-            translator.code.steps.push(Step::End(Ending::Unsupported(opcode)));
+            let obstacle = translator.code.obstacle(opcode, operands);
+            translator.code.steps.push(Step::End(Ending::Unsupported(obstacle)));
         }
         if translator.code.is_too_large() {
             return Err("is too large to run");

@@ -26,7 +26,11 @@ impl<'a> Code<'a> {
         let mut code = Self::empty(&shader.decorations, launch);
         let interface = FxHashSet::from_iter(entry_point.interface.iter().copied());
         for (op, operands) in known(&shader.globals) {
-            code.declare(op, operands, &interface, specialization);
+            if code.declare(op, operands, &interface, specialization).is_none()
+                && let Some(&id) = operands.get(usize::from(!op.is_type()))
+            {
+                code.obstacles.insert(id, code.obstacle(op as u16, operands));
+            }
         }
         for (op, operands) in known(&shader.globals) {
             match (op, operands) {

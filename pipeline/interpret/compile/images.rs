@@ -60,7 +60,7 @@ impl Extras {
                 ImageOperands::SAMPLE => extras.sample = Some(ids.next()?),
                 ImageOperands::MIN_LOD => extras.least_level = Some(ids.next()?),
                 ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE => {
-                    drop(ids.next()?)
+                    ids.next()?;
                 }
                 _ => {}
             }

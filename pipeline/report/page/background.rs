@@ -62,6 +62,10 @@ impl ChartedRun {
         Count(self.count.functions)
     }
 
+    pub(super) fn passes(&self) -> [Count; 2] {
+        [self.count.ok(), self.count.accepted].map(Count)
+    }
+
     pub(super) fn pass_rate(&self) -> Option<Bar> {
         games::pass_rate(self.count)
     }
@@ -96,7 +100,11 @@ impl History {
                 label: text::name(&run.label),
                 aside,
                 role: own.map(|own| if context.is_pair() { own.role.into() } else { "this run" }),
-                count: PassCount { functions: totals.functions, passed: totals.passed },
+                count: PassCount {
+                    functions: totals.functions,
+                    passed: totals.passed,
+                    accepted: totals.accepted,
+                },
                 figures: totals.figures,
             });
         }

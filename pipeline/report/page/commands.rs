@@ -19,6 +19,7 @@ pub(super) struct Commands {
     program: String,
     /// Empty for a built-in.
     presets: String,
+    takes_modules: bool,
 }
 
 impl Commands {
@@ -34,6 +35,7 @@ impl Commands {
         let cd = folder.map(|folder| format!("cd {} && ", shell(&[&folder.to_string_lossy()])));
         Ok(Self {
             run: run.id.to_string(),
+            takes_modules: run.whole_modules,
             store: option("--db", Some(store.path())),
             program: cd.unwrap_or_default() + "spvsweep",
             presets: option("--config", config.filter(|_| is_tool)),
@@ -41,19 +43,23 @@ impl Commands {
         })
     }
 
-    /// Shows the function, or where that cannot be done, saves its module.
+    /// Shows the function or the whole module, or where that cannot be done, saves its module.
     pub(super) fn show(&self, example: &Example) -> String {
         let (digest, Self { store, program, presets, .. }) = (example.short_digest(), self);
-        match example.row.function.zip(self.structurizer.as_ref()) {
-            Some((id, spec)) => {
-                format!("{program} show {digest} --function {id} -s {spec}{store}{presets}")
+        let unit = match example.row.function {
+            Some(id) => Some(format!("--function {id}")),
+            None => self.takes_modules.then(|| "--whole-modules".to_owned()),
+        };
+        match unit.zip(self.structurizer.as_ref()) {
+            Some((unit, spec)) => {
+                format!("{program} show {digest} {unit} -s {spec}{store}{presets}")
             }
             None => format!("spvsweep extract {digest} -o {digest}.spv{store}"),
         }
     }
 
     pub(super) fn triage(&self) -> Option<String> {
-        let Self { run, store, program, presets, structurizer } = self;
+        let Self { run, store, program, presets, structurizer, .. } = self;
         structurizer.as_ref().map(|_| format!("{program} triage {run} -o bugs{store}{presets}"))
     }
 

@@ -15,6 +15,8 @@ use super::{Context, Error};
 use crate::compare::{Example, Group, Role};
 use crate::corpus::Digest;
 use crate::interrupt;
+use crate::outcome::Status;
+use crate::store::Confirmation;
 
 const MAX_CAUSES: usize = 60;
 const MAX_PICTURES: usize = 150;
@@ -164,7 +166,7 @@ impl Gallery {
 
         let failures = context.candidate().totals.failures.sorted();
         let lacks_bugs = failures.iter().all(|(_, group)| group.smallest.row.bug.is_none())
-            && failures.iter().any(|(_, group)| group.smallest.row.function.is_some());
+            && failures.iter().any(|(_, group)| group.smallest.row.status != Status::Invalid);
         let commands = context.candidate().commands.as_ref().filter(|_| lacks_bugs);
         Ok(Self {
             exhibits: Capped { rows: exhibits, left_out },
@@ -210,7 +212,7 @@ fn failures<'a>(context: &'a Context, listing: &Listing) -> Vec<(Role, Cause, &'
 
 fn exhibit(context: &Context, role: Role, cause: &Cause, group: &Group) -> Result<Exhibit, Error> {
     let run = context.run(role);
-    let mut extent = Count(group.functions).of("function");
+    let mut extent = Count(group.functions).of(run.about.unit());
     if role == Role::Base {
         extent += " of the base";
     }
@@ -218,7 +220,15 @@ fn exhibit(context: &Context, role: Role, cause: &Cause, group: &Group) -> Resul
         run.bugs.iter().find(|bug| cause.bug.as_ref().is_some_and(|it| it.0 == bug.id))
     {
         let (games, would_pass) = (Count(bug.games.into()), Count(bug.would_pass.into()));
-        extent += &format!(" in {}; a fix would pass {would_pass}", games.of("game"));
+        let is_of_skeletons = run.about.check.is_some() && !run.about.whole_modules;
+        let whose = if is_of_skeletons { "the skeletons of " } else { "" };
+        extent += &format!(" in {}; a fix would pass {whose}{would_pass}", games.of("game"));
+        if let Some(Confirmation { tried: tried @ 1.., confirmed }) =
+            bug.confirmation.filter(|_| is_of_skeletons)
+        {
+            extent +=
+                &format!("; {confirmed} of {} fail so", Count(tried.into()).of("real module"));
+        }
     }
     Ok(Exhibit {
         name: cause.name(),

@@ -34,10 +34,11 @@ use super::graph::svg;
 use crate::case::Case;
 use crate::compare::gate::Verdict;
 use crate::compare::{Comparison, Example, Provenance, Role, Totals};
+use crate::outcome::Outcome;
 use crate::outcome::Status;
 use crate::replay::StoredRun;
 use crate::store::{self, Bug};
-use crate::subject::Examination;
+use crate::subject::Trip;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -47,8 +48,8 @@ pub(crate) enum Error {
     Template(#[from] askama::Error),
 }
 
-/// Gives what a run's tool makes of a skeleton, which no store keeps, or the reason why not.
-pub(crate) type Answer<'a> = &'a dyn Fn(&StoredRun, &Case) -> Result<Examination, String>;
+/// Gives what a run's tool makes of a case, which no store keeps, or the reason why not.
+pub(crate) type Answer<'a> = &'a dyn Fn(&StoredRun, &Case) -> Result<(Outcome, Vec<Trip>), String>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options<'a> {

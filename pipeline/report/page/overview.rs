@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use strum::VariantArray;
 
 use super::Context;
-use super::cause::{Cause, Kind};
+use super::cause::{Cause, Kind, Severity};
 use super::games::Games;
 use super::listing::Listing;
 use super::sample::Sample;
 use super::text::{self, Bar, Capped, Count};
 use crate::compare::gate::{Concern, Ruling, Verdict};
 use crate::compare::{Change, Comparison, PassCount, Role};
+use crate::outcome::Status;
 use crate::report::verdict;
 
 /// Besides the one that decided the verdict. The grounds have them all.
@@ -31,26 +32,38 @@ impl Banner {
         let count = run.totals.all;
         let extent = format!(
             "{} in {}",
-            Count(count.functions).of("function"),
+            Count(count.functions).of(run.about.unit()),
             Count::from(run.totals.games.len()).of("game")
         );
         if let Some((comparison, verdict)) = context.gate {
             return Self::of_pair(comparison, verdict, &extent);
         }
-        let share = format!("{} of {} functions pass", Count(count.passed), Count(count.functions));
+        let mut share = format!(
+            "{} of {} {}s pass",
+            Count(count.passed),
+            Count(count.functions),
+            run.about.unit()
+        );
+        if count.accepted > 0 {
+            share += &format!(", {} of them unchecked", Count(count.accepted));
+        }
         let (class, word, grounds) = match (&run.about.partial, count.percent()) {
             (Some(partial), _) => {
                 ("no-verdict", "PARTIAL".into(), format!("{share}, but the run {partial}"))
             }
             (None, None) => ("no-verdict", "EMPTY".into(), "the run holds no function".into()),
             (None, Some(percent)) => {
-                let class = if count.passed == count.functions { "pass" } else { "neutral" };
+                let class = if count.ok() == count.functions { "pass" } else { "neutral" };
                 (class, format!("{percent}%"), share)
             }
         };
         let modules = Count(run.totals.modules).of("module");
-        let remark =
-            (count.functions > 0).then(|| format!("The run has {extent}, from {modules}."));
+        let from = if run.about.whole_modules {
+            ", each run whole".to_owned()
+        } else {
+            format!(", from {modules}")
+        };
+        let remark = (count.functions > 0).then(|| format!("The run has {extent}{from}."));
         Self { class, word, grounds, remarks: Vec::from_iter(remark) }
     }
 
@@ -85,14 +98,21 @@ pub(super) struct Tile {
 
 pub(super) fn tiles(context: &Context, sample: &Sample) -> Vec<Tile> {
     let mut kinds = sample.kinds();
-    let (name, meaning, count) = match context.gate {
+    let unlisted = match context.gate {
         Some((comparison, _)) => {
             for &change in Change::VARIANTS {
                 kinds.entry(Kind::Change(change)).or_default();
             }
-            ("unchanged", "the same outcome in both", comparison.summary.unchanged)
+            vec![("unchanged", "the same outcome in both", comparison.summary.unchanged)]
         }
-        None => ("passed", "ok or accepted", context.candidate().totals.all.passed),
+        None => {
+            let all = context.candidate().totals.all;
+            let tile = |status, count| {
+                let kind = Kind::Failing(Severity(status));
+                (kind.name(), kind.meaning(), count)
+            };
+            vec![tile(Status::Ok, all.ok()), tile(Status::Accepted, all.accepted)]
+        }
     };
     let listed = kinds.into_iter().map(|(kind, count)| Tile {
         name: kind.name(),
@@ -100,9 +120,13 @@ pub(super) fn tiles(context: &Context, sample: &Sample) -> Vec<Tile> {
         count: Count(count),
         is_listed: count > 0,
     });
-    listed
-        .chain([Tile { name, meaning: meaning.to_owned(), count: Count(count), is_listed: false }])
-        .collect()
+    let unlisted = unlisted.into_iter().map(|(name, meaning, count)| Tile {
+        name,
+        meaning: meaning.to_owned(),
+        count: Count(count),
+        is_listed: false,
+    });
+    listed.chain(unlisted).collect()
 }
 
 /// `; 3 not passing`, for the one kind whose name does not tell.

@@ -15,7 +15,7 @@ use crate::report::graph::{Graph, svg};
 use crate::report::specimen::Specimen;
 use crate::spirv::{Body, Module};
 use crate::structurize::Version;
-use crate::subject::{Examination, Origin, Trip};
+use crate::subject::{Origin, Trip};
 use crate::tree::Marks;
 
 /// In a drawing, after what is far from its marks is folded away.
@@ -110,16 +110,20 @@ impl<'a> Artist<'a> {
     fn panels(&self, example: &Example) -> Result<Vec<Panel>, String> {
         let stored = self.run.stored.ok_or("a baseline does not lead back to the dump")?;
         let (StoredRun { store, run }, Example { digest, row, .. }) = (stored, example);
-        let function = row.function.ok_or("the outcome is that of a whole module")?;
         if let Some(skeleton) = self.skeleton(row) {
             let skeleton = store.skeleton(skeleton).map_err(|error| error.to_string())?;
-            let sent = Panel::drawing("The skeleton that was sent", largest(&skeleton.module()));
-            let answer = self.answer(stored, &skeleton, row).unwrap_or_else(|why| {
-                let why = text::prose(&format!("Not shown: {why}."));
-                vec![Panel::new("What came back", Content::Excuse(why))]
-            });
-            return Ok([sent].into_iter().chain(answer).collect());
+            return Ok(self.sent_and_returned(
+                "The skeleton that was sent",
+                stored,
+                &skeleton,
+                row,
+            ));
+        } else if run.whole_modules && row.status != Status::Invalid {
+            let case =
+                replay::reread_case(store, *digest, Some(run.id)).map_err(|it| it.to_string())?;
+            return Ok(self.sent_and_returned("The module's largest function", stored, &case, row));
         }
+        let function = row.function.ok_or("the module as a whole is invalid")?;
         let copy = replay::reread(store, *digest, Some(run.id)).map_err(|it| it.to_string())?;
         let module = Module::parse(&copy.words).map_err(|invalid| invalid.to_string())?;
         let body = module.bodies().iter().find(|body| body.id().0 == function);
@@ -132,12 +136,19 @@ impl<'a> Artist<'a> {
         })
     }
 
-    fn answer(&self, run: &StoredRun, skeleton: &Case, row: &Row) -> Result<Vec<Panel>, String> {
+    fn sent_and_returned(&self, what: &str, run: &StoredRun, case: &Case, row: &Row) -> Vec<Panel> {
+        let answer = self.answer(run, case, row).unwrap_or_else(|why| {
+            let why = text::prose(&format!("Not shown: {why}."));
+            vec![Panel::new("What came back", Content::Excuse(why))]
+        });
+        [Panel::drawing(what, largest(&case.module()))].into_iter().chain(answer).collect()
+    }
+
+    fn answer(&self, run: &StoredRun, case: &Case, row: &Row) -> Result<Vec<Panel>, String> {
         if row.status == Status::Timeout {
             return Err("the tool ran out of time, and was not run again".to_owned());
         }
-        let examined = (self.answer)(run, skeleton)?;
-        let Examination::Trips { outcome, trips } = examined else { return Ok(Vec::new()) };
+        let (outcome, trips) = (self.answer)(run, case)?;
         let mut panels = Vec::from_iter(trips.last().map(returned));
         if outcome.heading() != row.heading() {
             let now =

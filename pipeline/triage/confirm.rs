@@ -1,0 +1,94 @@
+//! Tries each bug of skeletons on the real modules that it came from.
+//!
+//! A skeleton's decisions are freer than its shader's, and a tool may refuse the shader for another
+//! reason first. So a bug may never show on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::reproducer::Symptom;
+use super::{Error, Findings};
+use crate::backend::Form;
+use crate::case::{Case, Scope};
+use crate::corpus::Digest;
+use crate::outcome::{Category, Outcome};
+use crate::replay::{self, StoredRun};
+use crate::store::Confirmation;
+use crate::subject::{self, Subject};
+use crate::{interrupt, signature};
+
+const MAX_TRIED: usize = 20;
+
+/// After an interruption, the bugs that are left have no confirmation.
+pub(super) fn confirm(
+    stored: &StoredRun,
+    subject: &dyn Subject,
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    // A module's outcomes, or none if it cannot be tried.
+    let mut known: BTreeMap<Digest, Vec<Outcome>> = BTreeMap::new();
+    for (bug, reproducer) in &mut findings.bugs {
+        let blamed = findings.blames.iter().filter(|(_, id)| *id == bug.id);
+        // The order of digests is as good as a random one.
+        let modules = Vec::from_iter(
+            BTreeSet::from_iter(blamed.map(|(key, _)| key.module)).into_iter().take(MAX_TRIED),
+        );
+        let mut cases = Vec::new();
+        for &digest in &modules {
+            if interrupt::requested() {
+                return Ok(());
+            } else if !known.contains_key(&digest) {
+                known.insert(digest, Vec::new());
+                let case = replay::reread_case(&stored.store, digest, Some(stored.run.id)).ok();
+                cases.extend(
+                    case.filter(|it| {
+                        subject.form() == Form::Spirv || it.scope() == Scope::Skeleton
+                    }),
+                );
+            }
+        }
+        match outcomes(subject, &cases) {
+            Ok(outcomes) => known.extend(cases.iter().map(Case::digest).zip(outcomes)),
+            Err(subject::Error::Interrupted) => return Ok(()),
+            Err(error) => return Err(error.into()),
+        }
+        let mut confirmation = Confirmation::default();
+        for outcomes in modules.iter().map(|digest| &known[digest]) {
+            confirmation.tried += u32::from(!outcomes.is_empty());
+            confirmation.confirmed +=
+                u32::from(outcomes.iter().any(|it| fails_alike(&reproducer.outcome, it)));
+        }
+        bug.confirmation = Some(confirmation);
+    }
+    Ok(())
+}
+
+/// A tool has one for each module, and a structurizer in this process one for each function.
+fn outcomes(subject: &dyn Subject, cases: &[Case]) -> Result<Vec<Vec<Outcome>>, subject::Error> {
+    if subject.identity().is_none() {
+        let of_functions = |case: &Case| {
+            Ok(subject::judge_module(subject, &case.module())?.into_iter().map(|it| it.1).collect())
+        };
+        return cases.par_iter().map(of_functions).collect();
+    }
+    let (cases, jobs) = (Vec::from_iter(cases), rayon::current_num_threads());
+    let share = cases.len().div_ceil(jobs).clamp(1, subject.batch_size());
+    let shares: Result<Vec<_>, _> =
+        cases.par_chunks(share).map(|share| subject.screen(share)).collect();
+    Ok(shares?.into_iter().flatten().map(|outcome| vec![outcome]).collect())
+}
+
+fn fails_alike(of_skeleton: &Outcome, of_module: &Outcome) -> bool {
+    match (of_skeleton.category(), of_module.category()) {
+        // A real shader's wrong results have signatures of their own.
+        (Some(Category::WrongBehaviour), other) => other == Some(&Category::WrongBehaviour),
+        // It is only `accepted` where the way back refuses it, with the message as its note.
+        (_, None) => {
+            let [detail, note] = [of_skeleton.detail(), of_module.note.as_deref()]
+                .map(|it| it.map(signature::of_message));
+            detail == note
+        }
+        _ => Symptom::of(of_skeleton) == Symptom::of(of_module),
+    }
+}
