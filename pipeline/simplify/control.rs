@@ -87,26 +87,23 @@ pub(super) fn run_once(draft: &mut Draft, terminator: usize) {
     }
 }
 
-/// The labels that cases lead to.
-pub(super) fn case_targets(draft: &Draft) -> Vec<usize> {
+/// The cases of all switches, counted in a row.
+pub(super) fn cases(draft: &Draft) -> Vec<usize> {
     let switches = draft.lines.iter().filter(|line| line.is(Op::Switch));
-    let mut labels =
-        Vec::from_iter(switches.flat_map(|it| it.targets().skip(1)).map(|it| it as usize));
-    labels.sort_unstable();
-    labels.dedup();
-    labels
+    (0..switches.flat_map(|switch| switch.targets().skip(1)).count()).collect()
 }
 
-pub(super) fn drop_cases(draft: &mut Draft, labels: &[usize]) {
+pub(super) fn drop_cases(draft: &mut Draft, dropped: &[usize]) {
+    let mut number = 0;
     for switch in draft.lines.iter_mut().filter(|line| line.is(Op::Switch) && line.ids.len() > 2) {
-        let width = switch.ids[2] - 1;
-        let cases = switch.words.split_off(2);
+        let (width, cases) = (switch.ids[2] - 1, switch.words.split_off(2));
         switch.ids.truncate(2);
-        for case in
-            cases.chunks_exact(width).filter(|case| !labels.contains(&(case[width - 1] as usize)))
-        {
-            switch.words.extend(case);
-            switch.ids.push(switch.words.len() - 1);
+        for case in cases.chunks_exact(width) {
+            if dropped.binary_search(&number).is_err() {
+                switch.words.extend(case);
+                switch.ids.push(switch.words.len() - 1);
+            }
+            number += 1;
         }
     }
 }

@@ -73,7 +73,7 @@ impl Simplification {
             Self::SkipConstructs => control::headers(draft, false),
             Self::RunLoopsOnce => control::headers(draft, true),
             Self::TakeFirstArm | Self::TakeLastArm => draft.positions(control::is_decision),
-            Self::DropCases => control::case_targets(draft),
+            Self::DropCases => control::cases(draft),
             Self::MergeBlocks => control::sole_successors(draft),
             Self::ForwardStores => values::stored(draft).into_iter().map(|it| it.0).collect(),
             Self::UseOne | Self::UseZero => values::computed(draft),

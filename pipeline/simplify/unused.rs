@@ -1,6 +1,6 @@
 //! What a module can do without.
 
-use rspirv::spirv::{BuiltIn, Decoration, Op};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op};
 use rustc_hash::FxHashMap;
 
 use super::draft::{Draft, Line};
@@ -11,13 +11,14 @@ pub(super) fn find(draft: &Draft) -> Vec<usize> {
     // By id, the lines that are needed once it is.
     let mut dependents: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
     let (mut waiting, mut function) = (Vec::new(), None);
+    let has_local_size = draft.lines.iter().any(|it| it.is(Op::ExecutionMode) && it.word(1) == ExecutionMode::LocalSize as u32);
     for (at, line) in draft.lines.iter().enumerate() {
         function = if line.is(Op::Function) { line.result() } else { function };
         let is_structure =
             line.is(Op::Label) || line.is(Op::FunctionParameter) || line.op().is_none();
         let is_root = line.result().is_none() || line.is_debug || is_structure || is_effect(line);
         let subject = match function {
-            _ if line.is_annotation() && !is_export(line) => Some(line.word(0)),
+            _ if line.is_annotation() && !is_export(line, has_local_size) => Some(line.word(0)),
             Some(function) if is_root => Some(function),
             _ => line.result().filter(|_| !is_root),
         };
@@ -47,11 +48,11 @@ pub(super) fn is_group(line: &Line) -> bool {
 }
 
 /// Whether the decoration makes its target matter, even if nothing uses that.
-fn is_export(line: &Line) -> bool {
+fn is_export(line: &Line, has_local_size: bool) -> bool {
     let is_workgroup_size =
         [line.word(1), line.word(2)] == [Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32];
     line.is(Op::Decorate)
-        && (is_workgroup_size || line.word(1) == Decoration::LinkageAttributes as u32)
+        && (is_workgroup_size && !has_local_size || line.word(1) == Decoration::LinkageAttributes as u32)
 }
 
 /// Whether it is a decoration that only allows or forbids an optimization, or is there for people.

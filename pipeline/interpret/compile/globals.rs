@@ -97,6 +97,7 @@ impl<'a> Code<'a> {
                 }
                 _ => {}
             },
+            (Op::TypeVoid | Op::TypeFunction, _) => {}
             _ if op.is_type() || op == Op::TypeForwardPointer => {
                 let length = operands.get(2).and_then(|&id| self.constant(id));
                 self.types.declare(op, operands, length)?;

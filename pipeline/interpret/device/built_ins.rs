@@ -1,4 +1,4 @@
-//! The built-in inputs, which have to agree with each other.
+//! The built-in variables. The inputs among them have to agree with each other.
 
 use rspirv::spirv::BuiltIn;
 
@@ -98,4 +98,13 @@ pub(super) fn is_per_lane(built_in: BuiltIn) -> bool {
         || matches!(built_in, SubgroupId | SubgroupLocalInvocationId | SubgroupEqMask)
         || matches!(built_in, SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask)
         || matches!(built_in, FragCoord | VertexIndex | VertexId)
+}
+
+/// Whether a pipeline clamps this value of an output, or may do anything with it.
+pub(super) fn is_out_of_range(name: VaryingName, number: f64) -> bool {
+    match name {
+        VaryingName::BuiltIn(BuiltIn::FragDepth) => !(0.0..=1.0).contains(&number),
+        VaryingName::BuiltIn(BuiltIn::PointSize) => number <= 0.0,
+        _ => false,
+    }
 }

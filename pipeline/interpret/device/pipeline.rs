@@ -340,12 +340,7 @@ impl Device for Pipeline<'_> {
         };
         let at = self.memory.find(place, input)?;
         if let Area::Output { varying, .. } = place.area {
-            // A depth is clamped sooner or later.
-            let is_depth = varying.name == VaryingName::BuiltIn(BuiltIn::FragDepth);
-            if is_depth
-                && self.junk().is_none()
-                && !(0.0..=1.0).contains(&scalar.number(value.bits))
-            {
+            if self.junk().is_none() && built_ins::is_out_of_range(varying.name, scalar.number(value.bits)) {
                 value = Value::UNKNOWN;
             }
             if self.stage() == ExecutionModel::Geometry && self.memory.read(at, scalar).is_none() {
