@@ -31,6 +31,8 @@ pub(crate) use judgement::Judgement;
 pub(crate) use message::{Dialect, FigureSource, Pattern, Rule};
 #[cfg(test)]
 pub(crate) use oracle::differ_at_random;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) use whole::compare as compare_whole;
 pub(crate) use whole::{Definedness, definedness};
 
 /// An `ok` whose inputs took a smaller share of the edges is pointed out.

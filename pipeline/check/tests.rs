@@ -22,7 +22,6 @@ const GLOBALS: &str = r#"
     %one = OpConstant %uint 1
     %two = OpConstant %uint 2
     %half = OpConstant %uint 2147483648
-    %special = OpSpecConstant %uint 1
     %main = OpFunction %void None %fn
     %entry = OpLabel
     %local = OpVariable %to_local Function
@@ -122,8 +121,8 @@ fn inputs_on_which_the_original_does_not_end_are_discarded() {
 #[test]
 fn what_is_not_understood_is_never_a_difference() {
     for rest in [
-        "%f = OpConvertUToF %float %x; OpReturn",
-        "OpStore %hash %special; OpReturn",
+        "%y = OpUAverageINTEL %uint %x %x; OpReturn",
+        "%f = OpConvertUToF %float %x; %g = OpFMul %float %f %f; %y = OpBitcast %uint %g; OpStore %hash %y; OpReturn",
         "OpEmitVertex; OpReturn",
     ] {
         let output = format!("OpBranch %b; %b = OpLabel; {rest}");

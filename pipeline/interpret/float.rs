@@ -182,11 +182,14 @@ impl Bounded {
         Some(result)
     }
 
-    /// Whether their order is certain.
+    /// Whether their order is certain. Two with the same bits and bound are copies of one value, as
+    /// in `x == clamp(x, 0, 1)`.
     #[inline(always)]
     fn is_apart_from(self, other: Self) -> bool {
         let error = self.error + other.error;
-        error == 0.0 || (self.value - other.value).abs() > error
+        error == 0.0
+            || (self.value - other.value).abs() > error
+            || (self.value, self.error) == (other.value, other.error)
     }
 }
 

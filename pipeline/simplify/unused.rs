@@ -11,7 +11,10 @@ pub(super) fn find(draft: &Draft) -> Vec<usize> {
     // By id, the lines that are needed once it is.
     let mut dependents: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
     let (mut waiting, mut function) = (Vec::new(), None);
-    let has_local_size = draft.lines.iter().any(|it| it.is(Op::ExecutionMode) && it.word(1) == ExecutionMode::LocalSize as u32);
+    let has_local_size = draft
+        .lines
+        .iter()
+        .any(|it| it.is(Op::ExecutionMode) && it.word(1) == ExecutionMode::LocalSize as u32);
     for (at, line) in draft.lines.iter().enumerate() {
         function = if line.is(Op::Function) { line.result() } else { function };
         let is_structure =
@@ -52,7 +55,8 @@ fn is_export(line: &Line, has_local_size: bool) -> bool {
     let is_workgroup_size =
         [line.word(1), line.word(2)] == [Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32];
     line.is(Op::Decorate)
-        && (is_workgroup_size && !has_local_size || line.word(1) == Decoration::LinkageAttributes as u32)
+        && (is_workgroup_size && !has_local_size
+            || line.word(1) == Decoration::LinkageAttributes as u32)
 }
 
 /// Whether it is a decoration that only allows or forbids an optimization, or is there for people.

@@ -95,7 +95,7 @@ fn functions_with_one_skeleton_share_one_picture_and_one_call() {
 fn a_row_that_is_only_accepted_says_why() {
     let page = Page::of(&swept("exotic", "60"), "1 2");
     let reason = &page.says("1 function regressed").attributes("data-candidate")[0];
-    assert!(reason.starts_with("accepted: ") && reason.contains("OpSDiv"), "{reason}");
+    assert!(reason.starts_with("accepted: ") && reason.contains("OpUAverageINTEL"), "{reason}");
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod reproducers;
 mod supervision;
 mod triage;
 mod verdicts;
+mod whole_modules;
 
 /// An if-else with a side effect in each arm.
 const DIAMOND: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/valid/base_if_else.spvasm");

@@ -16,7 +16,7 @@ fn a_result_is_ok_only_if_it_was_run_and_behaved_alike() {
         [
             "|1",
             "the tool is not asked for SPIR-V|",
-            "the output runs OpSDiv, which the check cannot follow|1",
+            "the output runs OpUAverageINTEL, which the check cannot follow|1",
         ]
     );
 }
@@ -76,7 +76,7 @@ fn every_kind_survives_a_copy_and_is_run() {
         sweep(&scratch, &crate::support::repo("tests/cases/kinds"), &spec("copy"), &[]),
         ["ok|"; 11]
     );
-    assert_eq!(scratch.rows("SELECT left_out, check_version FROM runs"), ["|3"]);
+    assert_eq!(scratch.rows("SELECT left_out, check_version FROM runs"), ["|4"]);
 }
 
 #[test]
@@ -175,10 +175,10 @@ fn equal_skeletons_run_once_in_each_run() {
 }
 
 #[test]
-fn a_whole_module_gets_one_row_and_its_output_is_only_validated() {
+fn a_whole_module_gets_one_row() {
     let scratch = mock::scratch();
     let outcome = |behaviour| sweep(&scratch, DIAMOND, &spec(behaviour), &["--whole-modules"]);
-    assert_eq!(outcome("copy"), ["accepted|"]);
+    assert_eq!(outcome("copy"), ["ok|"]);
     assert_eq!(outcome("cut"), ["wrong|invalid-output"]);
     assert_eq!(scratch.rows("SELECT count(*), count(function) FROM results"), ["2|0"]);
 }

@@ -4,21 +4,27 @@
 //! of every test, to run long or to look at one failure.
 
 mod corruption;
+mod drivers;
 mod edits;
 mod high_ids;
 mod llvm_ir;
 mod mutants;
+mod real_mutants;
 mod round_trip;
+mod simplifications;
 mod validator;
 
 use std::io::Write;
 use std::ops::Range;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use fastrand::Rng;
 use rayon::prelude::*;
 use rspirv::spirv::Capability;
 
+use crate::case::Case;
+use crate::corpus;
 use crate::generate::{self, Graph, Profile};
 use crate::index::Key;
 use crate::skeleton::{BlockShape, Exit, Header, Operand};
@@ -42,6 +48,14 @@ fn for_seeds(
         panic!("{} of {} seeds fail. The smallest is\n{shortest}", failures.count(), results.len());
     }
     (results.iter().filter(|result| **result == Ok(true)).count(), results.len())
+}
+
+/// Those of the sample dump, or of the folder that `SPVSWEEP_MUTATE` names.
+fn real_modules() -> Vec<Case> {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
+    let folder = std::env::var_os("SPVSWEEP_MUTATE").map_or(sample, Into::into);
+    let modules = corpus::pick(&folder, "", usize::MAX).modules.into_values();
+    modules.filter_map(|it| Case::of_module(&Module::parse(&it.words).ok()?).ok()).collect()
 }
 
 fn structured_module(random: &mut Rng) -> Vec<u32> {

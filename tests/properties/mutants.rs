@@ -5,22 +5,21 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
 
 use fastrand::Rng;
 use rayon::prelude::*;
 use rspirv::spirv::Op;
 use strum::VariantArray;
 
-use super::{seeds, structured_module};
+use super::{real_modules, seeds, structured_module};
 use crate::case::{Case, Scope};
 use crate::check::{self, Behaviour};
 use crate::flow::Function;
 use crate::skeleton::Skeleton;
-use crate::spirv::{BOUND_WORD, Block, Id, Instruction, Meaning, Module, asm};
+use crate::spirv::{BOUND_WORD, Block, Id, Instruction, Meaning, Module};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
-enum Fault {
+pub(super) enum Fault {
     SwapArms,
     RetargetExit,
     ChangePhiInput,
@@ -31,7 +30,12 @@ enum Fault {
 
 impl Fault {
     /// The words with this fault in the block, if it has a place for one.
-    fn plant(self, function: &Function, block: Block, random: &mut Rng) -> Option<Vec<u32>> {
+    pub(super) fn plant(
+        self,
+        function: &Function,
+        block: Block,
+        random: &mut Rng,
+    ) -> Option<Vec<u32>> {
         let (module, last) = (function.module(), function.terminator_instruction(block));
         let mut words = module.words().to_vec();
         let span = |it: Instruction| it.offset().words()..it.end().words();
@@ -170,28 +174,6 @@ fn skeletons_of(words: &[u32]) -> Vec<Skeleton> {
     functions.filter_map(|function| Skeleton::of(&function)).collect()
 }
 
-/// The distinct skeletons of the `.spv` and `.spvasm` files below a folder.
-fn skeletons_in(folder: &Path) -> Vec<Skeleton> {
-    let mut skeletons = BTreeMap::new();
-    for file in walkdir::WalkDir::new(folder).into_iter().map(|file| file.unwrap().into_path()) {
-        let words = match file.extension().and_then(|it| it.to_str()) {
-            Some("spv") => fs::read(&file)
-                .unwrap()
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&it| u32::from_le_bytes(it))
-                .collect(),
-            Some("spvasm") => asm::assemble(&fs::read_to_string(&file).unwrap()).unwrap(),
-            _ => continue,
-        };
-        skeletons.extend(
-            skeletons_of(&words).into_iter().map(|it| (Case::of_skeleton(&it).digest(), it)),
-        );
-    }
-    skeletons.into_values().collect()
-}
-
 /// Each fault is caught somewhere, and at least that share of all that are not equivalent.
 #[track_caller]
 fn assert_catches(scores: &BTreeMap<Fault, Score>, share: f64) {
@@ -204,15 +186,12 @@ fn assert_catches(scores: &BTreeMap<Fault, Score>, share: f64) {
     assert!(f64::from(caught) >= share * f64::from(caught + missed), "{missed} are missed");
 }
 
-/// `SPVSWEEP_MUTATE` names a folder of shaders to take in place of the sample dump. Their skeletons
-/// are large enough to spend the search's budget, so a few may be missed.
+/// The search has a budget, so a few may be missed.
 #[test]
 fn mutants_of_real_skeletons_are_caught() {
-    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
-    match std::env::var_os("SPVSWEEP_MUTATE") {
-        Some(folder) => assert_catches(&score(skeletons_in(folder.as_ref()), 2, 400), 0.99),
-        None => assert_catches(&score(skeletons_in(&sample), 2, 100), 1.0),
-    }
+    let all = real_modules().into_iter().flat_map(|case| skeletons_of(case.words()));
+    let distinct = BTreeMap::from_iter(all.map(|it| (Case::of_skeleton(&it).digest(), it)));
+    assert_catches(&score(distinct.into_values().collect(), 2, 400), 0.99);
 }
 
 #[test]

@@ -6,13 +6,16 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::{LazyLock, Mutex};
 
-use crate::case::{Case, End, Evidence, File, Finished, Product};
+use strum::VariantArray;
+
+use crate::case::{Case, End, Evidence, File, Finished, Product, Scope};
 use crate::check::{self, Dialect, FigureSource};
 use crate::cli::config::Config;
 use crate::compare::baseline::Baseline;
 use crate::corpus::{Digest, Found, Options, Sink, Skipped, find, read, walk};
 use crate::flow::Function;
 use crate::outcome::Status;
+use crate::simplify::{Draft, Simplification};
 use crate::skeleton::{Kinds, Skeleton};
 use crate::spirv::{Module, asm};
 use crate::structurize::{Version, judge};
@@ -40,6 +43,23 @@ fn assert_sound(function: &Function) {
     {
         order.motifs(&case);
     }
+}
+
+/// The interpreter ends on any words, and finds no module to differ from itself. No edit of the
+/// reducer fails on a valid one.
+pub fn shader(bytes: &[u8]) -> bool {
+    let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+    let outcome =
+        check::compare_whole(&Case::of_valid(Scope::WholeModule, words.clone()), &words).outcome;
+    let Some(case) = Module::parse(&words).ok().and_then(|it| Case::of_module(&it).ok()) else {
+        return false;
+    };
+    assert!(outcome.status.passes() || !check::is_well_typed(&case), "{outcome:?}");
+    let draft = Draft::of(&case.module());
+    for edit in Simplification::VARIANTS {
+        edit.apply(&draft, 0..edit.sites(&draft).div_ceil(2));
+    }
+    outcome.status == Status::Ok
 }
 
 /// The assembler alone.
@@ -136,6 +156,7 @@ fn each_parser_takes_its_sample_and_any_start_of_it() {
         (carved, [b"\x7fELF\0", &binary[..]].concat()),
         (baseline, sample("tests/released/mlir.tsv")),
         (config, sample(".fuzz/seeds/spvsweep.toml")),
+        (shader, binary.clone()),
         (answer, binary),
     ] {
         assert!(parse(&bytes));

@@ -7,6 +7,8 @@ mod pairing;
 mod replay;
 mod search;
 mod steering;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
@@ -56,7 +58,7 @@ struct Findings {
     edges_taken: usize,
 }
 
-pub(super) fn compare(case: &Case, output: &[u32]) -> Judgement {
+pub(crate) fn compare(case: &Case, output: &[u32]) -> Judgement {
     let (original, output) = match (Shader::read(case.words()), Shader::read(output)) {
         (Ok(original), _) if original.entry_points().is_empty() => {
             return Outcome::accepted("the module has no entry point to run").into();

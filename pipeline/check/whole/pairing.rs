@@ -67,7 +67,7 @@ impl Pairings {
         let mut all = search.found;
         // With no way to pair them all, some were added. A difference may then come from any of those.
         let is_conclusive = keeps_bindings || is_complete && !all.is_empty();
-        if !keeps_bindings {
+        if all.is_empty() {
             all.push(in_place);
         }
         Self { all, keeps_bindings, is_conclusive }

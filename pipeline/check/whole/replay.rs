@@ -21,6 +21,8 @@ const FUEL_PER_STEP: u64 = 50;
 const FREE_FUEL: u64 = 2_000_000;
 /// Of all the runs of one output.
 const BUDGET: u64 = 200_000_000;
+/// About 1.25 as a float of each width. Other junk is so large that its error would hide it.
+const PLAIN_JUNK: u64 = 0x3ff3_c0ca_3f9e_3d0f;
 /// How many places of an input a description holds.
 const MAX_DESCRIBED: usize = 200;
 
@@ -211,7 +213,7 @@ impl<'a> Runner<'a> {
         let steps =
             FREE_FUEL + FUEL_PER_STEP * expected.run.steps.max(self.program.steps.len() as u64);
         let mut trial = None;
-        for junk in JUNK {
+        for junk in [JUNK[0], JUNK[1], PLAIN_JUNK] {
             if *self.budget == 0 || interrupt::requested() {
                 return Trial::Unchecked("the output has spent its budget of steps".to_owned());
             }
@@ -256,7 +258,8 @@ impl<'a> Runner<'a> {
                         format!("{what}, if undefined values are {junk:#x}"),
                     );
                 }
-                _ if !run.has_read_junk => return this,
+                Trial::Differs(..) => return this,
+                _ if !run.has_read_junk && !device.has_drawn() => return this,
                 _ => trial = trial.or(Some(this)),
             }
         }

@@ -31,7 +31,7 @@ const STEPS_PER_CELL: u64 = 8;
 const FUEL_PER_STEP: u64 = 16;
 const LEAST_FUEL: u64 = 20_000;
 /// So many scenarios are kept whatever they add, as a fault may show on few values.
-const PLAIN_SCENARIOS: usize = 12;
+const PLAIN_SCENARIOS: usize = 16;
 const MAX_SCENARIOS: usize = 96;
 /// Of all the scenarios of a module, which are held in memory.
 const MAX_CELLS: usize = 1 << 19;

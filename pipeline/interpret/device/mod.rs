@@ -15,13 +15,15 @@ pub(crate) use memory::Effect;
 pub(crate) use pipeline::{Pipeline, Role};
 pub(crate) use place::{Area, Destination, Place};
 
-use super::program::{Ending, Order, Question, Signal, Space};
+use super::program::{Ending, Order, Question, Signal, Slot, Space};
 use super::run::Doubt;
 use super::value::{Scalar, Value};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Access {
     pub(super) lane: u16,
+    /// Tells the step that makes it from others.
+    pub(super) slot: Slot,
     pub(super) space: Space,
     pub(super) address: u64,
     pub(super) scalar: Scalar,

@@ -1,6 +1,7 @@
 //! The device of a real shader, for one run on one input.
 
 use rspirv::spirv::{BuiltIn, ExecutionModel};
+use rustc_hash::FxHashMap;
 
 use super::built_ins::{self, Invocations};
 use super::input::{Input, Spread};
@@ -8,7 +9,7 @@ use super::memory::{Effect, Memory, Position};
 use super::place::{Area, Place};
 use super::races::{Accessor, Conflict, Conflicts, Races};
 use super::{Access, Device, images};
-use crate::interpret::program::{Ending, Launch, Order, Question, Signal, Space};
+use crate::interpret::program::{Ending, Launch, Order, Question, Signal, Slot, Space};
 use crate::interpret::resource::{Descriptor, Pointer, Resource, Usage, Varying, VaryingName};
 use crate::interpret::run::Doubt;
 use crate::interpret::value::{Kind, Scalar, Value};
@@ -24,6 +25,9 @@ pub(crate) enum Role {
     /// The same, where all that is open to a [`Doubt`] is unknown too.
     StrictReference,
     /// To see what a module may do, if undefined values are this junk.
+    ///
+    /// A place that the reference never read may hold anything too. Unless the junk is 0, it holds
+    /// what the same step loaded last, so that an iteration too many has as much effect as the last.
     Candidate(u64),
 }
 
@@ -40,6 +44,9 @@ pub(crate) struct Pipeline<'a> {
     /// The outputs that a geometry shader has written since its last vertex.
     pending: Vec<(u16, Position)>,
     doubt: Option<Doubt>,
+    /// By the slot of each load, its last bits, where those are to be repeated.
+    last_loaded: Option<FxHashMap<Slot, u64>>,
+    has_drawn: bool,
 }
 
 /// Where an access leads.
@@ -71,6 +78,8 @@ impl<'a> Pipeline<'a> {
             signals: vec![0; lanes],
             pending: Vec::new(),
             doubt: None,
+            last_loaded: matches!(role, Role::Candidate(1..)).then(FxHashMap::default),
+            has_drawn: false,
         };
         for (number, resource) in resources.iter().enumerate() {
             device.initialize(number, resource);
@@ -89,7 +98,14 @@ impl<'a> Pipeline<'a> {
             for (address, &(scalar, value)) in (Pointer::to(number)..).zip(&resource.initializer) {
                 // If memory has run out, the run will find so too.
                 self.store(
-                    Access { lane, space: Space::Resource, address, scalar, order: Order::Plain },
+                    Access {
+                        lane,
+                        slot: 0,
+                        space: Space::Resource,
+                        address,
+                        scalar,
+                        order: Order::Plain,
+                    },
                     value,
                 )
                 .ok();
@@ -101,6 +117,11 @@ impl<'a> Pipeline<'a> {
     /// The gravest that the run has raised.
     pub(crate) fn doubt(&self) -> Option<Doubt> {
         self.doubt
+    }
+
+    /// Whether the run has read a part of a buffer that its input did not have yet.
+    pub(crate) fn has_drawn(&self) -> bool {
+        self.has_drawn
     }
 
     /// For each lane, whether it was killed or is a helper invocation.
@@ -313,12 +334,20 @@ impl Device for Pipeline<'_> {
             let bits = match (place.area, usage) {
                 (Area::Workgroup(_), Some(Usage::Workgroup { is_zeroed: true, .. })) => 0,
                 (Area::Workgroup(_) | Area::Output { .. }, _) => return Ok(None),
+                (Area::Buffer(..) | Area::PushConstants | Area::Physical, _) => {
+                    self.has_drawn = true;
+                    let last = self.last_loaded.as_ref().and_then(|all| all.get(&access.slot));
+                    last.copied().unwrap_or_else(|| input.draw(place, scalar))
+                }
                 _ => built_in
                     .and_then(|(name, component)| self.invocations.built_in(name, component, lane))
                     .map_or_else(|| input.draw(place, scalar), |number| scalar.encode(number)),
             };
             self.memory.supply(at, scalar, bits);
             value = self.memory.read(at, scalar);
+        }
+        if let Some((all, value)) = self.last_loaded.as_mut().zip(value) {
+            all.insert(access.slot, value.bits);
         }
         let varies = matches!(place.area, Area::Input { varying, .. } if varying.is_interpolated);
         match varies && lane != 0 && input.spread == Spread::Close {
@@ -340,7 +369,9 @@ impl Device for Pipeline<'_> {
         };
         let at = self.memory.find(place, input)?;
         if let Area::Output { varying, .. } = place.area {
-            if self.junk().is_none() && built_ins::is_out_of_range(varying.name, scalar.number(value.bits)) {
+            if self.junk().is_none()
+                && built_ins::is_out_of_range(varying.name, scalar.number(value.bits))
+            {
                 value = Value::UNKNOWN;
             }
             if self.stage() == ExecutionModel::Geometry && self.memory.read(at, scalar).is_none() {

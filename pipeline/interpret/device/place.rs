@@ -38,7 +38,7 @@ pub(crate) enum Area {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place {
     pub(crate) area: Area,
-    pub(super) offset: u64,
+    pub(crate) offset: u64,
 }
 
 impl Area {

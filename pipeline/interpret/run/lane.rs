@@ -125,7 +125,7 @@ impl Lane {
             Step::Load { to, pointer, offset, scalar, space, order } => {
                 let address = get(pointer).bits.saturating_add(offset.into());
                 let loaded = if space != Space::Lane {
-                    context.device.load(Access { lane, space, address, scalar, order })?
+                    context.device.load(Access { lane, slot: to, space, address, scalar, order })?
                 } else if let Some(&value) = slots.get(address as usize) {
                     Some(value).filter(|it| it.bits != UNWRITTEN.bits)
                 } else if D::TRAPS {
@@ -143,7 +143,9 @@ impl Lane {
                 if space == Space::Lane {
                     *slots.get_mut(address as usize).ok_or(Ending::Trapped)? = value;
                 } else {
-                    context.device.store(Access { lane, space, address, scalar, order }, value)?;
+                    context
+                        .device
+                        .store(Access { lane, slot: from, space, address, scalar, order }, value)?;
                 }
                 return Ok(true);
             }

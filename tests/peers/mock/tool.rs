@@ -1,6 +1,6 @@
 //! A stand-in for a structurizer, which the tests compile: `tool BEHAVIOUR IN [OUT]`.
 //!
-//! It misbehaves only on a module with a conditional branch, and so passes the probe. It appends a
+//! It misbehaves only on a module with a conditional branch or a float, and so passes the probe. It appends a
 //! line with its process id to `calls` in the working directory each time that it does.
 
 use std::io::Write;
@@ -28,7 +28,13 @@ const SWITCH: u32 = 251;
 const KILL: u32 = 252;
 const RETURN: u32 = 253;
 const IMUL: u32 = 132;
-const SDIV: u32 = 135;
+const FSUB: u32 = 131;
+const FMUL: u32 = 133;
+const ULESS_THAN: u32 = 176;
+const ULESS_THAN_EQUAL: u32 = 178;
+const TERMINATE_INVOCATION: u32 = 4416;
+const DEMOTE: u32 = 5380;
+const UAVERAGE_INTEL: u32 = 5592;
 
 fn main() {
     let mut args: Vec<String> = env::args().skip(1).collect();
@@ -53,7 +59,11 @@ fn main() {
         ("abort-on-extract", Some(_)) => process::abort(),
         ("refuse-extract", Some(_)) => refuse("no extraction"),
         ("misread-extract", Some(at)) => words[at + 4] ^= 1,
+        ("swap-fsub", _) => all(&words, FSUB).into_iter().for_each(|at| words.swap(at + 3, at + 4)),
         _ => {}
+    }
+    if args[0] == "refuse-floats-then-loops" && find(&words, FMUL).is_some() {
+        refuse("no floats");
     }
     if let Some(only) = args[0].strip_prefix("planted") {
         if planted(&words).iter().any(|&(bug, is_hit)| is_hit && bug.starts_with(only)) {
@@ -139,7 +149,7 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
     let original = words.clone();
     let has = |opcode| find(&original, opcode).is_some();
     match behaviour {
-        "copy" | "abort-on-extract" | "refuse-extract" | "misread-extract" => {}
+        "copy" | "swap-fsub" | "abort-on-extract" | "refuse-extract" | "misread-extract" => {}
         "always-true" => words[branch + 3] = words[branch + 2],
         "local-size" => {
             let at = find(words, EXECUTION_MODE).unwrap();
@@ -148,6 +158,20 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
         "rebind" => {
             let at = all(words, DECORATE).pop().unwrap();
             words[at + 3] = 7;
+        }
+        "longer-loop" => {
+            let at = all(words, ULESS_THAN).into_iter().find(|&at| at > find(words, LOOP_MERGE).unwrap());
+            words[at.unwrap()] += ULESS_THAN_EQUAL - ULESS_THAN;
+        }
+        "meld-break-block" => {
+            // The arm that breaks becomes the loop's merge block, and the old one follows it.
+            let (header, selection) = (find(words, LOOP_MERGE).unwrap(), branch - 3);
+            words[header + 1] = words[branch + 2];
+            words.drain(selection..branch);
+        }
+        "demote" => {
+            let at = find(words, TERMINATE_INVOCATION).unwrap();
+            words.splice(at..=at, [1 << 16 | DEMOTE, 1 << 16 | RETURN]);
         }
         "refuse-with-directive" => refuse("bad RUN: touch x"),
         "swap" => words.swap(branch + 2, branch + 3),
@@ -202,7 +226,7 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
         }
         "exotic" => {
             let at = find(words, IMUL).unwrap();
-            words[at] += SDIV - IMUL;
+            words[at] += UAVERAGE_INTEL - IMUL;
         }
         "refuse" => refuse(&format!("cannot leave block %{}", words[branch + 2])),
         "refuse-then-hang" if calls() > 3 => {
@@ -210,8 +234,8 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
             sleep();
         }
         "refuse-then-hang" => refuse("not yet"),
-        "refuse-loops" if find(words, LOOP_MERGE).is_some() => refuse("no loops"),
-        "refuse-loops" => {}
+        "refuse-loops" | "refuse-floats-then-loops" if find(words, LOOP_MERGE).is_some() => refuse("no loops"),
+        "refuse-loops" | "refuse-floats-then-loops" => {}
         "refuse-second" if calls() == 2 => refuse("not again"),
         "abort-first" if calls() == 1 => process::abort(),
         "refuse-second" | "abort-first" => {}

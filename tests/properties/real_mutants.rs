@@ -1,0 +1,58 @@
+//! The same test for whole modules: spoil real shaders, and expect the check to notice.
+//!
+//! No second opinion tells which mutants are equivalent, so all of those count as missed.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use rspirv::spirv::Op;
+
+use super::mutants::Fault;
+use super::real_modules;
+use crate::case::Case;
+use crate::check::compare_whole;
+use crate::flow::Function;
+use crate::outcome::Status;
+
+/// For each fault that is planted where a run gets to, whether it is caught.
+fn verdicts(case: &Case, random: &mut Rng) -> Vec<(Fault, bool)> {
+    let (module, mut verdicts) = (case.module(), Vec::new());
+    let is_wrong = |words: &[u32]| compare_whole(case, words).outcome.status == Status::Wrong;
+    for function in module.bodies().iter().flat_map(|body| Function::analyse(&module, body)) {
+        for block in function.blocks() {
+            let (last, mut cut) = (function.terminator_instruction(block), case.words().to_vec());
+            cut.splice(
+                last.offset().words()..last.end().words(),
+                [1 << 16 | Op::Unreachable as u32],
+            );
+            if !is_wrong(&cut) {
+                continue;
+            }
+            for fault in [Fault::SwapArms, Fault::DropStore] {
+                verdicts.extend(
+                    fault.plant(&function, block, random).map(|mutant| (fault, is_wrong(&mutant))),
+                );
+            }
+        }
+    }
+    verdicts
+}
+
+#[test]
+fn mutants_of_real_modules_are_caught() {
+    let cases = real_modules();
+    let of_case = |(seed, case)| verdicts(case, &mut Rng::with_seed(seed as u64));
+    let mut scores: BTreeMap<Fault, [u32; 2]> = BTreeMap::new();
+    for (fault, is_caught) in
+        cases.par_iter().enumerate().flat_map_iter(of_case).collect::<Vec<_>>()
+    {
+        let [caught, planted] = scores.entry(fault).or_default();
+        (*caught, *planted) = (*caught + u32::from(is_caught), *planted + 1);
+    }
+    println!("{} modules, caught and planted: {scores:?}", cases.len());
+    assert_eq!(scores.len(), 2);
+    for (fault, [caught, planted]) in scores {
+        assert!(planted >= 30 && 100 * caught >= 85 * planted, "{fault:?}: {caught} of {planted}");
+    }
+}
