@@ -16,6 +16,8 @@ pub(crate) struct Footprint {
     pub(crate) discarded: Vec<bool>,
     pub(crate) emitted: Vec<u16>,
     pub(crate) doubt: Option<Doubt>,
+    /// Of memory that it touched.
+    pub(crate) cells: usize,
 }
 
 impl Footprint {
@@ -23,7 +25,7 @@ impl Footprint {
         let mut effects = Vec::from_iter(device.effects());
         effects.sort_unstable_by_key(|effect| effect.place);
         let (discarded, emitted) = (device.discarded().to_vec(), device.emitted().to_vec());
-        Self { run, effects, discarded, emitted, doubt: device.doubt() }
+        Self { run, effects, discarded, emitted, doubt: device.doubt(), cells: device.cells() }
     }
 }
 

@@ -66,7 +66,9 @@ pub(super) fn ends(ending: Ending, blocks: u64) -> String {
         Ending::Trapped => "indexes out of bounds, divides by zero or recurses".to_owned(),
         Ending::Divergent => "reaches a barrier with only some of its lanes".to_owned(),
         Ending::Undecided => "branches on an undefined or imprecise value".to_owned(),
-        Ending::OutOfMemory => "touches more memory than a run may".to_owned(),
+        Ending::OutOfMemory => {
+            format!("has touched more memory than a run may after {blocks} blocks")
+        }
         Ending::OutOfFuel | Ending::Unsupported(_) => format!("still runs after {blocks} blocks"),
     }
 }

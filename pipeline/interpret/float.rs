@@ -207,6 +207,14 @@ impl Float {
         matches!(self, Self::FromSigned | Self::FromUnsigned)
     }
 
+    /// Whether it is certain to divide by zero.
+    #[inline(always)]
+    pub(super) fn is_undefined(self, divisor: Value, bits: u8) -> bool {
+        self == Self::Divide
+            && divisor.error <= Value::SIGN_OF_ZERO
+            && decode(divisor.bits, bits) == 0.0
+    }
+
     /// The operands are `bits` wide.
     #[inline(always)]
     pub(super) fn apply(self, [a, b, c]: [Value; 3], bits: u8, result_bits: u8) -> Value {

@@ -14,6 +14,7 @@ use crate::case::Case;
 use crate::check::compare_whole;
 use crate::flow::Function;
 use crate::outcome::Status;
+use crate::spirv::text;
 
 /// For each fault that is planted where a run gets to, whether it is caught.
 fn verdicts(case: &Case, random: &mut Rng) -> Vec<(Fault, bool)> {
@@ -30,9 +31,20 @@ fn verdicts(case: &Case, random: &mut Rng) -> Vec<(Fault, bool)> {
                 continue;
             }
             for fault in [Fault::SwapArms, Fault::DropStore] {
-                verdicts.extend(
-                    fault.plant(&function, block, random).map(|mutant| (fault, is_wrong(&mutant))),
-                );
+                let Some(mutant) = fault.plant(&function, block, random) else { continue };
+                let outcome = compare_whole(case, &mutant).outcome;
+                if outcome.status != Status::Wrong {
+                    let word = case.words().iter().zip(&mutant).position(|(a, b)| a != b).unwrap();
+                    let spoilt = module.instructions().find(|it| it.end().words() > word).unwrap();
+                    let spoilt = text::instruction(&module, spoilt);
+                    println!(
+                        "missed in {:.8}: {spoilt}: {} {:?}",
+                        case.digest(),
+                        outcome.status,
+                        outcome.note
+                    );
+                }
+                verdicts.push((fault, outcome.status == Status::Wrong));
             }
         }
     }

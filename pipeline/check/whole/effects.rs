@@ -46,6 +46,8 @@ pub(super) fn shown(scalar: Scalar, value: Value) -> String {
 #[derive(Default)]
 pub(super) struct Alike {
     pub(super) checked: Vec<Destination>,
+    /// Whether the second left a vague or unknown value where the first left a telling one.
+    pub(super) has_unknown: bool,
     /// An output that the original wrote, and the other module does not have.
     pub(super) lacking: Option<Varying>,
 }
@@ -80,6 +82,7 @@ pub(super) fn compare(
         {
             alike.lacking = Some(varying);
         } else if let Some(left) = left.filter(|&left| agree(scalar, value, left)) {
+            alike.has_unknown |= is_telling(scalar, value) && !is_telling(scalar, left);
             let destination =
                 place.area.destination().filter(|it| alike.checked.last() != Some(it));
             alike.checked.extend(

@@ -133,6 +133,8 @@ impl Findings {
         let mut first = None;
         for (at, pairing) in pairings.all.iter().enumerate() {
             match replay.under(pairing) {
+                // Bindings that were kept speak against another pairing, unless all shows it to fit.
+                Ok(agreement) if pairings.keeps_bindings && at > 0 && !agreement.is_complete => {}
                 Ok(agreement) => {
                     if pairings.keeps_bindings && at > 0 {
                         self.doubts.push(
@@ -157,7 +159,7 @@ impl Findings {
     }
 
     fn agree(&mut self, explored: &Explored, agreement: Agreement) {
-        let Agreement { edges, checked, doubts, scenarios, inconclusive } = agreement;
+        let Agreement { edges, checked, doubts, scenarios, inconclusive, .. } = agreement;
         self.edges_taken += edges.len();
         let unchecked =
             Vec::from_iter(explored.written.difference(&checked).map(ToString::to_string));

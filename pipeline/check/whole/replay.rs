@@ -16,9 +16,12 @@ use crate::interrupt;
 
 /// For each step that the original took. A tool may turn a library call into a loop, or copy an array
 /// for each use of it.
-const FUEL_PER_STEP: u64 = 50;
+const FUEL_PER_STEP: u64 = 20;
 /// For what a tool adds whatever the path, such as the zeroing of workgroup memory.
 const FREE_FUEL: u64 = 2_000_000;
+/// An output that runs out of memory is taken not to end, if the original touched no more cells than
+/// this, which is a sixteenth of all.
+const FEW_CELLS: usize = 1 << 13;
 /// Of all the runs of one output.
 const BUDGET: u64 = 200_000_000;
 /// About 1.25 as a float of each width. Other junk is so large that its error would hide it.
@@ -31,6 +34,8 @@ const MAX_DESCRIBED: usize = 200;
 pub(super) struct Agreement {
     /// How many ran alike, with the original's edges that those took, and where they compared a result.
     pub(super) scenarios: usize,
+    /// Whether each ran alike, with nothing unknown in the output alone.
+    pub(super) is_complete: bool,
     pub(super) edges: FxHashSet<Edge>,
     pub(super) checked: BTreeSet<Destination>,
     pub(super) doubts: BTreeSet<String>,
@@ -82,15 +87,18 @@ impl<'a> Replay<'a> {
     }
 
     pub(super) fn under(&mut self, pairing: &Pairing) -> Result<Agreement, Difference> {
-        let mut agreement = Agreement::default();
+        let mut agreement = Agreement { is_complete: true, ..Agreement::default() };
         for (variant, program, has_all_constants) in &self.variants {
             let Some(mut runner) = Runner::new(variant, program, pairing, &mut self.budget) else {
                 agreement.doubts.insert("the output is too large to run".to_owned());
                 continue;
             };
             for scenario in &variant.scenarios {
-                match runner.settle(scenario) {
-                    Trial::Alike(Alike { checked, lacking }) => {
+                let trial = runner.settle(scenario);
+                agreement.is_complete &=
+                    matches!(trial, Trial::Alike(Alike { has_unknown: false, .. }));
+                match trial {
+                    Trial::Alike(Alike { checked, lacking, .. }) => {
                         agreement.scenarios += 1;
                         agreement.edges.extend(&scenario.edges);
                         agreement.checked.extend(checked);
@@ -235,10 +243,11 @@ impl<'a> Runner<'a> {
                 Ending::OutOfFuel if fuel.steps < steps => {
                     Trial::Unchecked("the output has spent its budget of steps".to_owned())
                 }
-                Ending::Undecided | Ending::OutOfMemory => {
-                    Trial::Inconclusive(ends(run.ending, run.blocks))
+                Ending::OutOfMemory if expected.cells > FEW_CELLS => {
+                    Trial::Unchecked("the output has spent its budget of memory".to_owned())
                 }
-                Ending::OutOfFuel => ending("the output does not end"),
+                Ending::Undecided => Trial::Inconclusive(ends(run.ending, run.blocks)),
+                Ending::OutOfFuel | Ending::OutOfMemory => ending("the output does not end"),
                 Ending::Unreachable | Ending::Trapped | Ending::Divergent => {
                     ending("the output has undefined behaviour")
                 }

@@ -122,8 +122,8 @@ fn specialization(constants: &[SpecConstant], number: u64) -> Specialization {
             (Kind::Boolean, 1, _) | (Kind::Boolean, _, 0 | 1) => 1.0 - old,
             (Kind::Float, _, 0 | 1) => 0.5 * old + 0.25,
             (Kind::Boolean | Kind::Float, ..) => old,
-            (_, 1, _) if old == 0.0 => 1.0,
-            (_, 2, _) if old < 4.0 => old + 1.0,
+            // It may choose one of a few modes.
+            (_, 1, _) | (_, _, 1..) if old < 4.0 => old + number as f64,
             // It may be a count of samples that no budget would cover.
             (_, 3, _) if old > 256.0 => 4.0,
             (_, _, 0) => old * 2.0,
@@ -209,8 +209,7 @@ impl Record {
                 Fuel { blocks: u64::MAX, steps: fuel.min(allowance.steps) },
                 &mut steering,
             );
-            let cost =
-                run.steps + STEPS_PER_CELL * device.footprint() as u64 + edges.len() as u64 / 8;
+            let cost = run.steps + STEPS_PER_CELL * device.cells() as u64 + edges.len() as u64 / 8;
             allowance.spend(cost);
             budget = budget.saturating_sub(cost);
             if run.ending == Ending::OutOfFuel && self.results == 0 {
@@ -222,7 +221,7 @@ impl Record {
                 && (steering.keep_run() | is_news
                     || scenarios.len() < PLAIN_SCENARIOS / share as usize)
             {
-                allowance.cells = allowance.cells.saturating_sub(device.footprint());
+                allowance.cells = allowance.cells.saturating_sub(device.cells());
                 scenarios.push(Scenario {
                     input: device.settled_input(),
                     footprint,
@@ -230,7 +229,7 @@ impl Record {
                 });
             }
             let steered = steering.steered(&device, MAX_WAITING.saturating_sub(waiting.len()));
-            budget = budget.saturating_sub((steered.len() * device.footprint()) as u64);
+            budget = budget.saturating_sub((steered.len() * device.cells()) as u64);
             waiting.extend(steered);
         }
         scenarios
@@ -243,8 +242,8 @@ impl Record {
             self.unsupported = Some(opcode);
         }
         if !run.ending.is_proper() {
-            let ending = if run.ending == Ending::OutOfFuel {
-                "spends its budget of steps".to_owned()
+            let ending = if matches!(run.ending, Ending::OutOfFuel | Ending::OutOfMemory) {
+                "spends its budget".to_owned()
             } else {
                 ends(run.ending, 0)
             };

@@ -135,7 +135,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// How many cells of memory the run has touched.
-    pub(crate) fn footprint(&self) -> usize {
+    pub(crate) fn cells(&self) -> usize {
         self.memory.len()
     }
 

@@ -117,7 +117,10 @@ impl Lane {
                 }
                 None => (to, context.undefined(result_bits)),
             },
-            Step::Float { to, .. } | Step::Select { to, .. } | Step::Index { to, .. } => {
+            Step::Float { to, result_bits, .. } => {
+                (to, evaluate(step, slots).unwrap_or_else(|| context.undefined(result_bits)))
+            }
+            Step::Select { to, .. } | Step::Index { to, .. } => {
                 (to, evaluate(step, slots).unwrap_or(Value::UNKNOWN))
             }
             Step::Undefined { to, bits } => (to, context.undefined(bits)),
@@ -179,6 +182,9 @@ pub(in crate::interpret) fn evaluate(step: Step, slots: &[Value]) -> Option<Valu
             }
             let result = low_bits(op.apply(a.bits, b.bits, bits)?, result_bits);
             Value::exact(result).computed_from(a, b)
+        }
+        Step::Float { op, operands: [_, b, _], bits, .. } if op.is_undefined(get(b), bits) => {
+            return None;
         }
         Step::Float { op, operands: [a, b, c], bits, result_bits, .. } => {
             op.apply([get(a), get(b), get(c)], bits, result_bits)
