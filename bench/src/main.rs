@@ -34,6 +34,9 @@ struct Args {
     /// Also time a sweep of the whole folder with this structurizer. Repeat it for more
     #[arg(short, long)]
     structurizer: Vec<String>,
+    /// Also time `spirv-opt -O` on the whole modules of this dump
+    #[arg(long, value_name = "PATH")]
+    graphics: Option<PathBuf>,
     /// Also time the gate on two runs of this dump
     #[arg(long, value_name = "PATH")]
     large: Option<PathBuf>,
@@ -43,16 +46,21 @@ struct Args {
 }
 
 fn main() -> Result<()> {
-    let Args { folder, new, old, structurizer, large, rounds } = Args::parse();
+    let Args { folder, new, old, structurizer, graphics, large, rounds } = Args::parse();
     let builds = [Build(new), Build(old)];
     println!("| | New | Old | Old / new |\n|---|--:|--:|--:|");
     beside_peers(&builds, &folder, rounds)?;
+    let sweeps = |dump: &Path, options: &[&str]| {
+        let [new, old] =
+            builds.each_ref().map(|build| |store: &Path| build.sweep(dump, options, store));
+        medians(rounds, Cores::All, [&new, &old])
+    };
     for spec in &structurizer {
-        let [new, old] = builds
-            .each_ref()
-            .map(|build| |store: &Path| build.sweep(&folder, &["-s", spec], store));
-        let times = medians(rounds, Cores::All, [&new, &old])?;
-        print_times(&format!("The whole folder, `-s {spec}`"), times);
+        print_times(&format!("The whole folder, `-s {spec}`"), sweeps(&folder, &["-s", spec])?);
+    }
+    if let Some(dump) = graphics {
+        let times = sweeps(&dump, &["--whole-modules", "-s", "cmd:spirv-opt -O {in} -o {out}"])?;
+        print_times("Graphics shaders as whole modules, through `spirv-opt -O`", times);
     }
     large.map_or(Ok(()), |dump| gates(&builds, &dump, rounds))
 }

@@ -308,11 +308,15 @@ pub(crate) struct Program {
     pub(crate) buffer_words: u32,
     /// Whether it asks for the length of a runtime array.
     pub(crate) measures_arrays: bool,
+    /// What compiling it took: its slots and steps, and the scalars of all its values.
+    pub(crate) work: usize,
     /// The widest set of lanes that wait for each other.
     pub(super) meeting: Option<Scope>,
 }
 
 impl Program {
+    pub(crate) const MAX_WORK: usize = 1 << 23;
+
     pub(crate) fn constant(&self, slot: Slot) -> Option<u64> {
         let value = self.image[slot as usize];
         (self.is_constant[slot as usize] && value.is_exact()).then_some(value.bits)

@@ -3,7 +3,9 @@
 //! Only a certain difference is `wrong`. Whatever leaves room for doubt is `accepted`, with the reason.
 
 mod effects;
+mod explore;
 mod pairing;
+mod record;
 mod replay;
 mod search;
 mod steering;
@@ -21,6 +23,9 @@ use super::search::reachable_edges;
 use crate::case::{Case, Explored};
 use crate::interpret::{EntryPoint, Shader};
 use crate::outcome::{Outcome, Status};
+
+/// The steps of all the runs of one output.
+const OUTPUT_BUDGET: u64 = 200_000_000;
 
 /// How much of what a module leaves is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +50,7 @@ pub(crate) fn definedness(case: &Case) -> Definedness {
             .any(|it| it.is_empty() != leaves_any && it.iter().all(|it| !it.value.is_unknown()));
         if is_full { Definedness::Full } else { Definedness::Partial }
     };
-    search::explored(case).iter().map(of_entry_point).min().unwrap_or(Definedness::Unknown)
+    explore::explored(case).iter().map(of_entry_point).min().unwrap_or(Definedness::Unknown)
 }
 
 /// What the entry points have shown so far.
@@ -67,8 +72,8 @@ pub(crate) fn compare(case: &Case, output: &[u32]) -> Judgement {
         (Err(reason), _) => return Outcome::accepted(format!("the module {reason}")).into(),
         (_, Err(reason)) => return Outcome::accepted(format!("the output {reason}")).into(),
     };
-    let mut findings = Findings::default();
-    for (entry_point, explored) in original.entry_points().iter().zip(search::explored(case)) {
+    let (mut findings, mut budget) = (Findings::default(), OUTPUT_BUDGET);
+    for (entry_point, explored) in original.entry_points().iter().zip(explore::explored(case)) {
         let Some(counterpart) = counterpart(entry_point, &original, &output) else {
             findings.doubts.push("the output lacks one of the entry points".to_owned());
             continue;
@@ -85,7 +90,9 @@ pub(crate) fn compare(case: &Case, output: &[u32]) -> Judgement {
         {
             return outcome.into();
         }
-        if let Err(mut difference) = findings.add(explored, &output, counterpart) {
+        if let Err(mut difference) =
+            findings.add(explored, Replay::new(explored, &output, counterpart, &mut budget))
+        {
             if original.entry_points().len() > 1 {
                 difference.what =
                     format!("in entry point %{}, {}", entry_point.function, difference.what);
@@ -113,16 +120,11 @@ fn counterpart<'s, 'w>(
 }
 
 impl Findings {
-    fn add(
-        &mut self,
-        explored: &Explored,
-        output: &Shader,
-        entry_point: &EntryPoint,
-    ) -> Result<(), Difference> {
+    fn add(&mut self, explored: &Explored, replay: Result<Replay, &str>) -> Result<(), Difference> {
         let original = &explored.variants[0].program;
         self.edges += reachable_edges(original).len();
         self.doubts.extend(explored.shortfall.iter().map(|reason| format!("the module {reason}")));
-        let mut replay = match Replay::new(explored, output, entry_point) {
+        let mut replay = match replay {
             Ok(replay) => replay,
             Err(reason) => {
                 self.doubts.push(format!("the output {reason}"));

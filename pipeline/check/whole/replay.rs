@@ -22,8 +22,6 @@ const FREE_FUEL: u64 = 2_000_000;
 /// An output that runs out of memory is taken not to end, if the original touched no more cells than
 /// this, which is a sixteenth of all.
 const FEW_CELLS: usize = 1 << 13;
-/// Of all the runs of one output.
-const BUDGET: u64 = 200_000_000;
 /// About 1.25 as a float of each width. Other junk is so large that its error would hide it.
 const PLAIN_JUNK: u64 = 0x3ff3_c0ca_3f9e_3d0f;
 /// How many places of an input a description holds.
@@ -46,7 +44,8 @@ pub(super) struct Agreement {
 pub(super) struct Replay<'a> {
     /// Each of the original's, with the output's program for it, and whether that has all its constants.
     variants: Vec<(&'a Variant, Program, bool)>,
-    budget: u64,
+    /// The steps that are left for all the runs of the output.
+    budget: &'a mut u64,
 }
 
 /// How one scenario went.
@@ -63,10 +62,16 @@ impl<'a> Replay<'a> {
         explored: &'a Explored,
         output: &Shader,
         entry_point: &EntryPoint,
+        budget: &'a mut u64,
     ) -> Result<Self, &'static str> {
+        if *budget == 0 {
+            return Err("has spent its budget of steps");
+        }
         let (mut variants, mut constants) = (Vec::new(), None);
         for variant in &explored.variants {
             let program = output.compile(entry_point, &variant.specialization);
+            *budget = budget
+                .saturating_sub(program.as_ref().map_or(Program::MAX_WORK, |it| it.work) as u64);
             if variant.specialization.is_empty() {
                 variants.push((variant, program?, true));
             } else if let Ok(program) = program {
@@ -79,7 +84,7 @@ impl<'a> Replay<'a> {
                 variants.push((variant, program, has_all));
             }
         }
-        Ok(Self { variants, budget: BUDGET })
+        Ok(Self { variants, budget })
     }
 
     pub(super) fn resources(&self) -> &[Resource] {
@@ -89,7 +94,7 @@ impl<'a> Replay<'a> {
     pub(super) fn under(&mut self, pairing: &Pairing) -> Result<Agreement, Difference> {
         let mut agreement = Agreement { is_complete: true, ..Agreement::default() };
         for (variant, program, has_all_constants) in &self.variants {
-            let Some(mut runner) = Runner::new(variant, program, pairing, &mut self.budget) else {
+            let Some(mut runner) = Runner::new(variant, program, pairing, self.budget) else {
                 agreement.doubts.insert("the output is too large to run".to_owned());
                 continue;
             };

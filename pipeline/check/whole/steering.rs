@@ -5,6 +5,8 @@ use crate::interpret::{
     Arithmetic, Edge, Float, Input, Kind, Observer, Pipeline, Program, Scalar, Step, Value,
 };
 
+/// A run is news if it takes an edge that fewer than this have, as a fault may show on few values.
+pub(super) const RUNS_PER_EDGE: u8 = 4;
 /// How often a run is steered for the sake of one comparison.
 const TRIES_PER_COMPARISON: u8 = 4;
 
@@ -22,6 +24,8 @@ pub(super) struct Steering<'p> {
     program: &'p Program,
     /// For each edge, a bit for each magnitude of how often a run has taken it.
     seen_counts: IndexVec<Edge, u8>,
+    /// For each edge, how many of them have taken it.
+    takers: IndexVec<Edge, u8>,
     /// For each comparison, a bit for each result.
     seen_results: Vec<u8>,
     tries: Vec<u8>,
@@ -38,6 +42,7 @@ impl<'p> Steering<'p> {
         Self {
             program,
             seen_counts: IndexVec::filled(edges, 0),
+            takers: IndexVec::filled(edges, 0),
             seen_results: vec![0; steps],
             tries: vec![0; steps],
             counts: IndexVec::filled(edges, 0),
@@ -56,8 +61,9 @@ impl<'p> Steering<'p> {
         &self.edges
     }
 
-    pub(super) fn has_taken(&self, edge: Edge) -> bool {
-        self.seen_counts[edge] != 0
+    /// How many of the kept runs have taken the edge, up to [`RUNS_PER_EDGE`].
+    pub(super) fn takers(&self, edge: Edge) -> u8 {
+        self.takers[edge]
     }
 
     /// Takes in the present run, and returns whether it showed anything new.
@@ -71,6 +77,11 @@ impl<'p> Steering<'p> {
         }
         for wish in &self.wishes {
             add(&mut self.seen_results[wish.at], self.results[wish.at]);
+        }
+        for &edge in &self.edges {
+            if self.takers[edge] < RUNS_PER_EDGE {
+                (self.takers[edge], is_news) = (self.takers[edge] + 1, true);
+            }
         }
         is_news
     }
@@ -158,7 +169,7 @@ impl Observer for Steering<'_> {
             Step::Switch { selector, table, .. } if self.results[at] == 0 => {
                 let (own, cases) = (get(selector), self.program.tables[table as usize].iter());
                 let mut untaken =
-                    cases.filter(|&&(_, edge)| !self.has_taken(edge)).map(|case| case.0);
+                    cases.filter(|&&(_, edge)| self.takers[edge] == 0).map(|case| case.0);
                 let first = untaken.next();
                 let has_arrived = first == Some(own.bits);
                 let wanted = if has_arrived { untaken.next() } else { first };

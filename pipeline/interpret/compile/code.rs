@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::decorations::Decorations;
 use super::layout::{MatrixLayout, Pointee};
 use super::types::Types;
-use crate::interpret::program::{Launch, Question, Scope, Slot, Step};
+use crate::interpret::program::{Launch, Program, Question, Scope, Slot, Step};
 use crate::interpret::resource::Resource;
 use crate::interpret::run::evaluate;
 use crate::interpret::value::{Scalar, Value};
@@ -20,8 +20,6 @@ use crate::interpret::{Arithmetic, Float};
 
 /// Of one value or variable.
 const MAX_SCALARS: u64 = 1 << 16;
-/// Of slots, steps and the scalars of all values together.
-const MAX_SIZE: usize = 1 << 23;
 /// The first slots stand for an undefined value of each of these widths.
 const UNDEFINED_WIDTHS: [u8; 5] = [1, 8, 16, 32, 64];
 
@@ -101,8 +99,12 @@ impl<'a> Code<'a> {
         operands.iter().find_map(|id| self.obstacles.get(id).copied()).unwrap_or(opcode)
     }
 
+    pub(super) fn work(&self) -> usize {
+        self.scalars + self.image.len() + self.steps.len()
+    }
+
     pub(super) fn is_too_large(&self) -> bool {
-        self.scalars + self.image.len() + self.steps.len() > MAX_SIZE
+        self.work() > Program::MAX_WORK
     }
 
     /// Counts work that grows with a type, and fails once there has been too much.

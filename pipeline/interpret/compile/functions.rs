@@ -53,6 +53,7 @@ pub(super) fn translate(
     let entry = functions.get(&entry).and_then(|function| function.entry);
     Ok(Program {
         entry: entry.ok_or("has an entry point with no body")?,
+        work: code.work(),
         launch: code.launch,
         image: code.image,
         is_constant: code.is_constant,

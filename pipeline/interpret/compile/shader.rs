@@ -11,6 +11,8 @@ use super::functions;
 use crate::interpret::program::{Launch, Program};
 use crate::interpret::value::Scalar;
 
+const MAX_ENTRY_POINTS: usize = 1 << 10;
+
 /// An opcode and its operands.
 pub(super) type Instruction<'a> = (u16, &'a [u32]);
 
@@ -77,6 +79,9 @@ impl<'a> Shader<'a> {
                 let (name, interface) = string(rest);
                 entry_points.push(EntryPoint { name, stage, function, interface });
             }
+        }
+        if entry_points.len() > MAX_ENTRY_POINTS {
+            return Err("has too many entry points");
         }
         let decorations = Decorations::of(&globals).ok_or("is too large to run")?;
         Ok(Self { globals, functions, positions, entry_points, decorations })

@@ -86,7 +86,10 @@ pub(super) enum Spread {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Input {
+    /// Of all that is no value in memory, such as the images and the place in the dispatch.
     pub(super) seed: u64,
+    /// The seed of those values.
+    values: u64,
     floats: Floats,
     integers: Integers,
     literals: Arc<Literals>,
@@ -107,6 +110,7 @@ impl Input {
         let short = [1024, 256, 4096, 64, 16384][turn(5)].max(4 * u64::from(program.buffer_words));
         Self {
             seed,
+            values: seed,
             floats: FLOATS[turn(FLOATS.len())],
             integers: INTEGERS[turn(INTEGERS.len())],
             literals: Arc::clone(literals),
@@ -115,6 +119,20 @@ impl Input {
             helpers: if program.lanes() > 1 { [0, 0, 0b1110, 0b0100][turn(4)] } else { 0 },
             array_bytes: if program.measures_arrays { short } else { short.max(1 << 26) },
             drawn: FxHashMap::default(),
+        }
+    }
+
+    /// Keeps most of what has been drawn, and draws the rest as `other` would.
+    pub(crate) fn varied(&self, other: &Self) -> Self {
+        let mut drawn = self.drawn.clone();
+        let share = [2, 4, 8][(other.seed % 3) as usize];
+        drawn.retain(|&place, _| other.choose(place, share) != 0);
+        Self {
+            floats: other.floats,
+            integers: other.integers,
+            drawn,
+            values: other.seed,
+            ..self.clone()
         }
     }
 
@@ -130,7 +148,7 @@ impl Input {
     }
 
     pub(super) fn draw(&self, place: Place, scalar: Scalar) -> u64 {
-        let random = &mut Rng::with_seed(place.seed(self.seed));
+        let random = &mut Rng::with_seed(place.seed(self.values));
         match scalar.kind {
             Kind::Float => scalar.encode(self.float(self.floats, random)),
             Kind::Boolean => random.bool().into(),

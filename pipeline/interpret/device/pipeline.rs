@@ -81,37 +81,29 @@ impl<'a> Pipeline<'a> {
             last_loaded: matches!(role, Role::Candidate(1..)).then(FxHashMap::default),
             has_drawn: false,
         };
-        for (number, resource) in resources.iter().enumerate() {
-            device.initialize(number, resource);
-        }
+        // If memory runs out here, the run will find so too.
+        let races = device.races.take();
+        device.initialize_outputs().ok();
+        device.races = races;
         device
     }
 
     /// An output holds its initializer before any lane starts.
-    fn initialize(&mut self, number: usize, resource: &Resource) {
-        let races = self.races.take();
-        for lane in 0..if self.stage() == ExecutionModel::TessellationControl {
-            1
-        } else {
-            self.signals.len() as u16
-        } {
-            for (address, &(scalar, value)) in (Pointer::to(number)..).zip(&resource.initializer) {
-                // If memory has run out, the run will find so too.
-                self.store(
-                    Access {
-                        lane,
-                        slot: 0,
-                        space: Space::Resource,
-                        address,
-                        scalar,
-                        order: Order::Plain,
-                    },
-                    value,
-                )
-                .ok();
+    fn initialize_outputs(&mut self) -> Result<(), Ending> {
+        let is_patch = self.stage() == ExecutionModel::TessellationControl;
+        for (number, resource) in
+            self.resources.iter().enumerate().filter(|(_, it)| !it.initializer.is_empty())
+        {
+            for lane in 0..if is_patch { 1 } else { self.signals.len() as u16 } {
+                for (address, &(scalar, value)) in
+                    (Pointer::to(number)..).zip(&resource.initializer)
+                {
+                    let (space, order) = (Space::Resource, Order::Plain);
+                    self.store(Access { lane, slot: 0, space, address, scalar, order }, value)?;
+                }
             }
         }
-        self.races = races;
+        Ok(())
     }
 
     /// The gravest that the run has raised.
