@@ -108,7 +108,7 @@ impl Arithmetic {
             Self::LowBits | Self::LowBitsSigned if b == 0 => 0,
             Self::LowBits => low_bits(a, b.min(64) as u8),
             Self::LowBitsSigned => signed(a, b.min(64) as u8).cast_unsigned(),
-            Self::Abs => x.abs() as u64,
+            Self::Abs => x.unsigned_abs() as u64,
             Self::Sign => x.signum() as u64,
             Self::CountBits => a.count_ones().into(),
             Self::ReverseBits => a.reverse_bits() >> (64 - bits),

@@ -96,13 +96,13 @@ fn drop_stale_uses(draft: &mut Draft) -> bool {
                 continue;
             }
             // A global or a function that has gone was unused, and so is its user.
-            let is_local = !draft.globals.contains_key(&id)
-                && !(draft.lines[at].is(Op::FunctionCall) && word == 2);
+            let is_global = draft.globals.contains_key(&id)
+                || draft.lines[at].is(Op::FunctionCall) && word == 2;
             let ty = draft
                 .types
                 .get(&id)
                 .copied()
-                .filter(|ty| takes_constants && is_local && defined.contains(ty));
+                .filter(|ty| takes_constants && !is_global && defined.contains(ty));
             if let Some(constant) = ty.and_then(|ty| draft.simple(ty, true)) {
                 draft.lines[at].words[word] = constant;
                 defined.insert(constant);

@@ -3,6 +3,7 @@
 //! A skeleton's decisions are freer than its shader's, and a tool may refuse the shader for another
 //! reason first. So a bug may never show on them.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
@@ -38,8 +39,8 @@ pub(super) fn confirm(
         for &digest in &modules {
             if interrupt::requested() {
                 return Ok(());
-            } else if !known.contains_key(&digest) {
-                known.insert(digest, Vec::new());
+            } else if let Entry::Vacant(untried) = known.entry(digest) {
+                untried.insert(Vec::new());
                 let case = replay::reread_case(&stored.store, digest, Some(stored.run.id)).ok();
                 cases.extend(
                     case.filter(|it| {
