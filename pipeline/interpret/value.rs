@@ -72,7 +72,7 @@ impl Value {
 
     #[inline(always)]
     pub(crate) fn is_exact(self) -> bool {
-        self.error == 0.0
+        self.error.to_bits() == 0
     }
 
     #[inline(always)]

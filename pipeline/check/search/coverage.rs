@@ -174,22 +174,29 @@ impl Coverage {
         if weight == 0 {
             return false;
         }
-        let mut read = |slot: usize, writer: Option<Label>| {
-            self.weights[slot] = self.weights[slot].max(weight);
-            if let Some((storage, writer)) = chains.of_slot(slot).zip(writer) {
-                let tally = self.def_uses.entry(DefUse { storage, writer, reader }).or_default();
-                is_news |= tally.add(self.runs, weight, SURELY);
+        if let Some(writer) = source {
+            self.weights[address] = self.weights[address].max(weight);
+            if let Some((storage, writer)) = chains.of_slot(address).zip(writer) {
+                is_news |= self.show(DefUse { storage, writer, reader }, weight);
             }
-        };
-        source.into_iter().for_each(|writer| read(address, writer));
-        for slot in step.operands().into_iter().flatten() {
-            let home = || chains.definitions[key(slot)].first().map(|&at| chains.homes[at]);
-            read(
-                slot as usize,
-                chains.of_slot(slot as usize).and_then(|_| home()).filter(|&it| it != reader),
-            );
+        }
+        for slot in step.operands() {
+            let Some(slot) = slot else { break };
+            self.weights[slot as usize] = self.weights[slot as usize].max(weight);
+            if let Some(storage) = chains.of_slot(slot as usize)
+                && let Some(&definition) = chains.definitions[key(slot)].first()
+                && chains.homes[definition] != reader
+            {
+                let writer = chains.homes[definition];
+                is_news |= self.show(DefUse { storage, writer, reader }, weight);
+            }
         }
         let matters = matches!(step, Step::Store { .. }) && weight == SURELY;
         is_news | (matters && !std::mem::replace(&mut self.has_mattered[at], true))
+    }
+
+    /// Returns whether that was news.
+    fn show(&mut self, def_use: DefUse, weight: Weight) -> bool {
+        self.def_uses.entry(def_use).or_default().add(self.runs, weight, SURELY)
     }
 }

@@ -198,9 +198,9 @@ impl Threshold {
 
 impl Observer for Steering<'_> {
     #[inline(always)]
-    fn step(&mut self, at: usize, step: Step, slots: &mut [Value]) {
+    fn step(&mut self, at: usize, step: &Step, slots: &mut [Value]) {
         let mut address = 0;
-        match step {
+        match *step {
             Step::Load { pointer, offset, space, .. }
             | Step::Store { pointer, offset, space, .. } => {
                 let (pointer, buffer) = (slots[pointer as usize].bits, slots.len() as u32);

@@ -144,9 +144,9 @@ impl Wish {
 
 impl Observer for Steering<'_> {
     #[inline(always)]
-    fn step(&mut self, at: usize, step: Step, slots: &mut [Value]) {
+    fn step(&mut self, at: usize, step: &Step, slots: &mut [Value]) {
         let get = |slot: u32| slots[slot as usize];
-        match step {
+        match *step {
             Step::Compute { op, left, right, bits, .. } if op.is_comparison() => {
                 let sides = [get(left), get(right)];
                 let is_equality = matches!(op, Arithmetic::Equal | Arithmetic::NotEqual);

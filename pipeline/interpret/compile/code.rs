@@ -196,7 +196,7 @@ impl<'a> Code<'a> {
         let is_constant = |slot: Slot| self.is_constant[slot as usize];
         let is_foldable = step.operands().into_iter().flatten().all(is_constant)
             && !matches!(step, Step::Index { count, .. } if !is_constant(count));
-        if is_foldable && let Some(value) = evaluate(step, &self.image) {
+        if is_foldable && let Some(value) = evaluate(&step, &self.image) {
             return self.fixed(value);
         }
         self.reserve(1);

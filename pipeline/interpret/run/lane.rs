@@ -56,12 +56,13 @@ impl Lane {
         context: &mut Context<D, impl Observer>,
     ) -> Result<Pause, Ending> {
         let (program, mut at) = (context.program, self.at);
+        let (steps, slots) = (program.steps.as_slice(), self.slots.as_mut_slice());
         let step = loop {
-            let step = program.steps[at];
-            context.observer.step(at, step, &mut self.slots);
+            let step = &steps[at];
+            context.observer.step(at, step, slots);
             at += 1;
-            if !self.perform(step, context)? {
-                break step;
+            if !Self::perform(self.index, slots, step, context)? {
+                break *step;
             }
         };
         self.at = at;
@@ -102,13 +103,13 @@ impl Lane {
     /// Returns whether it is a step that a lane takes without leaving its block or meeting others.
     #[inline(always)]
     fn perform<D: Device>(
-        &mut self,
-        step: Step,
+        lane: u16,
+        slots: &mut [Value],
+        step: &Step,
         context: &mut Context<D, impl Observer>,
     ) -> Result<bool, Ending> {
-        let (lane, slots) = (self.index, self.slots.as_mut_slice());
         let get = |slot: Slot| slots[slot as usize];
-        let (to, value) = match step {
+        let (to, value) = match *step {
             Step::Copy { to, from } => (to, get(from)),
             Step::Compute { to, op, right, result_bits, .. } => match evaluate(step, slots) {
                 Some(value) => (to, value),
@@ -172,12 +173,12 @@ impl Lane {
 
 /// The result of a step that depends on its operands alone, unless that is undefined.
 #[inline(always)]
-pub(in crate::interpret) fn evaluate(step: Step, slots: &[Value]) -> Option<Value> {
+pub(in crate::interpret) fn evaluate(step: &Step, slots: &[Value]) -> Option<Value> {
     let get = |slot: Slot| slots[slot as usize];
-    Some(match step {
+    Some(match *step {
         Step::Compute { op, left, right, bits, result_bits, .. } => {
             let (a, b) = (get(left), get(right));
-            if a.error + b.error != 0.0 {
+            if !(a.is_exact() & b.is_exact()) {
                 return Some(Value::UNKNOWN);
             }
             let result = low_bits(op.apply(a.bits, b.bits, bits)?, result_bits);
@@ -195,7 +196,7 @@ pub(in crate::interpret) fn evaluate(step: Step, slots: &[Value]) -> Option<Valu
         },
         Step::Index { base, index, stride, count, .. } => {
             let [base, index, count] = [get(base), get(index), get(count)];
-            if base.error + index.error + count.error != 0.0 {
+            if !(base.is_exact() & index.is_exact() & count.is_exact()) {
                 Value::UNKNOWN
             } else if index.bits >= count.bits {
                 Value::exact(Pointer::OUT_OF_BOUNDS)

@@ -47,7 +47,7 @@ pub(crate) struct Run {
 /// Watches a run, and may steer it.
 pub(crate) trait Observer {
     /// Called before the step at this position, with the slots of its lane.
-    fn step(&mut self, _at: usize, _step: Step, _slots: &mut [Value]) {}
+    fn step(&mut self, _at: usize, _step: &Step, _slots: &mut [Value]) {}
 
     /// Returns whether to go on. If not, the run ends as if out of fuel.
     fn edge(&mut self, _edge: Edge) -> bool {
