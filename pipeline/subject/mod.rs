@@ -38,8 +38,8 @@ pub(crate) trait Subject: Send + Sync {
         1
     }
 
-    /// What trying it has shown that its user should know.
-    fn remarks(&self) -> Vec<String> {
+    /// What trying it has shown that matters to a run on such cases.
+    fn remarks(&self, _: Scope) -> Vec<String> {
         Vec::new()
     }
 

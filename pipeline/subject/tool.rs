@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Error, Examination, Identity, Options, Order, Reception, Subject, Trip, probe};
 use crate::backend::{Form, Presets, Runner, TestTemplate};
-use crate::case::{Case, End, Evidence};
+use crate::case::{Case, End, Evidence, Scope};
 use crate::check::{self, Judgement};
 use crate::figure::Figure;
 use crate::flow::Function;
@@ -176,12 +176,15 @@ impl Subject for Tool {
         self.batch_size
     }
 
-    fn remarks(&self) -> Vec<String> {
+    fn remarks(&self, scope: Scope) -> Vec<String> {
         let is_wanted =
             self.runner.batch_size().is_some() && self.options.batch.is_none_or(|it| it.get() > 1);
         let has_failed = is_wanted && self.batch_size == 1;
         let batches =
-            has_failed.then(|| "it failed the batch probe, so each skeleton runs alone".into());
+            has_failed.then(|| "it failed the batch probe, so each input runs alone".into());
+        if scope == Scope::WholeModule {
+            return Vec::from_iter(batches);
+        }
         let kinds = Kind::names(&self.identity.left_out)
             .map(|names| format!("skeletons do without what it fails on in one block: {names}"));
         let grave = self.kind_faults.iter().filter(|(_, outcome)| outcome.status.is_grave());

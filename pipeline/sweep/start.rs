@@ -12,6 +12,7 @@ use rayon::ThreadPool;
 use super::inputs::{self, Root};
 use super::judge::Contender;
 use super::{Entry, Error, Sweep, build_id, cache};
+use crate::case::Scope;
 use crate::plural::plural;
 use crate::store::{Claim, RunPlan, Store, StoredSweep, SweepPlan, check_label};
 use crate::subject::{InProcess, Origin, Subject};
@@ -144,7 +145,8 @@ impl Sweep<'_> {
                 Some(own) => Box::new(InProcess(own.as_ref())),
                 None => self.tools.catalog.open(&entry.name, self.tools.options)?,
             };
-            for remark in subject.remarks() {
+            let scope = if run.whole_modules { Scope::WholeModule } else { Scope::Skeleton };
+            for remark in subject.remarks(scope) {
                 (self.notify)(&format!("{}: {remark}", entry.label));
             }
             run.tool = subject.identity().cloned();

@@ -143,7 +143,7 @@ fn a_bug_of_skeletons_is_tried_on_their_modules() {
     let [tried, confirmed] = confirmation("refuse-loops");
     assert!(tried > 0 && confirmed == tried);
     // It refuses each of those shaders for another reason first.
-    assert_eq!(confirmation("refuse-floats-then-loops"), [tried, 0]);
+    assert_eq!(confirmation("refuse-imports-then-loops"), [tried, 0]);
     let forecast = scratch.ok(&["query", "fix-first", "--format", "csv"]);
     assert!(forecast.contains(&format!(",{tried},0,skeletons\n")), "{forecast}");
 }
@@ -174,6 +174,16 @@ fn the_nightly_job_makes_both_kinds_of_run_and_tells_ok_from_accepted() {
     let both = scratch.run(&["check", LIGHTING, "-s", "shapes", "-s", "games"]).exits(1).stdout;
     assert_eq!([both.matches(" ok").count(), both.matches("wrong (").count()], [3, 1], "{both}");
     assert!(scratch.ok(&["query", "games", "--format", "csv"]).ends_with(",0,1\n"));
+}
+
+#[test]
+fn only_a_sweep_of_skeletons_speaks_of_the_kinds_that_they_lack() {
+    let (scratch, tool) = (mock::scratch(), spec("refuse-extract"));
+    let said = [&[][..], &WHOLE].map(|flags| {
+        let ran = scratch.run(&[&["sweep", LIGHTING, "-s", &tool], flags].concat()).exits(0);
+        ran.stderr.contains("skeletons do without")
+    });
+    assert_eq!(said, [true, false]);
 }
 
 /// Lanes meet after the loop in place of on its way out, in a module that was promised otherwise or not.

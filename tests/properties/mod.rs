@@ -16,7 +16,7 @@ mod validator;
 
 use std::io::Write;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use fastrand::Rng;
@@ -52,9 +52,15 @@ fn for_seeds(
 
 /// Those of the sample dump, or of the folder that `SPVSWEEP_MUTATE` names.
 fn real_modules() -> Vec<Case> {
-    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
-    let folder = std::env::var_os("SPVSWEEP_MUTATE").map_or(sample, Into::into);
-    let modules = corpus::pick(&folder, "", usize::MAX).modules.into_values();
+    modules_in(&std::env::var_os("SPVSWEEP_MUTATE").map_or_else(sample_dump, Into::into))
+}
+
+fn sample_dump() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("data")
+}
+
+fn modules_in(folder: &Path) -> Vec<Case> {
+    let modules = corpus::pick(folder, "", usize::MAX).modules.into_values();
     modules.filter_map(|it| Case::of_module(&Module::parse(&it.words).ok()?).ok()).collect()
 }
 

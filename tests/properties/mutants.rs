@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rspirv::spirv::Op;
 use strum::VariantArray;
 
-use super::{real_modules, seeds, structured_module};
+use super::{modules_in, sample_dump, seeds, structured_module};
 use crate::case::{Case, Scope};
 use crate::check::{self, Behaviour};
 use crate::flow::Function;
@@ -186,12 +186,21 @@ fn assert_catches(scores: &BTreeMap<Fault, Score>, share: f64) {
     assert!(f64::from(caught) >= share * f64::from(caught + missed), "{missed} are missed");
 }
 
-/// The search has a budget, so a few may be missed.
+fn distinct_skeletons(modules: impl IntoIterator<Item = Case>) -> Vec<Skeleton> {
+    let all = modules.into_iter().flat_map(|case| skeletons_of(case.words()));
+    BTreeMap::from_iter(all.map(|it| (Case::of_skeleton(&it).digest(), it))).into_values().collect()
+}
+
+/// The search has a budget, so a few may be missed in a large dump. None may in the sample's folders.
 #[test]
 fn mutants_of_real_skeletons_are_caught() {
-    let all = real_modules().into_iter().flat_map(|case| skeletons_of(case.words()));
-    let distinct = BTreeMap::from_iter(all.map(|it| (Case::of_skeleton(&it).digest(), it)));
-    assert_catches(&score(distinct.into_values().collect(), 2, 400), 0.99);
+    if let Some(dump) = std::env::var_os("SPVSWEEP_MUTATE") {
+        assert_catches(&score(distinct_skeletons(modules_in(dump.as_ref())), 2, 400), 0.99);
+    } else {
+        let folders = ["harbor-lights", "orbit-rally", "version-cases"];
+        let modules = folders.iter().flat_map(|name| modules_in(&sample_dump().join(name)));
+        assert_catches(&score(distinct_skeletons(modules), 2, 100), 1.0);
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::time::Duration;
 use std::{env, fs, hint, io, iter, thread};
 
 const UNDEF: u32 = 1;
+const EXT_INST_IMPORT: u32 = 11;
 const EXECUTION_MODE: u32 = 16;
 const CAPABILITY: u32 = 17;
 const TYPE_BOOL: u32 = 20;
@@ -29,7 +30,6 @@ const KILL: u32 = 252;
 const RETURN: u32 = 253;
 const IMUL: u32 = 132;
 const FSUB: u32 = 131;
-const FMUL: u32 = 133;
 const ULESS_THAN: u32 = 176;
 const ULESS_THAN_EQUAL: u32 = 178;
 const TERMINATE_INVOCATION: u32 = 4416;
@@ -62,8 +62,8 @@ fn main() {
         ("swap-fsub", _) => all(&words, FSUB).into_iter().for_each(|at| words.swap(at + 3, at + 4)),
         _ => {}
     }
-    if args[0] == "refuse-floats-then-loops" && find(&words, FMUL).is_some() {
-        refuse("no floats");
+    if args[0] == "refuse-imports-then-loops" && find(&words, EXT_INST_IMPORT).is_some() {
+        refuse("no imports");
     }
     if let Some(only) = args[0].strip_prefix("planted") {
         if planted(&words).iter().any(|&(bug, is_hit)| is_hit && bug.starts_with(only)) {
@@ -234,8 +234,8 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
             sleep();
         }
         "refuse-then-hang" => refuse("not yet"),
-        "refuse-loops" | "refuse-floats-then-loops" if find(words, LOOP_MERGE).is_some() => refuse("no loops"),
-        "refuse-loops" | "refuse-floats-then-loops" => {}
+        "refuse-loops" | "refuse-imports-then-loops" if find(words, LOOP_MERGE).is_some() => refuse("no loops"),
+        "refuse-loops" | "refuse-imports-then-loops" => {}
         "refuse-second" if calls() == 2 => refuse("not again"),
         "abort-first" if calls() == 1 => process::abort(),
         "refuse-second" | "abort-first" => {}
