@@ -212,6 +212,31 @@ fn a_fault_behind_a_specialization_constant_shows_unless_the_tool_fixed_that() {
     );
 }
 
+/// A compute shader with a variable of the type `%Local`, which `types` declare.
+fn with_local(types: &str) -> String {
+    text(COMPUTE, "OpStore %first %n")
+        .replace(
+            "%main = ",
+            &format!("{types}; %to_local = OpTypePointer Function %Local; %main = "),
+        )
+        .replace("%entry = OpLabel", "%entry = OpLabel; %local = OpVariable %to_local Function")
+}
+
+#[test]
+fn specialization_constants_that_make_the_module_invalid_are_not_tried() {
+    let module = with_local(
+        "%length = OpSpecConstantOp %uint ISub %1u %mode; %Local = OpTypeArray %uint %length",
+    );
+    assert_eq!(told(judged(&module, &module)), "ok: ");
+}
+
+#[test]
+fn the_note_names_the_type_that_is_not_understood() {
+    let module = with_local("%Local = OpTypeRayQueryKHR");
+    let note = "accepted: the module uses OpTypeRayQueryKHR, which the check cannot follow";
+    assert_eq!(told(judged(&module, &module)), note);
+}
+
 #[test]
 fn a_demotion_stands_for_a_kill() {
     let discarding = |how| {

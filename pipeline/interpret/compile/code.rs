@@ -51,6 +51,8 @@ pub(super) struct Code<'a> {
     /// The sets of extended instructions that have no effect.
     pub(super) debug_sets: FxHashSet<u32>,
     pub(super) has_explicit_workgroup: bool,
+    /// Whether an array's length is zero, negative or undefined.
+    pub(super) has_bad_length: bool,
     pub(super) values: FxHashMap<u32, Typed>,
     /// For each type or global that is not understood, the opcode that is to blame.
     pub(super) obstacles: FxHashMap<u32, u16>,
@@ -78,6 +80,7 @@ impl<'a> Code<'a> {
             glsl: None,
             debug_sets: FxHashSet::default(),
             has_explicit_workgroup: false,
+            has_bad_length: false,
             values: FxHashMap::default(),
             obstacles: FxHashMap::default(),
             unused: FxHashSet::default(),

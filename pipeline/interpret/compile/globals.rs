@@ -26,10 +26,14 @@ impl<'a> Code<'a> {
         let mut code = Self::empty(&shader.decorations, launch);
         let interface = FxHashSet::from_iter(entry_point.interface.iter().copied());
         for (op, operands) in known(&shader.globals) {
-            if code.declare(op, operands, &interface, specialization).is_none()
-                && let Some(&id) = operands.get(usize::from(!op.is_type()))
-            {
+            let is_known = code.declare(op, operands, &interface, specialization).is_some();
+            let Some(&id) = operands.get(usize::from(!op.is_type())) else { continue };
+            if !is_known {
                 code.obstacles.insert(id, code.obstacle(op as u16, operands));
+            } else if let (Op::TypePointer, [_, _, pointee]) = (op, operands)
+                && let Some(&obstacle) = code.obstacles.get(pointee)
+            {
+                code.obstacles.insert(id, obstacle);
             }
         }
         for (op, operands) in known(&shader.globals) {
@@ -100,6 +104,8 @@ impl<'a> Code<'a> {
             (Op::TypeVoid | Op::TypeFunction, _) => {}
             _ if op.is_type() || op == Op::TypeForwardPointer => {
                 let length = operands.get(2).and_then(|&id| self.constant(id));
+                self.has_bad_length |=
+                    op == Op::TypeArray && length.is_none_or(|it| it == 0 || it > i32::MAX as u64);
                 self.types.declare(op, operands, length)?;
             }
             (Op::Variable, &[ty, id, _, ref initializer @ ..]) => {

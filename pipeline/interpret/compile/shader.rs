@@ -117,6 +117,9 @@ impl<'a> Shader<'a> {
         specialization: &Specialization,
     ) -> Result<Program, &'static str> {
         let code = Code::new(self, entry_point, specialization);
+        if code.has_bad_length && !specialization.is_empty() {
+            return Err("is invalid with these specialization constants");
+        }
         functions::translate(code, &self.called_from(entry_point.function), entry_point.function)
     }
 
