@@ -12,6 +12,8 @@ use super::value::{Value, decode, encode, low_bits, signed};
 const SHORT_ZEROS: u32 = 37;
 /// The error of a function such as `exp`, in units in the last place.
 const FUNCTION_ULPS: f64 = 4.0;
+/// An operand that is only this far outside a domain may have got there by a tool's rounding.
+const DOMAIN_MARGIN: f64 = 1e-3;
 
 /// One with fewer than three operands ignores the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,12 +209,18 @@ impl Float {
         matches!(self, Self::FromSigned | Self::FromUnsigned)
     }
 
-    /// Whether it is certain to divide by zero.
+    /// Whether it is certain to divide by zero, or to have an operand outside its domain.
     #[inline(always)]
-    pub(super) fn is_undefined(self, divisor: Value, bits: u8) -> bool {
-        self == Self::Divide
-            && divisor.error <= Value::SIGN_OF_ZERO
-            && decode(divisor.bits, bits) == 0.0
+    pub(super) fn is_undefined(self, [a, b]: [Value; 2], bits: u8) -> bool {
+        let margin = || 2.0 * f64::from(a.error) + DOMAIN_MARGIN;
+        match self {
+            Self::Divide => b.error <= Value::SIGN_OF_ZERO && decode(b.bits, bits) == 0.0,
+            Self::Sqrt | Self::InverseSqrt | Self::Log | Self::Log2 | Self::Pow => {
+                decode(a.bits, bits) < -margin()
+            }
+            Self::Asin | Self::Acos => decode(a.bits, bits).abs() > 1.0 + margin(),
+            _ => false,
+        }
     }
 
     /// The operands are `bits` wide.

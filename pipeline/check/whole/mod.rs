@@ -161,7 +161,7 @@ impl Findings {
     }
 
     fn agree(&mut self, explored: &Explored, agreement: Agreement) {
-        let Agreement { edges, checked, doubts, scenarios, inconclusive, .. } = agreement;
+        let Agreement { edges, checked, doubts, scenarios, partial, inconclusive, .. } = agreement;
         self.edges_taken += edges.len();
         let unchecked =
             Vec::from_iter(explored.written.difference(&checked).map(ToString::to_string));
@@ -169,6 +169,8 @@ impl Findings {
         if !has_result && doubts.is_empty() && explored.shortfall.is_none() {
             let reason = inconclusive.unwrap_or_else(|| "has no defined result".to_owned());
             self.doubts.push(format!("the output {reason} on each input"));
+        } else if has_result && partial == scenarios {
+            self.doubts.push("the output leaves an undefined or imprecise value where the original does not, on each input".to_owned());
         } else if has_result && !unchecked.is_empty() {
             self.notes.push(format!("no defined value to compare in {}", unchecked.join(" or ")));
         }

@@ -34,6 +34,8 @@ pub(super) struct Agreement {
     pub(super) scenarios: usize,
     /// Whether each ran alike, with nothing unknown in the output alone.
     pub(super) is_complete: bool,
+    /// How many of those that ran alike left something unknown in the output alone.
+    pub(super) partial: usize,
     pub(super) edges: FxHashSet<Edge>,
     pub(super) checked: BTreeSet<Destination>,
     pub(super) doubts: BTreeSet<String>,
@@ -103,8 +105,9 @@ impl<'a> Replay<'a> {
                 agreement.is_complete &=
                     matches!(trial, Trial::Alike(Alike { has_unknown: false, .. }));
                 match trial {
-                    Trial::Alike(Alike { checked, lacking, .. }) => {
+                    Trial::Alike(Alike { checked, lacking, has_unknown }) => {
                         agreement.scenarios += 1;
+                        agreement.partial += usize::from(has_unknown);
                         agreement.edges.extend(&scenario.edges);
                         agreement.checked.extend(checked);
                         agreement.doubts.extend(

@@ -166,6 +166,20 @@ fn an_undefined_value_in_the_output_is_wrong_only_where_it_shows() {
 }
 
 #[test]
+fn a_result_that_only_the_output_leaves_open_is_never_ok() {
+    let storing = |y: &str| format!("OpStore %first %n; {y}; OpStore %px %y");
+    let root =
+        |of| storing(&format!("%a = OpFSub %float {of}; %y = OpExtInst %float %glsl Sqrt %a"));
+    assert_verdict(COMPUTE, [&root("%big %x"), &root("%x %big")], "wrong");
+    let overflowing = storing("%y = OpExtInst %float %glsl Exp %big");
+    assert_verdict(
+        COMPUTE,
+        [&root("%big %x"), &overflowing],
+        "accepted: the output leaves an undefined or imprecise value",
+    );
+}
+
+#[test]
 fn a_store_that_is_lost_or_added_is_wrong_unless_it_changes_nothing() {
     assert_verdict(
         COMPUTE,

@@ -184,7 +184,9 @@ pub(in crate::interpret) fn evaluate(step: &Step, slots: &[Value]) -> Option<Val
             let result = low_bits(op.apply(a.bits, b.bits, bits)?, result_bits);
             Value::exact(result).computed_from(a, b)
         }
-        Step::Float { op, operands: [_, b, _], bits, .. } if op.is_undefined(get(b), bits) => {
+        Step::Float { op, operands: [a, b, _], bits, .. }
+            if op.is_undefined([get(a), get(b)], bits) =>
+        {
             return None;
         }
         Step::Float { op, operands: [a, b, c], bits, result_bits, .. } => {
