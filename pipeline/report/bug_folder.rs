@@ -92,12 +92,12 @@ fn issue(bug: &Bug, account: &Account) -> String {
         true => (
             "module",
             counted(account.reproducer.instructions(), "instruction"),
-            "still holds some of that shader's code",
+            "is as valid as that shader, and still holds some of its code",
         ),
         false => (
             "function",
             counted(bug.blocks.into(), "block"),
-            "holds nothing of it but control flow",
+            "is valid, and holds nothing of it but control flow",
         ),
     };
     let confirmation = bug

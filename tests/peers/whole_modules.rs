@@ -117,10 +117,7 @@ fn triage_gate_and_report_take_a_run_of_whole_modules() {
     for repro in texts(&bugs, "repro") {
         assert_eq!(checked(&scratch, repro, &spec("swap-fsub"))["status"], "wrong");
         let issue = fs::read_to_string(scratch.path(repro).with_file_name("issue.md")).unwrap();
-        assert!(
-            issue.contains("--whole-modules") && issue.contains("some of that shader's code"),
-            "{issue}"
-        );
+        assert!(issue.contains("--whole-modules") && issue.contains("some of its code"), "{issue}");
     }
     let verdict = scratch.run(&["gate", "old", "new"]).exits(1).stdout;
     assert!(verdict.contains("Modules: ") && verdict.contains("OpFSub"), "{verdict}");
