@@ -64,6 +64,9 @@ impl Supervision {
     pub(super) fn choose(&self, name: &str, globals: &Globals) -> Choice {
         let choice = globals.settings.structurizer(name);
         let is_tool = Origin::of_name(&choice.spec) == Origin::Tool;
+        if choice.whole_modules && !is_tool {
+            note(format!("warning: `{name}` is a built-in version, which ignores `whole_modules`"));
+        }
         Choice { whole_modules: is_tool && (self.whole_modules || choice.whole_modules), ..choice }
     }
 

@@ -122,7 +122,7 @@ impl Comparison {
             return Vec::new();
         }
         let mut share =
-            format!("Compared: {compared} of the base's {}", counted(functions, "function"));
+            format!("Compared: {compared} of the base's {}", counted(functions, self.base.unit()));
         if self.shapeless > 0 {
             let count = self.shapeless;
             share += &format!("; {count} invalid or unstructured, and so without a skeleton");

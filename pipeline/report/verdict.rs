@@ -33,7 +33,7 @@ pub(super) fn ruling_word(ruling: Ruling) -> &'static str {
 }
 
 /// The ruling's grounds in a few words: those of the first check that decided it.
-pub(super) fn grounds(verdict: &Verdict) -> String {
+pub(super) fn grounds(verdict: &Verdict, unit: &str) -> String {
     let ruling = verdict.ruling();
     if ruling == Ruling::Pass {
         let waived = verdict.findings.iter().any(|finding| finding.waiver.is_some());
@@ -42,7 +42,7 @@ pub(super) fn grounds(verdict: &Verdict) -> String {
         for (count, what) in
             [(verdict.new_failures, "new and failing"), (verdict.not_compared, "not compared")]
         {
-            grounds.extend((count > 0).then(|| format!("; {} {what}", counted(count, "function"))));
+            grounds.extend((count > 0).then(|| format!("; {} {what}", counted(count, unit))));
         }
         return grounds;
     }
@@ -56,7 +56,8 @@ pub(super) fn grounds(verdict: &Verdict) -> String {
 
 fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     let mut document = Document::default();
-    document.title(format!("{}: {}", ruling_word(verdict.ruling()), grounds(verdict)));
+    let grounds = grounds(verdict, comparison.candidate.unit());
+    document.title(format!("{}: {grounds}", ruling_word(verdict.ruling())));
     comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
     document.table(runs(comparison));
     document.table(changes::totals(comparison));
@@ -77,7 +78,8 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     }
     if groups.iter().any(|(concern, _)| concern.ruling() == Ruling::Fail) {
         let structurizer = shlex::try_quote(&comparison.candidate.structurizer).unwrap_or_default();
-        document.sentence(format!("To see one, run: spvsweep show MODULE -s {structurizer}"));
+        let flag = if comparison.candidate.whole_modules { " --whole-modules" } else { "" };
+        document.sentence(format!("To see one, run: spvsweep show MODULE{flag} -s {structurizer}"));
     }
     document.section("Waivers", waivers(verdict));
     let gained = comparison.summary.count(Change::Fixed) + comparison.summary.count(Change::New);

@@ -120,10 +120,13 @@ fn triage_gate_and_report_take_a_run_of_whole_modules() {
         assert!(issue.contains("--whole-modules") && issue.contains("some of its code"), "{issue}");
     }
     let verdict = scratch.run(&["gate", "old", "new"]).exits(1).stdout;
-    assert!(verdict.contains("Modules: ") && verdict.contains("OpFSub"), "{verdict}");
+    for part in ["Modules: ", "modules regressed", "OpFSub", "show MODULE --whole-modules -s"] {
+        assert!(verdict.contains(part), "{verdict}");
+    }
     scratch.ok(&["report", "old", "new", "--tools", "all", "-o", "page.html"]);
     let page = fs::read_to_string(scratch.path("page.html")).unwrap();
     assert!(page.contains("What came back: ") && page.contains("--whole-modules -s"));
+    assert!(page.contains("In all: 5 modules"));
     assert!(scratch.ok(&["query", "fix-first", "--format", "csv"]).contains(",modules\n"));
 }
 

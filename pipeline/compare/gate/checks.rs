@@ -27,7 +27,7 @@ pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -
     }];
     let mut concerns = vec![Concern::Regressed, Concern::New, Concern::Missing];
     concerns.extend((comparison.matching != Match::Digest).then_some(Concern::Ambiguous));
-    checks.extend(concerns.into_iter().map(|it| functions(it, comparison.matching, tallies)));
+    checks.extend(concerns.into_iter().map(|it| functions(it, comparison, tallies)));
     // A waiver for what is missing must not hide what became of it.
     checks.extend(tallies.unseen.iter().map(|(matching, count)| {
         let regressions = counted(*count, "regression");
@@ -52,7 +52,8 @@ pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -
     checks
 }
 
-fn functions(concern: Concern, matching: Match, tallies: &Tallies) -> Check {
+fn functions(concern: Concern, comparison: &Comparison, tallies: &Tallies) -> Check {
+    let matching = comparison.matching;
     let Tally { blocking, waived } = tallies.concerns[concern as usize];
     let (name, what) = match concern {
         Concern::Regressed => ("regressions", "regressed"),
@@ -61,7 +62,7 @@ fn functions(concern: Concern, matching: Match, tallies: &Tallies) -> Check {
         Concern::Ambiguous if matching == Match::Path => ("pairing", "ambiguous by path and name"),
         Concern::Ambiguous => ("pairing", "ambiguous, as the base differs within one skeleton"),
     };
-    let mut message = format!("{} {what}", counted(blocking, "function"));
+    let mut message = format!("{} {what}", counted(blocking, comparison.candidate.unit()));
     if waived > 0 {
         message += &format!(", besides {waived} waived");
     }

@@ -25,6 +25,8 @@ pub(super) struct Listing {
     /// The rows' positions, with the first of each cause and game ahead of the rest.
     pub(super) by_merit: Vec<usize>,
     pub(super) left_out: Count,
+    /// What each row is of.
+    pub(super) unit: &'static str,
     /// The command that lists them all.
     pub(super) everything: Option<String>,
     pub(super) kinds: Vec<Kind>,
@@ -103,6 +105,7 @@ impl Listing {
             rows: Vec::new(),
             by_merit: Vec::new(),
             left_out: Count(0),
+            unit: context.unit(),
             everything: context.everything(),
             kinds: sample.kinds().into_keys().collect(),
             causes: causes.take(MAX_CAUSES).cloned().collect(),

@@ -135,6 +135,10 @@ impl Context<'_> {
         self.gate.is_some()
     }
 
+    fn unit(&self) -> &'static str {
+        self.run(Role::Candidate).about.unit()
+    }
+
     fn run(&self, role: Role) -> &ShownRun<'_> {
         self.runs.iter().find(|run| run.role == role).expect("only a pair's rows have a base")
     }

@@ -68,7 +68,8 @@ impl Banner {
     }
 
     fn of_pair(comparison: &Comparison, verdict: &Verdict, extent: &str) -> Self {
-        let (ruling, grounds) = (verdict.ruling(), verdict::grounds(verdict));
+        let (ruling, grounds) =
+            (verdict.ruling(), verdict::grounds(verdict, comparison.candidate.unit()));
         let rate = |count: PassCount| count.percent().map_or("none".into(), |it| format!("{it}%"));
         let [old, new] = comparison.sides().map(|(.., totals)| rate(totals.all));
         let rates = match old == new {
@@ -220,7 +221,7 @@ impl Breakdown {
             Slice {
                 name: text::name(game),
                 aside: all
-                    .map(|it| format!("has {}", Count(it.functions).of("function")))
+                    .map(|it| format!("has {}", Count(it.functions).of(context.unit())))
                     .unwrap_or_default(),
                 link: games.number_of(game).map(|game| format!("{within}game={game}")),
                 bar: Bar::new(count, counts[0].1),
