@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rspirv::spirv::Op;
+
 use super::effects::is_telling;
 use crate::case::Footprint;
 use crate::check::difference::{ends, name};
@@ -22,7 +24,9 @@ pub(super) struct Record {
 impl Record {
     /// Why that is too little for an `ok`, as the rest of a sentence about the module.
     pub(super) fn shortfall(&self, has_scenario: bool) -> Option<String> {
-        if let Some(opcode) = self.unsupported {
+        if self.unsupported == Some(Op::TypeArray as u16) {
+            return Some("uses an array that is nested too deeply, or has no valid length with the default constants".to_owned());
+        } else if let Some(opcode) = self.unsupported {
             return Some(format!("uses {}, which the check cannot follow", name(opcode)));
         } else if self.results > 0
             || has_scenario && self.written.is_empty() && self.dropped.is_empty()

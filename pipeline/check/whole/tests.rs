@@ -242,6 +242,8 @@ fn specialization_constants_that_make_the_module_invalid_are_not_tried() {
         "%length = OpSpecConstantOp %uint ISub %1u %mode; %Local = OpTypeArray %uint %length",
     );
     assert_eq!(told(judged(&module, &module)), "ok: ");
+    let module = module.replace("ISub %1u", "ISub %0u");
+    assert!(told(judged(&module, &module)).contains("no valid length with the default constants"));
 }
 
 #[test]
