@@ -49,6 +49,11 @@ impl Status {
         }
     }
 
+    /// Whether the process was cut short, which the machine may have caused, and which ends a batch.
+    pub(crate) fn is_abrupt(self) -> bool {
+        matches!(self, Self::Crashed | Self::Timeout)
+    }
+
     /// Whether it is worse than a plain refusal.
     pub(crate) fn is_grave(self) -> bool {
         self.rank() > Self::Failed.rank()

@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use super::supervision::{Jobs, Supervision};
 use super::target;
 use super::{Exit, Globals, sweep};
-use crate::case::Case;
 use crate::check::LOW_COVERAGE;
 use crate::corpus::Pick;
 use crate::interrupt;
@@ -96,10 +95,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 
 fn rows(subject: &dyn Subject, words: &[u32], is_whole: bool) -> Result<Vec<Row>, subject::Error> {
     match Module::parse(words) {
-        Ok(module) if is_whole => Ok(vec![match Case::of_module(&module) {
-            Ok(case) => (None, subject.judge(&[&case])?.remove(0)),
-            Err(invalid) => (None, invalid.outcome()),
-        }]),
+        Ok(module) if is_whole => Ok(vec![(None, subject::examine_whole(subject, &module)?.0)]),
         Ok(module) => subject::judge_module(subject, &module),
         Err(invalid) => Ok(vec![(None, invalid.outcome())]),
     }

@@ -90,7 +90,7 @@ fn conclude(store: &Store, merged: &[Merged], format: Format) -> anyhow::Result<
         exit = Exit::NoVerdict;
     }
     for run in runs.iter().filter(|run| run.is_finished() && is_latest(run)) {
-        if store.totals(run)?.functions == 0 {
+        if store.totals(run)?.all.functions == 0 {
             note(format!("run {} ({}) is empty", run.id, run.label));
             exit = Exit::NoVerdict;
         }

@@ -73,21 +73,21 @@ pub(super) fn table(store: &Store, runs: &[Run], format: Format) -> anyhow::Resu
         "accepted",
     ]);
     for run in runs {
-        let totals = store.totals(run)?;
+        let count = store.totals(run)?.all;
         table.push([
             run.id.0.into(),
             Cell::text(&run.label),
             Cell::text(if run.is_finished() { "finished" } else { "unfinished" }),
-            totals.functions.into(),
-            totals.passed.into(),
+            count.functions.into(),
+            count.passed.into(),
             Cell::text(run.started_at),
             Cell::text(&run.structurizer),
             run.tool_version.clone().into(),
             run.shard.map(|shard| shard.to_string()).into(),
             inputs(&run.inputs, format).into(),
             u64::from(run.whole_modules).into(),
-            (totals.passed - totals.accepted).into(),
-            totals.accepted.into(),
+            count.ok().into(),
+            count.accepted.into(),
         ]);
     }
     Ok(table.with_passes_apart(format))

@@ -9,7 +9,6 @@ use anyhow::{Context, ensure};
 use super::supervision::Supervision;
 use super::target::Target;
 use super::{Exit, Globals, save, save_module};
-use crate::case::Case;
 use crate::corpus::Pick;
 use crate::flow::Function;
 use crate::report::graph::{Captioned, dot, svg};
@@ -17,7 +16,7 @@ use crate::report::specimen::Specimen;
 use crate::report::{escape, output, transcript};
 use crate::spirv::Module;
 use crate::structurize::Version;
-use crate::subject::{Origin, Subject};
+use crate::subject::{self, Origin, Subject};
 use crate::{emit, interrupt};
 
 /// Show what a structurizer makes of a module: its trees, its graphs, or the module rebuilt
@@ -104,10 +103,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         specimens.push(Specimen::of(&module, body, examined));
     }
     if choice.whole_modules {
-        let (outcome, trips) = match Case::of_module(&module) {
-            Ok(case) => subject.examine_case(&case)?,
-            Err(invalid) => (invalid.outcome(), Vec::new()),
-        };
+        let (outcome, trips) = subject::examine_whole(&*subject, &module)?;
         specimens.push(Specimen::whole(&module, outcome, trips));
     }
     if let Some(folder) = &args.keep {

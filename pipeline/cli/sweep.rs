@@ -201,7 +201,7 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
     unmeasured.into_iter().for_each(note);
 
     // A shard may be empty by chance, while the others are not.
-    let found = totals.iter().any(|totals| totals.functions > 0)
+    let found = totals.iter().any(|totals| totals.all.functions > 0)
         || shard.is_some() && store.found_modules(sweep)?;
     if !found {
         note("no SPIR-V function was found; `spvsweep query skipped` says what was looked at");
@@ -222,10 +222,10 @@ fn summary(runs: &[Run], totals: &[Totals], format: Format) -> Table {
     let mut table = Table::new(columns);
     for (run, totals) in runs.iter().zip(totals) {
         let cell = |&figure: &Figure| Cell::figure(totals.figures[figure]);
-        let counts = [totals.functions, totals.passed].map(Cell::from);
+        let counts = [totals.all.functions, totals.all.passed].map(Cell::from);
         let cells = [run.id.0.into(), Cell::text(&run.label)].into_iter().chain(counts);
         let cells = cells.chain(early.iter().map(cell)).chain([top_failures(totals).into()]);
-        let passes = [totals.passed - totals.accepted, totals.accepted].map(Cell::from);
+        let passes = [totals.all.ok(), totals.all.accepted].map(Cell::from);
         table.push(cells.chain(late.iter().map(cell)).chain(passes));
     }
     table.with_passes_apart(format)

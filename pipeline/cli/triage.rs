@@ -189,23 +189,15 @@ fn table(bugs: &[Bug], files: &[PathBuf], format: Format) -> Table {
             [Cell::text(file.display()), bug.would_pass.into(), tried.into(), confirmed.into()];
         table.push([bug.id.0.into()].into_iter().chain(texts).chain(counts).chain(rest));
     }
-    match format {
-        Format::Table if bugs.iter().all(|bug| bug.confirmation.is_none()) => {
-            table.select(&["bug", "status", "functions", "would_pass", "games", "blocks", "title"])
-        }
-        Format::Table => table.select(&[
-            "bug",
-            "status",
-            "functions",
-            "would_pass",
-            "tried",
-            "confirmed",
-            "games",
-            "blocks",
-            "title",
-        ]),
-        _ => table,
+    if format != Format::Table {
+        return table;
     }
+    let mut shown = vec!["bug", "status", "functions", "would_pass"];
+    if bugs.iter().any(|bug| bug.confirmation.is_some()) {
+        shown.extend(["tried", "confirmed"]);
+    }
+    shown.extend(["games", "blocks", "title"]);
+    table.select(&shown)
 }
 
 fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {

@@ -33,6 +33,6 @@ pub(crate) use pairing::Match;
 pub(crate) use record::{Entry, Example, Provenance};
 pub(crate) use run::{Sequence, changes, compare};
 pub(crate) use side::Side;
-pub(crate) use summary::{Group, PassCount, Summary, Totals};
+pub(crate) use summary::{Group, Summary, Totals};
 
 pub(crate) use crate::store::Row;

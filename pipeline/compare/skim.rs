@@ -7,10 +7,10 @@ use std::{panic, thread};
 
 use rustc_hash::FxHashMap;
 
-use super::summary::{Growth, PassCount, Summary, of_game};
+use super::summary::{Growth, Summary, of_game};
 use crate::figure::{FigureSums, PerFigure};
 use crate::replay::StoredRun;
-use crate::store::{self, ModuleId, Outline, Run, Store};
+use crate::store::{self, ModuleId, Outline, PassCount, Run, Store};
 
 /// What one range of modules came to.
 #[derive(Default)]

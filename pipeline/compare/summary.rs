@@ -9,45 +9,7 @@ use super::record::{Entry, Example};
 use crate::figure::{Figure, FigureSums, PerFigure};
 use crate::outcome::Status;
 use crate::skeleton::Kind;
-use crate::store::{BugId, SweptModule};
-
-/// How many functions passed, out of how many.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct PassCount {
-    pub(crate) functions: u64,
-    pub(crate) passed: u64,
-    /// Those of the passed whose result was not checked.
-    pub(crate) accepted: u64,
-}
-
-impl PassCount {
-    pub(super) fn of(statuses: impl Iterator<Item = Status>) -> Self {
-        let mut count = Self::default();
-        for status in statuses {
-            count.add(Self {
-                functions: 1,
-                passed: status.passes().into(),
-                accepted: (status == Status::Accepted).into(),
-            });
-        }
-        count
-    }
-
-    pub(crate) fn ok(self) -> u64 {
-        self.passed - self.accepted
-    }
-
-    /// Rounded down, so that 100 means that nothing failed.
-    pub(crate) fn percent(self) -> Option<f64> {
-        (self.passed * 10_000).checked_div(self.functions).map(|parts| parts as f64 / 100.0)
-    }
-
-    pub(super) fn add(&mut self, other: Self) {
-        self.functions += other.functions;
-        self.passed += other.passed;
-        self.accepted += other.accepted;
-    }
-}
+use crate::store::{BugId, PassCount, SweptModule};
 
 /// Functions that have something in common, and the smallest of them.
 #[derive(Clone, Debug)]

@@ -322,6 +322,12 @@ impl Program {
         (self.is_constant[slot as usize] && value.is_exact()).then_some(value.bits)
     }
 
+    /// The slot that a load or a store is known to touch, unless that lies outside the lane.
+    pub(crate) fn variable(&self, pointer: Slot, offset: u32) -> Option<Slot> {
+        let address = self.constant(pointer)?.checked_add(offset.into())?;
+        (address < self.image.len() as u64).then_some(address as Slot)
+    }
+
     /// How many lanes have to run together.
     pub(crate) fn lanes(&self) -> usize {
         match (self.meeting, self.launch.invocations()) {

@@ -49,8 +49,7 @@ pub(crate) fn files(bug: &Bug, account: &Account) -> io::Result<Files> {
     }
     // A built-in's own picture marks the definition and the use behind its failure.
     let version = account.named.spec.parse().unwrap_or(Version::Scoped);
-    let largest = module.bodies().iter().max_by_key(|body| body.block_count());
-    let drawn = if account.is_real() { largest } else { module.bodies().first() };
+    let drawn = if account.is_real() { module.largest_body() } else { module.bodies().first() };
     let graph = drawn.and_then(|body| Specimen::new(&module, body, version).graph());
     let graph = graph.filter(|graph| graph.block_count() <= svg::MAX_BLOCKS);
     let picture = files.entry("repro.svg".into()).or_default();

@@ -136,7 +136,7 @@ impl<'a> Specimen<'a> {
     pub(crate) fn graph(&self) -> Option<Graph> {
         if let Some(Trip { input, judgement, .. }) = self.trips.last() {
             let module = judgement.output.as_ref().unwrap_or(input).module();
-            let largest = module.bodies().iter().max_by_key(|body| body.block_count())?;
+            let largest = module.largest_body()?;
             return Specimen::new(&module, largest, Version::Scoped).graph();
         }
         let blocks = self.body?.blocks.as_ref().ok()?;

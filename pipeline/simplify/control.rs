@@ -13,9 +13,9 @@ pub(super) fn is_decision(line: &Line) -> bool {
 pub(super) fn reachable(draft: &Draft, roots: &FxHashSet<u32>) -> FxHashSet<u32> {
     let (mut terminators, mut waiting) = (FxHashMap::default(), Vec::new());
     for block in draft.blocks() {
-        let (label, ahead) = (draft.lines[block.start].word(0), &draft.lines[..block.start]);
+        let label = draft.lines[block.start].word(0);
         terminators.insert(label, &draft.lines[block.end - 1]);
-        let previous = ahead.iter().rfind(|line| !line.is_debug && !line.is_removed);
+        let previous = draft.previous(block.start).map(|at| &draft.lines[at]);
         if roots.contains(&label)
             || previous.is_some_and(|it| it.is(Op::Function) || it.is(Op::FunctionParameter))
         {
@@ -65,9 +65,7 @@ pub(super) fn take_arm(draft: &mut Draft, terminator: usize, takes_last: bool) {
 /// The back edge leaves the loop, and no test does.
 pub(super) fn run_once(draft: &mut Draft, terminator: usize) {
     let Some(at) = draft.merge_before(terminator) else { return };
-    let Some(header) =
-        draft.lines[..at].iter().rfind(|line| line.is(Op::Label)).map(|it| it.word(0))
-    else {
+    let Some(header) = draft.label_of(at) else {
         return;
     };
     let exit = draft.lines[at].word(0);
@@ -134,8 +132,7 @@ pub(super) fn merge_blocks(draft: &mut Draft, labels: &[usize]) {
         else {
             continue;
         };
-        let previous = draft.lines[..branch].iter().rfind(|line| line.is(Op::Label));
-        renamed.extend(previous.map(|line| (label as u32, line.word(0))));
+        renamed.extend(draft.label_of(branch).map(|previous| (label as u32, previous)));
         for at in [branch, block.start] {
             draft.lines[at].remove();
         }

@@ -171,21 +171,26 @@ impl Draft {
         for (at, line) in self.lines.iter().enumerate() {
             if line.is(Op::Label) || line.is(Op::FunctionEnd) {
                 // Lines of source may stand between blocks.
-                let is_last = |&it: &usize| !self.lines[it].is_debug && !self.lines[it].is_removed;
-                blocks.extend(
-                    start.take().and_then(|start| Some(start..(start..at).rfind(is_last)? + 1)),
-                );
+                blocks.extend(start.and_then(|start| Some(start..self.previous(at)? + 1)));
                 start = line.is(Op::Label).then_some(at);
             }
         }
         blocks
     }
 
+    /// The last position ahead of this one whose instruction is still there, and is no debug info.
+    pub(super) fn previous(&self, at: usize) -> Option<usize> {
+        self.lines[..at].iter().rposition(|line| !line.is_debug && !line.is_removed)
+    }
+
     /// The position of the merge instruction ahead of a terminator.
     pub(super) fn merge_before(&self, terminator: usize) -> Option<usize> {
-        let at =
-            (0..terminator).rfind(|&at| !self.lines[at].is_debug && !self.lines[at].is_removed)?;
-        self.lines[at].is_merge().then_some(at)
+        self.previous(terminator).filter(|&at| self.lines[at].is_merge())
+    }
+
+    /// The label of the block that holds this position.
+    pub(super) fn label_of(&self, at: usize) -> Option<u32> {
+        self.lines[..at].iter().rfind(|line| line.is(Op::Label)).map(|label| label.word(0))
     }
 
     pub(super) fn positions(&self, holds: impl Fn(&Line) -> bool) -> Vec<usize> {

@@ -54,7 +54,7 @@ fn inline_one(draft: &mut Draft, result: u32) -> Option<()> {
         }
     }
     let at = find(draft, result)?;
-    let own = draft.lines[..at].iter().rfind(|line| line.is(Op::Label))?.word(0);
+    let own = draft.label_of(at)?;
     if let [_, .., last] = labels[..] {
         for phi in draft.lines.iter_mut().filter(|line| line.is(Op::Phi)) {
             phi.words.iter_mut().filter(|it| **it == own).for_each(|it| *it = last);

@@ -61,6 +61,11 @@ impl<'a> Module<'a> {
         &self.bodies
     }
 
+    /// The one with the most blocks.
+    pub(crate) fn largest_body(&self) -> Option<&Body> {
+        self.bodies.iter().max_by_key(|body| body.block_count())
+    }
+
     /// A function's debug name, or else its name as an entry point or export.
     pub fn name(&self, function: Id) -> Option<String> {
         self.names.get(&function).map(|&(instruction, word)| instruction.text(word))

@@ -47,7 +47,7 @@ pub(crate) use skeletons::StoredSkeleton;
 pub(crate) use sources::Sweeps;
 use statements::sql;
 pub(crate) use sweeps::{RunPlan, StoredSweep, SweepPlan};
-pub(crate) use totals::Totals;
+pub(crate) use totals::{PassCount, Totals};
 pub(crate) use trials::Reused;
 
 /// The `outcome.function` of an outcome of the whole module, which the views show as NULL.

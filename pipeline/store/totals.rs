@@ -8,12 +8,49 @@ use crate::corpus::Reason;
 use crate::figure::FigureSums;
 use crate::outcome::{Category, Status};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Totals {
+/// How many functions passed, out of how many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PassCount {
     pub(crate) functions: u64,
     pub(crate) passed: u64,
     /// Those of the passed whose result was not checked.
     pub(crate) accepted: u64,
+}
+
+impl PassCount {
+    pub(crate) fn of(statuses: impl Iterator<Item = Status>) -> Self {
+        let mut count = Self::default();
+        for status in statuses {
+            count.record(status, 1);
+        }
+        count
+    }
+
+    fn record(&mut self, status: Status, functions: u64) {
+        self.functions += functions;
+        self.passed += if status.passes() { functions } else { 0 };
+        self.accepted += if status == Status::Accepted { functions } else { 0 };
+    }
+
+    pub(crate) fn ok(self) -> u64 {
+        self.passed - self.accepted
+    }
+
+    /// Rounded down, so that 100 means that nothing failed.
+    pub(crate) fn percent(self) -> Option<f64> {
+        (self.passed * 10_000).checked_div(self.functions).map(|parts| parts as f64 / 100.0)
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        self.functions += other.functions;
+        self.passed += other.passed;
+        self.accepted += other.accepted;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Totals {
+    pub(crate) all: PassCount,
     /// How many functions have each status and category, the commonest first.
     pub(crate) kinds: Vec<(Status, Option<Category>, u64)>,
     pub(crate) figures: FigureSums,
@@ -27,9 +64,7 @@ impl Store {
             let status: Status = row.get::<_, String>(0)?.parse().map_err(malformed)?;
             let category = row.get::<_, Option<String>>(1)?.as_deref().map(Category::named);
             let functions = row.get::<_, i64>(2)?.unsigned_abs();
-            totals.functions += functions;
-            totals.passed += if status.passes() { functions } else { 0 };
-            totals.accepted += if status == Status::Accepted { functions } else { 0 };
+            totals.all.record(status, functions);
             totals.kinds.push((status, category, functions));
             totals.figures.add(FigureSums::try_from_fn(|figure| {
                 row.get::<_, Option<i64>>(3 + figure as usize).map(|sum| sum.map(i64::unsigned_abs))

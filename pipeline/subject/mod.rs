@@ -10,6 +10,8 @@ mod tool;
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 pub(crate) use catalog::Catalog;
 pub(crate) use identity::{Identity, Options};
 pub(crate) use in_process::InProcess;
@@ -102,6 +104,29 @@ pub(crate) fn trips(subject: &dyn Subject, case: &Case) -> Result<Vec<Trip>, Err
         Ok((_, trips)) => Ok(trips),
         Err(Error::Interrupted) => Ok(Vec::new()),
         Err(error) => Err(error),
+    }
+}
+
+/// [`Subject::screen`] on all jobs, none of which takes more than `most` cases at once.
+pub(crate) fn screen_in_parallel(
+    subject: &dyn Subject,
+    cases: &[&Case],
+    most: usize,
+) -> Result<Vec<Outcome>, Error> {
+    let share = cases.len().div_ceil(rayon::current_num_threads()).clamp(1, most);
+    let shares: Result<Vec<_>, _> =
+        cases.par_chunks(share).map(|share| subject.screen(share)).collect();
+    Ok(shares?.into_iter().flatten().collect())
+}
+
+/// The outcome of a module as a whole, with its trips. An invalid one makes none.
+pub(crate) fn examine_whole(
+    subject: &dyn Subject,
+    module: &Module,
+) -> Result<(Outcome, Vec<Trip>), Error> {
+    match Case::of_module(module) {
+        Ok(case) => subject.examine_case(&case),
+        Err(invalid) => Ok((invalid.outcome(), Vec::new())),
     }
 }
 

@@ -10,7 +10,7 @@ use super::Error;
 use crate::backend::{Form, Libraries, Runner};
 use crate::case::{Case, Evidence, Scope};
 use crate::check;
-use crate::outcome::{Outcome, Status};
+use crate::outcome::Outcome;
 use crate::skeleton::{Kind, Skeleton};
 use crate::spirv::asm;
 
@@ -41,7 +41,7 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
         Ok((Plain { case: case.clone(), outcome, took: started.elapsed() }, libraries))
     };
     let mut tried = attempt()?;
-    if matches!(tried.0.outcome.status, Status::Crashed | Status::Timeout) {
+    if tried.0.outcome.status.is_abrupt() {
         tried = attempt()?;
     }
     let Outcome { status, failure: Some(failure), .. } = &tried.0.outcome else { return Ok(tried) };

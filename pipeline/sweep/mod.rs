@@ -234,7 +234,7 @@ impl<'a> Sweep<'a> {
     pub fn run(&self, db: impl AsRef<Path>) -> Result<Vec<RunSummary>, Error> {
         let (store, runs) = self.execute(db.as_ref())?;
         let summary = |run: Run| {
-            let store::Totals { functions, passed, .. } = store.totals(&run)?;
+            let store::PassCount { functions, passed, .. } = store.totals(&run)?.all;
             Ok(RunSummary { id: run.id, label: run.label, functions, passed })
         };
         runs.into_iter().map(summary).collect()

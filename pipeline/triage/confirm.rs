@@ -73,11 +73,9 @@ fn outcomes(subject: &dyn Subject, cases: &[Case]) -> Result<Vec<Vec<Outcome>>, 
         };
         return cases.par_iter().map(of_functions).collect();
     }
-    let (cases, jobs) = (Vec::from_iter(cases), rayon::current_num_threads());
-    let share = cases.len().div_ceil(jobs).clamp(1, subject.batch_size());
-    let shares: Result<Vec<_>, _> =
-        cases.par_chunks(share).map(|share| subject.screen(share)).collect();
-    Ok(shares?.into_iter().flatten().map(|outcome| vec![outcome]).collect())
+    let outcomes =
+        subject::screen_in_parallel(subject, &Vec::from_iter(cases), subject.batch_size())?;
+    Ok(outcomes.into_iter().map(|outcome| vec![outcome]).collect())
 }
 
 fn fails_alike(of_skeleton: &Outcome, of_module: &Outcome) -> bool {

@@ -10,7 +10,7 @@ use crate::corpus::Digest;
 use crate::generate;
 use crate::outcome::{Outcome, Status};
 use crate::skeleton::Kinds;
-use crate::subject::{Error, Subject};
+use crate::subject::{self, Error, Subject};
 
 /// How many generated skeletons there are to test a cause with, and how many each cause gets.
 const GENERATED: usize = 2000;
@@ -42,9 +42,7 @@ impl<'a> Experiments<'a> {
     ) -> Result<(), Error> {
         let (cases, all_traits): (Vec<&Case>, Vec<Traits>) =
             cases.filter(|(case, _)| self.outcome(case).is_none()).unzip();
-        let share = cases.len().div_ceil(rayon::current_num_threads()).max(1);
-        let shares = cases.par_chunks(share).map(|share| self.subject.screen(share));
-        let outcomes = shares.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+        let outcomes = subject::screen_in_parallel(self.subject, &cases, usize::MAX)?;
         for ((case, traits), outcome) in cases.into_iter().zip(all_traits).zip(outcomes) {
             // One that was to be run, and could not be, may well have been miscompiled.
             let is_unrun = outcome.status == Status::Accepted && outcome.coverage.is_some();

@@ -121,8 +121,8 @@ impl Experiments<'_> {
             return Ok(None);
         }
         // Each success would derail a batch.
-        let is_abrupt = matches!(outcome.status, Status::Crashed | Status::Timeout);
-        let batch = if is_abrupt { 1 } else { self.subject.batch_size().min(MAX_BATCH) };
+        let batch =
+            if outcome.status.is_abrupt() { 1 } else { self.subject.batch_size().min(MAX_BATCH) };
         let general = original.traits.motifs.iter().filter(|motif| motif.is_general()).collect();
         let mut descent = Descent { wanted, general, path: vec![(original, again)], batch };
         match self.descend(&mut descent, progress).and_then(|()| self.confirm(&mut descent)) {

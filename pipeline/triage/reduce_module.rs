@@ -3,7 +3,6 @@
 //! Each step keeps the status, the category and the signature. It also keeps the module valid, and
 //! its result as well defined as it was, since a tool may do anything with an undefined one.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
@@ -16,7 +15,7 @@ use crate::interrupt;
 use crate::outcome::{Outcome, Status};
 use crate::simplify::{Draft, Simplification, Size};
 use crate::spirv::Module;
-use crate::subject::{Error, Subject};
+use crate::subject::{self, Error, Subject};
 
 /// The candidates that are tried at once. It is fixed, so that no result depends on the number of jobs.
 const ROUND: usize = 4;
@@ -40,8 +39,7 @@ pub(crate) fn reduce_module(
         return Ok(None);
     }
     // Each success would derail a batch.
-    let is_batched =
-        subject.batch_size() > 1 && !matches!(outcome.status, Status::Crashed | Status::Timeout);
+    let is_batched = subject.batch_size() > 1 && !outcome.status.is_abrupt();
     let mut descent = Descent {
         subject,
         wanted,
@@ -133,13 +131,10 @@ impl Descent<'_> {
 
     /// Goes on from the smallest that shows the fault. Returns the position of the first that does.
     fn take_smallest(&mut self, cases: Vec<Case>) -> Result<Option<usize>, Error> {
-        let all = Vec::from_iter(&cases);
-        let share =
-            if self.is_batched { all.len().div_ceil(rayon::current_num_threads()) } else { 1 };
-        let shares: Result<Vec<_>, _> =
-            all.par_chunks(share).map(|share| self.subject.screen(share)).collect();
+        let most = if self.is_batched { BATCHED_ROUND } else { 1 };
+        let outcomes = subject::screen_in_parallel(self.subject, &Vec::from_iter(&cases), most)?;
         let mut failing = Vec::new();
-        for (at, (case, outcome)) in cases.into_iter().zip(shares?.concat()).enumerate() {
+        for (at, (case, outcome)) in cases.into_iter().zip(outcomes).enumerate() {
             if self.wanted.shows_in(&outcome) {
                 failing.push((Size::of(&case.module()), at, case, outcome));
             } else {
@@ -150,8 +145,7 @@ impl Descent<'_> {
         failing.sort_by_key(|&(size, ..)| size);
         for (size, _, case, outcome) in failing {
             // A batch, or a busy machine, may have been the cause.
-            let is_sure =
-                !self.is_batched && !matches!(outcome.status, Status::Crashed | Status::Timeout);
+            let is_sure = !self.is_batched && !outcome.status.is_abrupt();
             let is_defined = self.definedness == Definedness::Unknown
                 || check::definedness(&case) >= self.definedness;
             if is_defined && (is_sure || self.wanted.shows_in(&self.subject.judge(&[&case])?[0])) {

@@ -1,6 +1,6 @@
 //! Finds a skeleton's decisions, and the branches that each one settles.
 
-use super::def_use::{self, Chains, key};
+use super::def_use::{Chains, key};
 use crate::index::{IndexVec, define_key};
 use crate::interpret::{Arithmetic, BufferMachine, Label, Program, Slot, Space, Step};
 use crate::skeleton::FIRST_THRESHOLD;
@@ -81,9 +81,7 @@ impl Decisions {
                     self.all[decision].branches.push(block);
                     None
                 }
-                (_, Step::Load { pointer, offset, .. }) => {
-                    def_use::variable(program, pointer, offset)
-                }
+                (_, Step::Load { pointer, offset, .. }) => program.variable(pointer, offset),
                 (_, Step::Store { from, .. }) => Some(from),
                 (_, step) => step.operands()[0],
             };

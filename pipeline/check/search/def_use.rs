@@ -48,17 +48,11 @@ pub(super) fn key(slot: Slot) -> SlotKey {
     crate::index::Key::new(slot as usize)
 }
 
-/// The slot that a load or a store is known to touch, unless that is in the buffer.
-pub(super) fn variable(program: &Program, pointer: Slot, offset: u32) -> Option<Slot> {
-    let address = program.constant(pointer)?.checked_add(offset.into())?;
-    (address < program.image.len() as u64).then_some(address as Slot)
-}
-
 impl Chains {
     pub(super) fn new(program: &Program) -> Self {
         let homes = distances::homes(program);
         let written_slot = |step| match step {
-            Step::Store { pointer, offset, .. } => variable(program, pointer, offset),
+            Step::Store { pointer, offset, .. } => program.variable(pointer, offset),
             _ => Step::result(step),
         };
         let steps = || program.steps.iter().copied().enumerate();
@@ -72,7 +66,7 @@ impl Chains {
                 definitions[key(slot)].first().is_some_and(|&it| homes[it] != homes[at])
             };
             let loaded = if let Step::Load { pointer, offset, .. } = step {
-                variable(program, pointer, offset)
+                program.variable(pointer, offset)
             } else {
                 None
             };

@@ -4,9 +4,10 @@ use super::concern::{Concern, Ruling, Tallies, Tally};
 use super::policy::{Budget, MinimumRate, PassRates, Policy};
 use crate::compare::comparison::Comparison;
 use crate::compare::pairing::Match;
-use crate::compare::summary::{Growth, PassCount, Totals};
+use crate::compare::summary::{Growth, Totals};
 use crate::figure::Figure;
 use crate::plural::counted;
+use crate::store::PassCount;
 
 #[derive(Debug)]
 pub(crate) struct Check {

@@ -4,7 +4,7 @@
 //! bits make a hopeless bound for a loop, and a small integer's a denormal.
 
 use crate::interpret::Arithmetic;
-use crate::interpret::program::{Program, Slot, Space, Step};
+use crate::interpret::program::{Program, Space, Step};
 use crate::interpret::value::Kind;
 
 impl Program {
@@ -14,21 +14,17 @@ impl Program {
         let mut loads: Vec<Option<usize>> = vec![None; self.image.len()];
         let mut bases = loads.clone();
         let mut kinds: Vec<Option<Kind>> = vec![None; self.steps.len()];
-        let variable = |pointer: Slot, offset: u32| {
-            let slot = self.constant(pointer)?.checked_add(offset.into())? as usize;
-            (slot < self.image.len()).then_some(slot)
-        };
         for (at, &step) in self.steps.iter().enumerate() {
             let (mut used_as, mut moved) = (None, None);
             match step {
                 Step::Load { to, pointer, offset, space: Space::Lane, .. } => {
-                    moved = variable(pointer, offset).map(|from| (to as usize, from));
+                    moved = self.variable(pointer, offset).map(|from| (to, from));
                 }
                 Step::Store { pointer, offset, from, space: Space::Lane, .. } => {
-                    moved = variable(pointer, offset).map(|to| (to, from as usize));
+                    moved = self.variable(pointer, offset).map(|to| (to, from));
                 }
                 Step::Copy { to, from } | Step::Select { to, if_true: from, .. } => {
-                    moved = Some((to as usize, from as usize))
+                    moved = Some((to, from))
                 }
                 Step::Load { to, .. } => {
                     (loads[to as usize], bases[to as usize]) = (Some(at), Some(at))
@@ -49,7 +45,8 @@ impl Program {
                 _ => {}
             }
             if let Some((to, from)) = moved {
-                (loads[to], bases[to]) = (loads[from], bases[from]);
+                (loads[to as usize], bases[to as usize]) =
+                    (loads[from as usize], bases[from as usize]);
             }
             for load in
                 step.operands().into_iter().flatten().filter_map(|slot| loads[slot as usize])

@@ -1,7 +1,5 @@
 //! One invocation, and the steps that it takes by itself.
 
-use rspirv::spirv::Op;
-
 use super::{Context, Observer};
 use crate::interpret::device::{Access, Device};
 use crate::interpret::program::{Edge, Ending, Program, SUBGROUP_SIZE, Signal, Slot, Space, Step};
@@ -89,7 +87,7 @@ impl Lane {
             }
             Step::End(ending) if !ending.is_proper() => return Err(ending),
             Step::End(ending) => {
-                if ending == Ending::Stopped(Op::Kill as u16) {
+                if ending == Ending::KILLED {
                     context.device.signal(self.index, Signal::Discard)?;
                 }
                 return Ok(Pause::Ended(ending));

@@ -76,21 +76,18 @@ impl<'a> Subgroup<'a> {
                 }
                 Pause::Returned => self.proceed(tangle, |point| point == Point::AfterCall),
                 Pause::Ended(_) => {}
-                Pause::Waits(Step::Barrier(Scope::Workgroup)) => {
-                    if usize::from(tangle.lanes) != (1 << self.lanes.len()) - 1 {
+                Pause::Waits(Step::Barrier(scope)) => {
+                    let has_all = usize::from(tangle.lanes) == (1 << self.lanes.len()) - 1;
+                    if scope == Scope::Workgroup && !has_all {
                         return Err(Ending::Divergent);
                     } else if !tangle.is_promised && context.device.distrusts(Doubt::Meeting) {
                         return Err(Ending::Undecided);
                     }
                     self.ready.push(tangle);
-                    return Ok(Some(self.lanes[first].at));
-                }
-                Pause::Waits(Step::Barrier(scope)) => {
-                    if !tangle.is_promised && context.device.distrusts(Doubt::Meeting) {
-                        return Err(Ending::Undecided);
+                    if scope == Scope::Workgroup {
+                        return Ok(Some(self.lanes[first].at));
                     }
                     context.device.signal(0, Signal::Met(scope))?;
-                    self.ready.push(tangle);
                 }
                 Pause::Waits(step) => {
                     exchange::perform(step, self.lanes, tangle, context);

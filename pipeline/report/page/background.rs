@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use super::text::{self, Bar, Capped, Count};
 use super::{Context, ShownRun, commands, figures, games};
-use crate::compare::PassCount;
 use crate::figure::{Figure, FigureSums};
 use crate::replay::StoredRun;
 use crate::report::table::{Cell, Table};
 use crate::report::verdict;
-use crate::store;
+use crate::store::{self, PassCount};
 
 const CHARTED_RUNS: usize = 16;
 const MAX_ROWS: usize = 100;
@@ -100,11 +99,7 @@ impl History {
                 label: text::name(&run.label),
                 aside,
                 role: own.map(|own| if context.is_pair() { own.role.into() } else { "this run" }),
-                count: PassCount {
-                    functions: totals.functions,
-                    passed: totals.passed,
-                    accepted: totals.accepted,
-                },
+                count: totals.all,
                 figures: totals.figures,
             });
         }

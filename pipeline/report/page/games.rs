@@ -7,7 +7,7 @@ use super::Context;
 use super::cause::Kind;
 use super::sample::Sample;
 use super::text::{self, Bar, Capped, Count};
-use crate::compare::PassCount;
+use crate::store::PassCount;
 
 const MAX_GAMES: usize = 200;
 

@@ -11,9 +11,10 @@ use super::listing::Listing;
 use super::sample::Sample;
 use super::text::{self, Bar, Capped, Count};
 use crate::compare::gate::{Concern, Ruling, Verdict};
-use crate::compare::{Change, Comparison, PassCount, Role};
+use crate::compare::{Change, Comparison, Role};
 use crate::outcome::Status;
 use crate::report::verdict;
+use crate::store::PassCount;
 
 /// Besides the one that decided the verdict. The grounds have them all.
 const MAX_CHECKS: usize = 3;

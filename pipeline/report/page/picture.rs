@@ -217,7 +217,7 @@ fn invalid_output(bytes: &[u8]) -> Panel {
 
 /// A skeleton may have a caller, and a tool may add wrappers.
 fn largest(module: &Module) -> Option<Graph> {
-    unmarked(module, module.bodies().iter().max_by_key(|body| body.block_count())?)
+    unmarked(module, module.largest_body()?)
 }
 
 fn unmarked(module: &Module, body: &Body) -> Option<Graph> {
