@@ -71,6 +71,9 @@ pub(crate) struct TestTemplate {
     /// What follows `test.` in the file's name.
     pub(crate) extension: String,
     pub(crate) template: String,
+    /// The part of the template that only a miscompile gets.
+    #[serde(default)]
+    pub(crate) wrong_result: String,
 }
 
 impl Presets {

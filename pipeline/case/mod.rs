@@ -13,7 +13,7 @@ pub(crate) use scenarios::{Explored, Footprint, Scenario, Variant};
 use crate::corpus::Digest;
 use crate::flow::Function;
 use crate::skeleton::{self, Skeleton};
-use crate::spirv::{Invalid, Module};
+use crate::spirv::{Body, Invalid, Module};
 
 /// What a case stands for, which decides how far its output can be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub(crate) enum Scope {
 impl Scope {
     /// Of a module from a file, which may be a skeleton that was saved, with at most its caller.
     pub(crate) fn of(module: &Module) -> Self {
-        let is_skeleton = module.bodies().len() <= 2 && skeleton::has_marker(module);
+        let is_skeleton = module.bodies().len() <= 2 && skeleton::marker(module).is_some();
         if is_skeleton { Self::Skeleton } else { Self::WholeModule }
     }
 }
@@ -89,6 +89,17 @@ impl Case {
 
     pub(crate) fn module(&self) -> Module<'_> {
         Module::parse(&self.words).expect("a case is valid")
+    }
+
+    /// The functions of its `module` that matter, which a skeleton's caller does not.
+    pub(crate) fn bodies<'m>(&self, module: &'m Module) -> &'m [Body] {
+        let bodies = module.bodies();
+        if self.scope == Scope::Skeleton { &bodies[..bodies.len().min(1)] } else { bodies }
+    }
+
+    /// The same, analysed.
+    pub(crate) fn functions<'m>(&self, module: &'m Module) -> impl Iterator<Item = Function<'m>> {
+        self.bodies(module).iter().flat_map(|body| Function::analyse(module, body))
     }
 
     /// Looks at its first function, which in a skeleton is the one that matters.

@@ -1,7 +1,9 @@
 //! Holds what a skeleton's output does against what the skeleton did, on the same inputs.
 
 use super::difference::{Difference, ends, name};
+use super::explain::{Observed, explain};
 use super::search;
+use super::trace::Trace;
 use crate::case::{Case, Inputs, Sample};
 use crate::interpret::{self, BufferMachine, Ending, JUNK, Program};
 use crate::interrupt;
@@ -52,13 +54,8 @@ pub(crate) fn compare(case: &Case, output: &[u32]) -> Behaviour {
             let run = machine.run(&sample.input, junk, fuel(sample.blocks, &program), &mut ());
             if let Ending::Unsupported(opcode) = run.ending {
                 obstacle = Some(opcode);
-            } else if let Some(mut found) =
-                difference(sample, (run.ending, run.blocks), machine.buffer())
-            {
-                found.what.extend(
-                    run.has_read_junk.then(|| format!(", if undefined values are {junk:#x}")),
-                );
-                return Behaviour::Different(found);
+            } else if difference(sample, (run.ending, run.blocks), machine.buffer()).is_some() {
+                return Behaviour::Different(describe(case, &program, sample, junk));
             }
             if !run.has_read_junk {
                 break;
@@ -72,6 +69,25 @@ pub(crate) fn compare(case: &Case, output: &[u32]) -> Behaviour {
         )),
         None => Behaviour::same_on(inputs),
     }
+}
+
+/// How `output` differs on `sample`, or on a plainer input that shows a difference too.
+fn describe(case: &Case, output: &Program, sample: &Sample, junk: u64) -> Difference {
+    let mut machine = BufferMachine::new(output);
+    let mut differ = |sample: &Sample| {
+        let run = machine.run(&sample.input, junk, fuel(sample.blocks, output), &mut ());
+        let mut found = difference(sample, (run.ending, run.blocks), machine.buffer())?;
+        found
+            .what
+            .extend(run.has_read_junk.then(|| format!(", if undefined values are {junk:#x}")));
+        (!matches!(run.ending, Ending::Unsupported(_))).then_some(found)
+    };
+    let plain = search::plainer(case, sample, |plainer| differ(plainer).is_some());
+    let sample = plain.as_ref().unwrap_or(sample);
+    let mut found = differ(sample).expect("it has differed on this input");
+    let trace = Trace::of(output, &sample.input, junk, fuel(sample.blocks, output));
+    explain(&mut found, case, sample, Observed::Trace(&trace));
+    found
 }
 
 /// Enough for a tool that adds blocks freely, and even for one whose dispatch loop passes through

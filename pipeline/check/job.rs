@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::behaviour::{self, Behaviour};
+use super::explain::{Observed, explain};
 use super::search;
 use crate::case::Case;
 use crate::interpret::texel;
@@ -37,10 +38,14 @@ pub(crate) fn compare_buffers(case: &Case, buffers: &[Vec<u32>]) -> Option<Behav
         Err(reason) => return Some(Behaviour::Unchecked(format!("the skeleton {reason}"))),
     };
     let sizes = inputs.samples.iter().map(|sample| sample.input.len());
-    sizes.eq(buffers.iter().map(Vec::len)).then(|| {
-        let mut runs = inputs.samples.iter().zip(buffers);
-        let difference =
-            runs.find_map(|(sample, it)| behaviour::in_buffer(sample, it.iter().copied()));
-        difference.map_or_else(|| Behaviour::same_on(inputs), Behaviour::Different)
-    })
+    if !sizes.eq(buffers.iter().map(Vec::len)) {
+        return None;
+    }
+    for (sample, buffer) in inputs.samples.iter().zip(buffers) {
+        if let Some(mut difference) = behaviour::in_buffer(sample, buffer.iter().copied()) {
+            explain(&mut difference, case, sample, Observed::Buffer(buffer));
+            return Some(Behaviour::Different(difference));
+        }
+    }
+    Some(Behaviour::same_on(inputs))
 }

@@ -130,7 +130,8 @@ fn of_behaviour(behaviour: Behaviour, case: &Case) -> Judgement {
     judgement
 }
 
-fn words_of(bytes: &[u8]) -> Option<Vec<u32>> {
+/// In either byte order. `None` if the bytes end inside a word.
+pub(crate) fn words_of(bytes: &[u8]) -> Option<Vec<u32>> {
     let (words, []) = bytes.as_chunks() else { return None };
     let is_big_endian = words.first() == Some(&MAGIC_NUMBER.to_be_bytes());
     let decode = if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes };

@@ -219,3 +219,59 @@ fn damaged_words_cause_no_panic() {
     }
     assert!(differing > 0);
 }
+
+/// `[A]`, `[B]` and `[C]` each fold a number of their own into the hash, and `[P]` the phi.
+fn traced(blocks: &str) -> Vec<u32> {
+    let mut body = blocks.to_owned();
+    for (name, number) in [("A", "%one"), ("B", "%two"), ("C", "%half"), ("P", "%phi")] {
+        let code = format!(
+            "%old{name} = OpLoad %uint %hash; %sum{name} = OpIAdd %uint %old{name} {number}; \
+             %new{name} = OpIMul %uint %sum{name} %sum{name}; OpStore %hash %new{name}"
+        );
+        body = body.replace(&format!("[{name}]"), &code);
+    }
+    module(&body)
+}
+
+#[test]
+fn a_difference_is_explained_in_the_originals_blocks() {
+    let diamond = |then: &str, other: &str, merge: &str| {
+        format!(
+            "OpSelectionMerge %m None; OpBranchConditional %low %a %b; %a = OpLabel; {then}; \
+             %b = OpLabel; {other}; %m = OpLabel; {merge}"
+        )
+    };
+    let cycle = |exit: &str| {
+        format!(
+            "OpBranch %h; %h = OpLabel; [A]; OpLoopMerge %m %h None; {exit}; %m = OpLabel; OpReturn"
+        )
+    };
+    let joined = diamond("[A]; OpBranch %b", "[B]; OpBranch %m", "[C]; OpReturn");
+    let with_phi = |second: &str| {
+        diamond(
+            "OpBranch %m",
+            "OpBranch %m",
+            &format!("%phi = OpPhi %uint %one %a {second} %b; [P]; OpReturn"),
+        )
+    };
+    let dead = "OpBranch %m; %d = OpLabel; [A]; OpBranch %m; %m = OpLabel; OpReturn";
+    let apart = diamond("[A]; OpBranch %m", "[B]; OpBranch %m", "OpReturn");
+    for (original, output, signature, sentence) in [
+        (joined.clone(), joined.replace("[A]; OpBranch %b", "[A]; OpBranch %m"), "a block is skipped", "the block that several paths reach"),
+        (apart.clone(), apart.replace("%low %a %b", "%low %a %a"), "a block runs that should not", "the arm"),
+        (dead.to_owned(), dead.replacen("%m", "%d", 1), "an unreachable block runs", "the unreachable block"),
+        ("[A]; OpBranch %m; %m = OpLabel; OpReturn".to_owned(), "OpReturn".to_owned(), "a block is skipped", "the entry block"),
+        (with_phi("%two"), with_phi("%half"), "a value arrives wrong", "the merge block"),
+        (cycle("OpBranchConditional %low %h %m"), cycle("OpBranch %h"), "a loop does not end", "the header"),
+        (
+            "OpBranch %a; %a = OpLabel; [A]; OpBranch %m; %m = OpLabel; OpReturn".to_owned(),
+            "[A]; %again = OpIAdd %uint %newA %one; %y = OpIMul %uint %again %again; OpStore %hash %y; OpReturn".to_owned(),
+            "a block runs too often",
+            "the block",
+        ),
+    ] {
+        let Behaviour::Different(found) = compare(&traced(&original), &traced(&output)) else { panic!("{output}") };
+        assert_eq!(found.signature, signature, "{found}");
+        assert!(found.to_string().starts_with(&format!("{sentence} (%")), "{found}");
+    }
+}

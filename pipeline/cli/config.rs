@@ -40,6 +40,7 @@ struct File {
     games: BTreeMap<String, Paths>,
     structurizers: BTreeMap<Spanned<PresetName>, Named>,
     presets: OwnPresets,
+    known_bugs: Option<PathBuf>,
     waivers: Vec<Spanned<WaiverTable>>,
     budgets: BTreeMap<Figure, Budget>,
     pass_rate: PassRates,
@@ -108,7 +109,9 @@ impl Config {
             Waiver::new(table.into_inner(), text::line_at(text, start))
                 .map_err(|message| invalid(start, message))
         });
+        let folder = path.parent().unwrap_or(Path::new(""));
         let policy = Policy {
+            known_bugs: file.known_bugs.map(|known| folder.join(known)),
             file: Some(path.into()),
             waivers: waivers.collect::<Result<_, _>>()?,
             budgets: file.budgets,
@@ -120,7 +123,6 @@ impl Config {
         let structurizers =
             structurizers.into_iter().map(|(name, named)| named.labelled(name.into_inner().0));
 
-        let folder = path.parent().unwrap_or(Path::new(""));
         let named = file
             .games
             .into_iter()

@@ -8,7 +8,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("sweep", &["sweep dumps -s old=mlir:mlir-translate-21 -s new=mlir:build/bin/mlir-translate"]),
     ("generate", &["generate -o shapes --count 500"]),
     ("export", &["export nightly -o skeletons"]),
-    ("triage", &["triage new -o bugs --since old"]),
+    ("triage", &["triage new -o bugs --since old --known known-bugs"]),
     ("check", &["check bugs -s mlir:build/bin/mlir-translate"]),
     ("structurizers", &["structurizers --format json"]),
     ("runs", &["runs --db nightly.db"]),

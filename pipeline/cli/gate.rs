@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
-use crate::compare::gate::{Judge, Ruling};
+use crate::compare::gate::{Judge, Ruling, Standing};
 use crate::compare::{Sequence, changes};
 use crate::report::table::Format;
 use crate::report::{junit, output, verdict};
@@ -38,7 +38,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     clear_junit(&args, globals)?;
     let mut sides = Sides::open(&args.runs, &args.pairing, globals)?;
     sides.require_two_runs()?;
-    let mut judge = Judge::new(&globals.settings.policy);
+    let mut judge = Judge::new(&globals.settings.policy, Standing::all(sides.candidate())?);
     let comparison = changes(sides.both(), args.pairing.matching, Sequence::Any, |pair| {
         judge.see(pair);
         anyhow::Ok(())

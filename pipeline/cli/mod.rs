@@ -14,6 +14,7 @@ mod inputs;
 mod manual;
 mod merge;
 mod query;
+mod regressions;
 mod report;
 mod repro;
 mod runs;

@@ -9,7 +9,7 @@ use anyhow::ensure;
 use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
 use crate::case::Case;
-use crate::compare::gate::Judge;
+use crate::compare::gate::{Judge, Standing};
 use crate::compare::{Sequence, Side, compare};
 use crate::interrupt;
 use crate::outcome::Outcome;
@@ -91,13 +91,14 @@ fn pair(
     let policy = &globals.settings.policy;
     let mut sides = Sides::open(runs, pairing, globals)?;
     sides.require_two_runs()?;
-    let (mut judge, mut sample) = (Judge::new(policy), Sample::default());
+    let (mut judge, mut sample) =
+        (Judge::new(policy, Standing::all(sides.candidate())?), Sample::default());
     let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
         judge.see(pair);
         sample.see_pair(pair);
         anyhow::Ok(())
     })?;
-    let candidate = sides.candidate.stored().expect("only the base can be a baseline");
+    let candidate = sides.candidate();
     let verdict = judge.verdict(&comparison);
     let base = sides.base.stored().map_or(Base::Baseline(Path::new(&runs.base)), Base::Run);
     Ok(page::pair((base, candidate), &comparison, &verdict, sample, options)?)

@@ -19,7 +19,7 @@ use crate::report::{escape, output};
 use crate::skeleton::Kinds;
 use crate::spirv::{Body, Module};
 use crate::subject::{self, Order, Subject};
-use crate::triage::{Experiments, reduce_module};
+use crate::triage::Experiments;
 
 /// Shrink a failing function to a minimal skeleton, which holds nothing else of the shader
 ///
@@ -76,12 +76,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     output::note(format!("shrinking {name}: {size}, {}", outcome.heading()));
     let spinner = ProgressBar::new_spinner();
     let progress = &|left| spinner.set_message(counted(left as u64, unit));
-    let reduced = match choice.whole_modules {
-        true => reduce_module(subject, case, &outcome, progress),
-        false => Experiments::new(subject)
-            .reduce(case, &outcome, progress)
-            .map(|it| Some(it?.reproducer)),
-    };
+    let reduced = Experiments::new(subject, None).reproduce(case, &outcome, progress);
     spinner.finish_and_clear();
     let Some(reproducer) = reduced? else {
         output::note(
@@ -91,8 +86,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
 
     let named = Named { subject, spec: &args.structurizer, config: globals.config.as_deref() };
-    let trips = subject::trips(subject, &reproducer.case)?;
-    let account = Account { named, reproducer: &reproducer, trips };
+    let account = Account::new(named, &reproducer)?;
     let is_printed = args.output == Path::new("-");
     let lines = account.lines(if is_printed { Path::new("repro.spvasm") } else { &args.output });
     match is_assembly(&args.output) {
@@ -101,8 +95,11 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     }
     if !is_printed {
         let file = escape::terminal(&args.output.to_string_lossy()).to_string();
-        let left =
-            if choice.whole_modules { reproducer.instructions() } else { reproducer.blocks.into() };
+        let left = if choice.whole_modules {
+            reproducer.instructions()
+        } else {
+            reproducer.blocks().into()
+        };
         let wrote = format!("{file}: {left} of {size} remain");
         output::print(|out| writeln!(out, "{wrote}\n{}", lines.join("\n")))?;
     }

@@ -68,6 +68,10 @@ impl Sides {
         [&mut self.base, &mut self.candidate]
     }
 
+    pub(super) fn candidate(&self) -> &StoredRun {
+        self.candidate.stored().expect("only the base can be a baseline")
+    }
+
     /// A run always passes against itself, so asking for that verdict is a mistake.
     pub(super) fn require_two_runs(&self) -> anyhow::Result<()> {
         if let Some((base, candidate)) = self.base.stored().zip(self.candidate.stored())

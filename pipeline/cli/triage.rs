@@ -1,30 +1,32 @@
 //! `spvsweep triage`.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::inputs::Inputs;
-use super::sides::{Pairing, Runs, Sides};
+use super::regressions::Regressions;
 use super::supervision::Jobs;
 use super::{Exit, Globals};
-use crate::compare::{Change, Match, Sequence, compare};
+use crate::case::Scope;
+use crate::compare::gate::Standing;
+use crate::interrupt;
 use crate::outcome::Status;
 use crate::plural::counted;
 use crate::replay::{StoredRun, Trust};
-use crate::report::bug_folder;
-use crate::report::output::note;
+use crate::report::issue::Since;
+use crate::report::output::{self, note};
 use crate::report::owned_folders::OwnedFolders;
 use crate::report::reproducer::{Account, Named};
 use crate::report::table::{Cell, Format, Table};
-use crate::store::{Bug, FunctionKey, Run, Store, Sweeps};
+use crate::report::{bug_folder, standing};
+use crate::store::{Bug, Filed, Run, Store, Sweeps, Triage};
 use crate::subject::Origin;
-use crate::triage::{self, Findings, Progress};
-use crate::{interrupt, subject};
+use crate::triage::known::{self, Known, REPRO};
+use crate::triage::{self, Findings, Found, Progress, Reproducer, Task};
 
 const PROGRESS: &str =
     "{spinner} {elapsed_precise} [{bar:24}] {human_pos}/{human_len} failures, {msg}";
@@ -41,6 +43,10 @@ pub(super) struct Args {
     /// Only the bugs behind what regressed since this run or baseline
     #[arg(long, value_name = "BASE")]
     since: Option<String>,
+    /// The folder of known bugs, which failures are matched to first [default: `known_bugs` in
+    /// spvsweep.toml]
+    #[arg(long, value_name = "DIR")]
+    known: Option<PathBuf>,
     /// Only the failures with these statuses, such as `wrong,crashed`
     #[arg(long, value_name = "STATUS", value_delimiter = ',', value_parser = failing_status())]
     status: Vec<Status>,
@@ -68,7 +74,9 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Inputs::of(globals)
         .dumps(&globals.db, Sweeps::Of(run.id))
         .refuse_as_bug_folders(&args.output)?;
-    let regressed = args.since.map(|base| regressions(base, run, globals)).transpose()?;
+    let known = args.known.as_ref().or(globals.settings.policy.known_bugs.as_ref());
+    let known = known.map(|folder| read_known(folder, run, &args.output)).transpose()?;
+    let since = args.since.map(|base| Regressions::since(base, run, globals)).transpose()?;
     interrupt::catch_signals()?;
     // To ask for the triage of a run is to ask for its tool to be run.
     let subject = &*stored.reopen(&globals.catalog(), Trust::All)?;
@@ -76,21 +84,22 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let folders = OwnedFolders::lock(&args.output).with_context(cannot_write)?;
     stored.attach_skeletons()?;
     let mut failing = store.failing(run)?;
-    failing.retain(|it| regressed.as_ref().is_none_or(|regressed| regressed.contains(&it.key)));
+    failing.retain(|it| since.as_ref().is_none_or(|since| since.functions.contains(&it.key)));
     failing.retain(|it| args.status.is_empty() || args.status.contains(&it.outcome.status));
 
     let style = ProgressStyle::with_template(PROGRESS).expect("the template is valid");
     let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(100));
-    let findings =
-        triage::triage(&stored, subject, failing, &|Progress { settled, bugs, size }| {
-            let size =
-                counted(size as u64, if run.whole_modules { "instruction" } else { "block" });
-            bar.set_position(settled as u64);
-            bar.set_message(format!("{}, reducing {size}", counted(bugs as u64, "bug")));
-        });
+    let base = since.as_ref().filter(|_| !failing.is_empty()).and_then(|it| it.open_base(globals));
+    let task =
+        Task { stored: &stored, subject, failing, base: base.as_deref(), known: known.as_deref() };
+    let findings = triage::triage(task, &|Progress { settled, bugs, size }| {
+        let size = counted(size as u64, if run.whole_modules { "instruction" } else { "block" });
+        bar.set_position(settled as u64);
+        bar.set_message(format!("{}, reducing {size}", counted(bugs as u64, "bug")));
+    });
     bar.finish_and_clear();
-    let findings = findings?;
+    let mut findings = findings?;
 
     if interrupt::requested() && !findings.has_whole_bug {
         let is_first = store.bugs(run.id)?.is_empty() && folders.folders()?.is_empty();
@@ -101,63 +110,76 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     }
     let config = globals.config_file();
     let named = Named { subject, spec: &run.structurizer, config: config.as_deref() };
-    let files = write_folders(&folders, named, &findings).with_context(cannot_write)?;
-    let bugs = Vec::from_iter(findings.bugs.iter().map(|(bug, _)| bug.clone()));
-    store.set_bugs(run.id, &bugs, &findings.blames)?;
-    if !bugs.is_empty() || !args.format.is_for_people() {
-        table(&bugs, &files, args.format).print(args.format)?;
+    let earlier = since.as_ref().map(Regressions::earlier);
+    let files =
+        write_folders(&folders, named, earlier, &mut findings.bugs).with_context(cannot_write)?;
+    let bugs = Vec::from_iter(findings.bugs.iter().map(|found| found.bug.clone()));
+    let triage = Triage { bugs, blames: findings.blames.clone(), known: findings.known.clone() };
+    store.set_triage(run.id, &triage)?;
+    if !triage.bugs.is_empty() || !args.format.is_for_people() {
+        table(&triage.bugs, &files, args.format).print(args.format)?;
     }
+    list_known(&Standing::all(&stored)?, args.format)?;
     Ok(conclude(run, &findings, &args.output))
+}
+
+fn read_known(folder: &Path, run: &Run, output: &Path) -> anyhow::Result<Vec<Known>> {
+    let preset = run.structurizer.split(':').next().unwrap_or_default();
+    let known = known::read(folder, &[&run.label, preset])?;
+    let output = output.canonicalize().or_else(|_| path::absolute(output))?;
+    ensure!(
+        !output.starts_with(folder.canonicalize()?),
+        "cannot write to {}: a later triage would replace the known bugs there. Name another folder with -o",
+        output.display()
+    );
+    for other in known.others {
+        note(format!("warning: {} is no known bug, as it has no {REPRO}", other.display()));
+    }
+    Ok(known.bugs)
 }
 
 /// In place of those of the last triage. Returns the path of each reproducer.
 fn write_folders(
     folders: &OwnedFolders,
     named: Named,
-    findings: &Findings,
+    since: Option<Since>,
+    bugs: &mut [Found],
 ) -> anyhow::Result<Vec<PathBuf>> {
     // All is made first, as the tool may yet fail.
     let mut made = Vec::new();
-    for (bug, reproducer) in &findings.bugs {
-        let trips = subject::trips(named.subject, &reproducer.case)?;
-        let files = bug_folder::files(bug, &Account { named, reproducer, trips })?;
-        made.push((bug_folder::name(bug), files));
+    for found in &*bugs {
+        made.push(bug_folder::files(found, &Account::new(named, &found.reproducer)?, since)?);
     }
     folders.clear()?;
     let mut written = Vec::new();
-    for (name, files) in &made {
-        written.push(folders.add(name, files)?);
+    for (Found { bug, reproducer: Reproducer { case, .. }, marks, .. }, files) in
+        bugs.iter_mut().zip(&made)
+    {
+        let folder = folders.add(&bug_folder::name(&bug.name), files)?;
+        let skeleton = (case.scope() == Scope::Skeleton).then(|| case.clone());
+        let (digest, marks) = (case.digest(), marks.clone());
+        bug.filed = Some(Filed { folder: path::absolute(&folder)?, digest, skeleton, marks });
+        written.push(folder);
     }
     for folder in folders.folders()?.iter().filter(|folder| !written.contains(folder)) {
         note(format!("left {} as it is: triage did not write all that it holds", folder.display()));
     }
-    Ok(written.iter().map(|folder| folder.join(bug_folder::REPRO)).collect())
+    Ok(written.iter().map(|folder| folder.join(REPRO)).collect())
 }
 
-/// The functions of the run that regressed.
-fn regressions(base: String, run: &Run, globals: &Globals) -> anyhow::Result<HashSet<FunctionKey>> {
-    let pairing = Pairing { base_db: None, matching: Match::Digest };
-    let mut sides = Sides::open(&Runs { base, candidate: run.id.to_string() }, &pairing, globals)?;
-    sides.require_two_runs()?;
-    let (mut regressed, mut by_kind) = (HashSet::new(), 0);
-    let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
-        let entry = pair.subject();
-        if pair.change() == Some(Change::Regressed) {
-            regressed
-                .insert(FunctionKey { module: entry.module.digest, function: entry.row.function });
-            by_kind += u64::from(!entry.row.left_out.is_empty());
+/// The known bugs that the table of bugs lacks. A format for programs has room for one table.
+fn list_known(standings: &[Standing], format: Format) -> anyhow::Result<()> {
+    let absent = Vec::from_iter(standings.iter().filter(|standing| standing.found.is_none()));
+    if format.is_for_people() && !absent.is_empty() {
+        output::print(|out| writeln!(out, "\nKnown bugs that no failure has:\n"))?;
+        standing::table(absent).select(&["known", "state", "title", "link"]).print(format)?;
+    } else {
+        for bug in absent {
+            note(format!("known bug {}: {}", bug.name().unwrap_or_default(), bug.state()));
         }
-        anyhow::Ok(())
-    })?;
-    if by_kind > 0 {
-        note(format!(
-            "no bug for the kinds that {} lost, as the tool fails on those in one block: \
-             `spvsweep compare` names them",
-            counted(by_kind, "function")
-        ));
     }
-    comparison.doubts().iter().for_each(|doubt| note(format_args!("warning: {doubt}")));
-    Ok(regressed)
+    standing::counts(standings).into_iter().for_each(note);
+    Ok(())
 }
 
 /// The terminal's table leaves out what each bug's issue has.
@@ -175,19 +197,25 @@ fn table(bugs: &[Bug], files: &[PathBuf], format: Format) -> Table {
         "would_pass",
         "tried",
         "confirmed",
+        "known",
     ]);
     for (bug, file) in bugs.iter().zip(files) {
         let texts = [
-            Cell::text(&bug.title),
+            Cell::text(&bug.name.title),
             Cell::text(bug.status),
             Cell::text(&bug.signature),
             Cell::text(bug.motifs),
         ];
         let counts = [bug.functions, bug.games, bug.blocks].map(Cell::from);
         let (tried, confirmed) = bug.confirmation.map(|it| (it.tried, it.confirmed)).unzip();
-        let rest =
-            [Cell::text(file.display()), bug.would_pass.into(), tried.into(), confirmed.into()];
-        table.push([bug.id.0.into()].into_iter().chain(texts).chain(counts).chain(rest));
+        let rest = [
+            Cell::text(file.display()),
+            bug.would_pass.into(),
+            tried.into(),
+            confirmed.into(),
+            bug.name.known().map(str::to_owned).into(),
+        ];
+        table.push([bug.name.id.0.into()].into_iter().chain(texts).chain(counts).chain(rest));
     }
     if format != Format::Table {
         return table;
@@ -196,7 +224,13 @@ fn table(bugs: &[Bug], files: &[PathBuf], format: Format) -> Table {
     if bugs.iter().any(|bug| bug.confirmation.is_some()) {
         shown.extend(["tried", "confirmed"]);
     }
-    shown.extend(["games", "blocks", "title"]);
+    shown.extend(["games", "blocks"]);
+    if bugs.iter().any(|bug| bug.name.novelty.is_some()) {
+        shown.push("known");
+        let known = table.rows.iter_mut().filter_map(|row| row.last_mut());
+        known.filter(|cell| **cell == Cell::Null).for_each(|cell| *cell = "(new)".into());
+    }
+    shown.push("title");
     table.select(&shown)
 }
 
@@ -220,12 +254,14 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
             "`would_pass` is a forecast for skeletons; `confirmed` counts the real modules, of those `tried`, that fail in the same way",
         );
     }
-    if findings.without_cause > 1 {
-        note(format!(
-            "no motif names the cause of {}, whose titles count their blocks: some may be forms of \
-             one fault",
-            findings.without_cause
-        ));
+    for Found { bug, in_base, .. } in &findings.bugs {
+        if let Some(old) = in_base.as_ref().filter(|old| !old.status.passes()) {
+            note(format!(
+                "the reproducer of bug {} is {} in the base too",
+                bug.name.id,
+                old.heading()
+            ));
+        }
     }
     let (without_case, not_reproduced) = match run.whole_modules {
         true => (
@@ -238,9 +274,9 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
         ),
     };
     for (count, reason) in [
-        (findings.without_case, without_case),
-        (findings.not_reproduced, not_reproduced),
-        (findings.not_reached, "the triage was interrupted"),
+        (findings.unexplained.without_case, without_case),
+        (findings.unexplained.not_reproduced, not_reproduced),
+        (findings.unexplained.not_reached, "the triage was interrupted"),
     ] {
         if count > 0 {
             note(format!("no bug for {}: {reason}", counted(count as u64, "failure")));

@@ -33,7 +33,7 @@ impl<K: Ord + Copy> Groups<K> {
     pub(crate) fn add(&mut self, key: K, entry: Entry<'_>) {
         let categories = self
             .0
-            .entry((key, entry.row.status.into(), entry.row.bug.as_ref().map(|bug| bug.0)))
+            .entry((key, entry.row.status.into(), entry.row.bug.as_ref().map(|bug| bug.id)))
             .or_default();
         let lost = Kind::names(&entry.row.left_out);
         let category = entry.row.category.as_deref().or(lost.as_deref()).unwrap_or_default();

@@ -6,11 +6,13 @@ mod function;
 mod irreducible;
 mod loops;
 mod order;
+mod roles;
 mod rules;
 mod shape;
 
 pub(crate) use dominators::Dominators;
 pub use function::Function;
+pub(crate) use roles::Role;
 pub(crate) use shape::{Follower, Shape};
 
 use crate::index::Lists;

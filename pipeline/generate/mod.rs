@@ -8,6 +8,7 @@ mod pairs;
 mod plain;
 mod profile;
 mod rewire;
+mod sample;
 mod small;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,8 @@ use crate::index::IndexVec;
 use crate::skeleton::{BlockShape, Exit, Motifs, Skeleton};
 use crate::spirv::{Block, Module};
 
+/// So many hold every small shape and each pair of motifs, and as many larger ones again.
+pub(crate) const DEFAULT_COUNT: u32 = 2000;
 /// A tool shows only its first fault in a function, so most shapes are small.
 const USUAL_CONSTRUCTS: u32 = 4;
 const MOST_CONSTRUCTS: u32 = 16;
@@ -62,14 +65,20 @@ impl Shape {
     }
 }
 
-/// Distinct modules without end. They depend on the seed alone.
-pub(crate) fn modules(seed: u64) -> impl Iterator<Item = Vec<u32>> {
+/// Distinct modules without end, each with its number. They depend on the seed alone.
+pub(crate) fn modules(seed: u64) -> impl Iterator<Item = (u32, Vec<u32>)> {
     let mut random = Rng::with_seed(seed);
     let (for_small, for_pairs) = (random.fork(), random.fork());
-    let pairs = iter::once_with(|| pairs::cover(for_pairs)).flatten().map(|shape| shape.skeleton);
+    let pairs = pairs::cover(for_pairs).into_iter().map(|shape| shape.skeleton);
     let all = small::every(for_small).chain(pairs).chain(plain::every()).chain(at_random(random));
     let mut seen = FxHashSet::default();
-    all.map(|skeleton| skeleton.encode()).filter(move |words| seen.insert(Digest::of(words)))
+    let mut distinct =
+        (1..).zip(all.filter(move |skeleton| seen.insert(Digest::of(&skeleton.encode()))));
+    let first = Vec::from_iter(distinct.by_ref().take(DEFAULT_COUNT as usize));
+    sample::fairly(first, &mut Rng::with_seed(seed))
+        .into_iter()
+        .chain(distinct)
+        .map(|(number, skeleton)| (number, skeleton.encode()))
 }
 
 /// Valid skeletons without end.

@@ -297,6 +297,8 @@ pub(crate) struct Program {
     pub(crate) steps: Vec<Step>,
     /// The last step of each block leaves it.
     pub(crate) blocks: IndexVec<Label, Range<usize>>,
+    /// The result of each block's `OpLabel`.
+    pub(crate) ids: IndexVec<Label, u32>,
     pub(super) headers: IndexVec<Label, Option<Header>>,
     /// From and to. Those of one block are in a row.
     pub(crate) edges: IndexVec<Edge, (Label, Label)>,

@@ -1,137 +1,106 @@
 //! The folder of one bug: its reproducer, a picture, an issue and a test.
 
 use std::io;
-use std::path::Path;
 
-use super::escape;
-use super::graph::{Captioned, svg};
+use super::graph::{Captioned, Graph, svg};
+use super::issue::{Issue, Since};
 use super::owned_folders::Files;
-use super::reproducer::{self, Account, REAL_CODE};
-use super::specimen::Specimen;
-use crate::backend;
-use crate::plural::counted;
-use crate::store::Bug;
-use crate::structurize::Version;
-use crate::subject::Origin;
+use super::reproducer::{Account, REAL_CODE};
+use super::{escape, portable};
+use crate::backend::{self, TestTemplate};
+use crate::case::Case;
+use crate::outcome::Category;
+use crate::spirv::text;
+use crate::store::BugName;
+use crate::triage::Found;
+use crate::triage::known::{ISSUE, REPRO};
 
-pub(crate) const REPRO: &str = "repro.spvasm";
 const REPRO_IR: &str = "repro.ll";
-const ISSUE: &str = "issue.md";
 const MAX_SLUG_WORDS: usize = 8;
-/// Of what the tool printed. A stack's end, or a dump of its IR, tells little more.
-const MAX_OUTPUT_LINES: usize = 40;
 
-/// `03-a-phi-after-an-if`
-pub(crate) fn name(bug: &Bug) -> String {
-    format!("{:02}-{}", bug.id.0, slug(&bug.title))
+/// `03-phi-after-if`
+pub(crate) fn name(bug: &BugName) -> String {
+    format!("{:02}-{}", bug.id.0, slug(bug.known().unwrap_or(&bug.title)))
 }
 
-pub(crate) fn files(bug: &Bug, account: &Account) -> io::Result<Files> {
-    let (module, llvm_ir) = (account.reproducer.case.module(), account.llvm_ir());
-    let title = escape::terminal(&bug.title).into_owned();
-    let comment = escape::test_directives(&title);
-    let mut files = Files::new();
-    let warning = account.is_real().then(|| REAL_CODE.to_owned());
-    let comments = Vec::from_iter([comment.clone()].into_iter().chain(warning));
-    files.insert(REPRO.into(), account.assembly(&comments).into());
-    files.insert(ISSUE.into(), issue(bug, account).into());
-    files.extend(llvm_ir.clone().map(|text| (REPRO_IR.into(), text.into())));
-    if let Some(test) = account.named.subject.test_template() {
-        let fill = |part: &str| {
-            part.replace("{target_env}", &account.target_env())
-                .replace("{llvm_ir}", llvm_ir.as_deref().unwrap_or_default())
-                .replace("{assembly}", &account.assembly(&[]))
-        };
-        // What is put in must not be taken for a placeholder.
-        let text = Vec::from_iter(test.template.split("{title}").map(fill)).join(&comment);
-        let extension = test.extension.replace("{stage}", backend::stage(&module));
-        files.insert(format!("test.{extension}"), text.into());
-    }
-    // A built-in's own picture marks the definition and the use behind its failure.
-    let version = account.named.spec.parse().unwrap_or(Version::Scoped);
-    let drawn = if account.is_real() { module.largest_body() } else { module.bodies().first() };
-    let graph = drawn.and_then(|body| Specimen::new(&module, body, version).graph());
+pub(crate) fn files(found: &Found, account: &Account, since: Option<Since>) -> io::Result<Files> {
+    let (case, llvm_ir) = (&account.reproducer.case, account.llvm_ir());
+    let title = escape::terminal(&found.bug.name.title).into_owned();
+    let heading = portable::text(&account.heading(&portable::word(account.named.spec)));
+    let mut comments = Vec::from([&heading, &title].map(|line| escape::test_directives(line)));
+    comments.extend(account.is_real().then(|| REAL_CODE.to_owned()));
+    let deviation = account.difference().and_then(|it| it.deviation);
+    let graph = Graph::of_reproducer(case, &found.marks, deviation);
     let graph = graph.filter(|graph| graph.block_count() <= svg::MAX_BLOCKS);
-    let picture = files.entry("repro.svg".into()).or_default();
-    svg::write(picture, &[Captioned { caption: vec![title], graph }])?;
+    let assembly = account.assembly(&[]);
+    let file = llvm_ir.as_deref().map_or((REPRO, &*assembly), |text| (REPRO_IR, text));
+    let issue = Issue { found, account, since, graph: graph.as_ref(), file }.text();
+
+    let mut files = Files::new();
+    files.insert(REPRO.into(), account.assembly(&comments).into());
+    files.insert(ISSUE.into(), issue.into());
+    files.extend(account.named.subject.test_template().map(|it| test(it, &title, account)));
+    files.extend(llvm_ir.map(|text| (REPRO_IR.into(), text.into())));
+    svg::write(
+        files.entry("repro.svg".into()).or_default(),
+        &[Captioned { caption: vec![title], graph }],
+    )?;
     Ok(files)
 }
 
 /// From the cause, which is ahead of the colon.
 fn slug(title: &str) -> String {
-    let cause = title.split([':', ',']).next().unwrap_or_default().replace("'s", "");
+    let cause = title.split(':').next().unwrap_or_default().replace("'s", "");
     let words = cause.split(|c: char| !c.is_ascii_alphanumeric());
     let words = words.filter(|word| !["", "a", "an", "inside", "that"].contains(word));
     Vec::from_iter(words.take(MAX_SLUG_WORDS)).join("-").to_ascii_lowercase()
 }
 
-fn issue(bug: &Bug, account: &Account) -> String {
-    let (outcome, spec) = (&account.reproducer.outcome, account.named.spec);
-    let (file, module) =
-        account.llvm_ir().map_or((REPRO, account.assembly(&[])), |it| (REPRO_IR, it));
-    let commands = account
-        .commands(Path::new(file))
-        .into_iter()
-        .map(|it| reproducer::from_anywhere(&it, "repro."));
-    let said = account
-        .trips
-        .last()
-        .and_then(|trip| trip.evidence.steps().last())
-        .map(|(_, step)| step.said());
-    let said = said.filter(|said| !said.trim().is_empty()).map(|said| {
-        let lines: Vec<&str> = said.trim().lines().collect();
-        let more = if lines.len() > MAX_OUTPUT_LINES { "\n[...]" } else { "" };
-        format!(
-            "It prints:\n\n{}\n",
-            fenced("text", &(lines[..lines.len().min(MAX_OUTPUT_LINES)].join("\n") + more))
-        )
-    });
-    let motifs = Vec::from_iter(bug.motifs.iter().map(|motif| format!("`{motif}`"))).join(", ");
-    let (unit, size, holds) = match account.is_real() {
-        true => (
-            "module",
-            counted(account.reproducer.instructions(), "instruction"),
-            "is as valid as that shader, and still holds some of its code",
-        ),
-        false => (
-            "function",
-            counted(bug.blocks.into(), "block"),
-            "is valid, and holds nothing of it but control flow",
-        ),
+/// Its file's name and contents.
+fn test(form: &TestTemplate, title: &str, account: &Account) -> (String, Vec<u8>) {
+    let (module, outcome) = (account.reproducer.case.module(), &account.reproducer.outcome);
+    let is_miscompile = outcome.category() == Some(&Category::WrongBehaviour);
+    let template = form
+        .template
+        .replace("{wrong_result}", if is_miscompile { &form.wrong_result } else { "" });
+    let mut output = Vec::new();
+    if let Some(module) =
+        account.trips.last().and_then(|it| it.judgement.output.as_ref()).map(Case::module)
+    {
+        let code = module.instructions().skip(module.globals().count());
+        output.extend(code.map(|instruction| text::instruction(&module, instruction)));
+    }
+    let deviation = account.difference().and_then(|it| it.deviation);
+    let fault = deviation
+        .map_or("it behaves differently".to_owned(), |it| account.names.apply(&it.to_string()));
+    let values = [
+        ("{title}", escape::test_directives(title)),
+        ("{fault}", fault),
+        ("{target_env}", account.target_env()),
+        ("{llvm_ir}", account.llvm_ir().unwrap_or_default()),
+        ("{assembly}", account.assembly(&[])),
+    ];
+    let mut text = String::new();
+    for line in template.split_inclusive('\n') {
+        if line.contains("{output}") {
+            let instructions =
+                output.iter().skip(1).map(|it| escape::test_directives(&escape::terminal(it)));
+            text.extend(instructions.map(|instruction| line.replace("{output}", &instruction)));
+        } else {
+            text += &filled(line, &values);
+        }
+    }
+    let version_tag = match module.version() {
+        (1, ..=3) => "",
+        (1, 4) => ".spv14",
+        _ => ".spv16",
     };
-    let confirmation = bug
-        .confirmation
-        .filter(|it| it.tried > 0 && Origin::of_name(spec) == Origin::Tool)
-        .map(|it| {
-            format!(
-                "\nRun whole, {} of {} failed in the same way.",
-                it.confirmed,
-                counted(it.tried.into(), "such module")
-            )
-        });
-    format!(
-        include_str!("issue.md"),
-        confirmation = confirmation.unwrap_or_default(),
-        holds = holds,
-        title = escape::markdown(&bug.title),
-        functions = counted(bug.functions.into(), unit),
-        games = counted(bug.games.into(), "game"),
-        size = size,
-        motifs = if motifs.is_empty() { "none".to_owned() } else { motifs },
-        tool = escape::markdown(spec),
-        version = escape::markdown(account.version().unwrap_or("no version of its own")),
-        own_version = env!("CARGO_PKG_VERSION"),
-        commands = fenced("sh", &Vec::from_iter(commands).join("\n")),
-        got = fenced("text", &format!("{}: {}", outcome.heading(), account.detail())),
-        said = said.unwrap_or_default(),
-        assembly = fenced("text", module.trim_end()),
-        file = file,
-    )
+    let extension = form.extension.replace("{stage}", backend::stage(&module));
+    (format!("test.{}", extension.replace("{version_tag}", version_tag)), text.into())
 }
 
-/// With a fence that nothing in the text can close.
-fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(3.max(longest + 1));
-    format!("{fence}{language}\n{}\n{fence}\n", escape::terminal_lines(text))
+/// What is put in is never taken for a placeholder.
+fn filled(template: &str, values: &[(&str, String)]) -> String {
+    let [(placeholder, value), others @ ..] = values else { return template.to_owned() };
+    Vec::from_iter(template.split(placeholder).map(|part| filled(part, others))).join(value)
 }

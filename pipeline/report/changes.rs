@@ -104,10 +104,11 @@ pub(super) fn group_table<'a>(outcome: &str, groups: impl Iterator<Item = &'a Gr
         let Example { place, row, .. } = smallest;
         let example = [row.outcome(), row.title(), smallest.short_digest(), place.to_string()];
         table.push(
-            [Cell::from(*functions)]
-                .into_iter()
-                .chain(example.map(Cell::from))
-                .chain([row.bug_name().into()]),
+            [Cell::from(*functions)].into_iter().chain(example.map(Cell::from)).chain([row
+                .bug
+                .as_ref()
+                .map(ToString::to_string)
+                .into()]),
         );
     }
     let is_triaged = table.rows.iter().any(|row| row.last() != Some(&Cell::Null));

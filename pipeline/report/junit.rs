@@ -33,7 +33,7 @@ fn finding_case(Finding { concern, subject, base, waiver }: &Finding) -> Case {
         None => format!("{concern}, {}", subject.row.outcome()),
     };
     message.extend(subject.row.detail.iter().map(|detail| format!(": {detail}")));
-    message.extend(subject.row.bug_name().map(|bug| format!(" ({bug})")));
+    message.extend(subject.row.bug.as_ref().map(|bug| format!(" ({bug})")));
     message.extend(waiver.map(|waiver| format!(" (waived: {})", waiver.reason())));
     Case {
         class: format!("gate.{concern}"),

@@ -27,6 +27,7 @@ pub(crate) const NAMED: &[Named] = named![
     "categories",
     "signatures",
     "fix-first",
+    "bug",
     "predictors",
     "motifs",
     "matrix",

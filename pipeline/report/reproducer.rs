@@ -1,13 +1,14 @@
 //! A reproducer for someone else to run. It names no file of the dump.
 
-use std::path::{self, Path};
+use std::path::Path;
 
 use super::escape;
+use super::names::Names;
 use crate::backend::Form;
 use crate::case::Scope;
+use crate::check::Difference;
 use crate::outcome::{Category, Status};
-use crate::spirv::text;
-use crate::subject::{Origin, Subject, Trip, shell};
+use crate::subject::{self, Origin, Subject, Trip, shell};
 use crate::triage::Reproducer;
 
 pub(crate) const REAL_CODE: &str =
@@ -22,13 +23,23 @@ pub(crate) struct Named<'a> {
 }
 
 pub(crate) struct Account<'a> {
-    pub(crate) named: Named<'a>,
-    pub(crate) reproducer: &'a Reproducer,
+    pub(super) named: Named<'a>,
+    pub(super) reproducer: &'a Reproducer,
+    pub(super) names: Names,
     /// Empty for a built-in, and after an interruption.
-    pub(crate) trips: Vec<Trip>,
+    pub(super) trips: Vec<Trip>,
 }
 
-impl Account<'_> {
+impl<'a> Account<'a> {
+    /// Runs the tool once more, for all that it says and writes.
+    pub(crate) fn new(
+        named: Named<'a>,
+        reproducer: &'a Reproducer,
+    ) -> Result<Self, subject::Error> {
+        let trips = subject::trips(named.subject, &reproducer.case)?;
+        Ok(Self { named, reproducer, names: Names::of(&reproducer.case), trips })
+    }
+
     /// Whether it is what is left of a real shader, and no skeleton.
     pub(super) fn is_real(&self) -> bool {
         self.reproducer.case.scope() == Scope::WholeModule
@@ -38,12 +49,24 @@ impl Account<'_> {
         self.named.subject.identity()?.version.as_deref()
     }
 
-    /// With the whole input that shows a miscompile.
-    pub(super) fn detail(&self) -> String {
-        match self.trips.last().and_then(|trip| trip.judgement.difference.as_ref()) {
-            Some(difference) => format!("{difference:#}"),
-            None => self.reproducer.outcome.detail().unwrap_or_default().to_owned(),
+    pub(super) fn difference(&self) -> Option<&Difference> {
+        self.trips.last()?.judgement.difference.as_ref()
+    }
+
+    /// With the whole input that shows a miscompile. The ids in a tool's message are its own.
+    pub(super) fn detail(&self, names: &Names) -> String {
+        let detail = self.reproducer.outcome.detail().unwrap_or_default();
+        match self.difference() {
+            Some(difference) => names.apply(&format!("{difference:#}")),
+            None if Origin::of_name(self.named.spec) == Origin::Tool => detail.to_owned(),
+            None => names.apply(detail),
         }
+    }
+
+    /// `naga, 30.0.1: wrong (wrong-behaviour)`
+    pub(super) fn heading(&self, spec: &str) -> String {
+        let version = self.version().map(|version| format!(", {version}")).unwrap_or_default();
+        format!("{spec}{version}: {}", self.reproducer.outcome.heading())
     }
 
     /// As `spirv-as` takes it.
@@ -54,11 +77,11 @@ impl Account<'_> {
 
     /// The fault and the commands that show it in `file`.
     pub(crate) fn lines(&self, file: &Path) -> Vec<String> {
-        let version = self.version().map(|version| format!(", {version}")).unwrap_or_default();
-        let heading =
-            format!("{}{version}: {}", self.named.spec, self.reproducer.outcome.heading());
+        let numbers = Names::default();
+        let detail = self.detail(if is_assembly(file) { &self.names } else { &numbers });
         let commands = self.commands(file).into_iter().map(|command| format!("$ {command}"));
-        let fault = [heading, self.detail()].map(|line| escape::test_directives(&line));
+        let fault =
+            [self.heading(self.named.spec), detail].map(|line| escape::test_directives(&line));
         let warning = self.is_real().then(|| REAL_CODE.to_owned());
         let lines = fault.into_iter().chain(warning).chain(commands);
         lines.map(|line| escape::terminal(&line).into_owned()).collect()
@@ -72,9 +95,11 @@ impl Account<'_> {
 
     /// The module as text, under these comments.
     pub(crate) fn assembly(&self, comments: &[String]) -> String {
-        let comments: String = comments.iter().map(|line| format!("; {line}\n")).collect();
+        let comment = |line: &String| format!("; {}\n", escape::terminal(line));
+        let comments = String::from_iter(comments.iter().map(comment));
+        let module = self.names.assembly(&self.reproducer.case.module());
         // A skeleton that came from a file may have any names.
-        comments + &escape::test_directives(&text::module(&self.reproducer.case.module()))
+        comments + &escape::test_directives(&module)
     }
 
     /// Of which the last shows the fault.
@@ -132,29 +157,4 @@ pub(crate) fn is_assembly(file: &Path) -> bool {
     let is_text = |extension| ["spvasm", "asm", "txt"].iter().any(|text| extension == *text);
     file == Path::new("-")
         || file.extension().map(|it| it.to_ascii_lowercase()).is_some_and(is_text)
-}
-
-/// The command for any working directory: each path to a file of this one is made absolute, also
-/// in a structurizer's name. Files whose names start with `own` are left alone.
-pub(super) fn from_anywhere(command: &str, own: &str) -> String {
-    let anchored = |word: &str| {
-        let is_here =
-            !word.starts_with(own) && Path::new(word).is_relative() && Path::new(word).is_file();
-        is_here
-            .then(|| path::absolute(word).ok())
-            .flatten()
-            .map_or(word.to_owned(), |it| it.to_string_lossy().into_owned())
-    };
-    let word = |(at, word): (usize, String)| match word.split_once(':') {
-        Some(("cmd", inner)) => format!("cmd:{}", from_anywhere(inner, own)),
-        Some((preset, program)) if program.contains('/') => {
-            format!("{preset}:{}", anchored(program))
-        }
-        // A bare program is looked for on the path, whatever lies here.
-        _ if at == 0 && !word.contains('/') => word,
-        _ => anchored(&word),
-    };
-    let words =
-        Vec::from_iter(shlex::split(command).unwrap_or_default().into_iter().enumerate().map(word));
-    shell(&Vec::from_iter(words.iter().map(String::as_str)))
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::table::{Cell, Format, Table};
-use super::{changes, json};
+use super::{changes, json, standing};
 use crate::compare::gate::{Concern, Finding, Ruling, Shortfall, Verdict, WaiverUse};
 use crate::compare::{Change, Comparison};
 use crate::plural::counted;
@@ -81,6 +81,13 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
         let flag = if comparison.candidate.whole_modules { " --whole-modules" } else { "" };
         document.sentence(format!("To see one, run: spvsweep show MODULE{flag} -s {structurizer}"));
     }
+    if verdict.lacks_triage {
+        document.sentence(
+            "To tell new bugs from known ones, run `spvsweep triage` on the candidate first.",
+        );
+    }
+    standing::counts(&verdict.standings).into_iter().for_each(|counts| document.sentence(counts));
+    document.section("New, fixed and known bugs", standing::table(&verdict.standings));
     document.section("Waivers", waivers(verdict));
     let gained = comparison.summary.count(Change::Fixed) + comparison.summary.count(Change::New);
     if comparison.base.is_baseline && gained > 0 && verdict.ruling() == Ruling::Pass {
@@ -128,7 +135,13 @@ pub(super) fn waivers(verdict: &Verdict) -> Table {
     let mut table = Table::new(["line", "state", "functions", "reason", "note"]);
     for used in waivers {
         let (line, reason) = (used.waiver.line.into(), used.waiver.reason().into());
-        table.push([line, state(used).into(), used.functions.into(), reason, note(used).into()]);
+        table.push([
+            line,
+            state(used).into(),
+            used.functions.into(),
+            reason,
+            note(used, verdict).into(),
+        ]);
     }
     table
 }
@@ -141,7 +154,7 @@ fn state(used: &WaiverUse) -> &'static str {
     }
 }
 
-fn note(used: &WaiverUse) -> Option<String> {
+fn note(used: &WaiverUse, verdict: &Verdict) -> Option<String> {
     match &used.fell_short {
         Some(Shortfall::NotCovered(harm)) => Some(format!(
             "selects a function that is {harm}, but `covers` does not list \"{harm}\""
@@ -151,6 +164,16 @@ fn note(used: &WaiverUse) -> Option<String> {
         }
         None if used.functions == 0 && !used.expired && used.waiver.names_a_motif() => {
             Some("a built-in run has motifs only after `triage`".to_owned())
+        }
+        None if !used.expired
+            && let Some(name) = used.waiver.bug()
+            && used.functions == 0 =>
+        {
+            Some(match verdict.standings.iter().find(|it| it.name() == Some(name)) {
+                Some(bug) if bug.found.is_some() => format!("no regression has the bug {name}"),
+                Some(bug) => format!("the bug {name} is {}", bug.state().replace('-', " ")),
+                None => format!("the candidate was not triaged with a known bug named {name}"),
+            })
         }
         None => used.waiver.expires().map(|last_day| format!("last day {last_day}")),
     }
@@ -168,11 +191,12 @@ fn write_json(out: &mut dyn Write, comparison: &Comparison, verdict: &Verdict) -
         let (status, category) = (group.smallest.row.status.to_string(), &group.smallest.row.category);
         let bug = group.smallest.row.bug.as_ref();
         json!({"concern": concern.to_string(), "status": status, "category": category, "functions": group.functions,
-               "bug": bug.map(|(id, _)| id.0), "bug_title": bug.map(|(_, title)| title)})
+               "bug": bug.map(|it| it.id.0), "bug_title": bug.map(|it| &it.title), "known": bug.and_then(|it| it.known())})
     });
     let arrays = [
         ("checks", array(checks(verdict).into_objects())?),
         ("waivers", array(waivers(verdict).into_objects())?),
+        ("bugs", array(standing::table(&verdict.standings).into_objects())?),
         ("blocking", array(groups)?),
         ("findings", array(verdict.findings.iter().map(finding_json))?),
     ];
@@ -200,8 +224,9 @@ fn finding_json(Finding { concern, subject, base, waiver }: &Finding) -> Value {
         "detail": subject.row.detail,
         "lost_kinds": changes::lost_kinds(&subject.row),
         "base_status": base.as_ref().map(|row| row.status.to_string()),
-        "bug": subject.row.bug.as_ref().map(|(id, _)| id.0),
-        "bug_title": subject.row.bug.as_ref().map(|(_, title)| title),
+        "bug": subject.row.bug.as_ref().map(|bug| bug.id.0),
+        "bug_title": subject.row.bug.as_ref().map(|bug| &bug.title),
+        "known": subject.row.bug.as_ref().and_then(|bug| bug.known()),
         "waiver_line": waiver.map(|waiver| waiver.line),
     })
 }

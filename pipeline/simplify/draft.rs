@@ -125,6 +125,8 @@ pub(crate) struct Draft {
     pub(super) types: FxHashMap<u32, u32>,
     /// The instructions outside functions that have a result, as they were read.
     pub(super) globals: Arc<FxHashMap<u32, Line>>,
+    /// A global that stays though nothing uses it.
+    pub(crate) kept: Option<u32>,
 }
 
 impl Draft {
@@ -156,7 +158,7 @@ impl Draft {
         let globals = lines.iter().take_while(|line| !line.is(Op::Function));
         let globals = globals.filter_map(|line| Some((line.result()?, line.clone()))).collect();
         let header = std::array::from_fn(|at| module.words()[at]);
-        Self { header, lines, constants: Vec::new(), types, globals: Arc::new(globals) }
+        Self { header, lines, constants: Vec::new(), types, globals: Arc::new(globals), kept: None }
     }
 
     /// The positions of the functions.
@@ -232,23 +234,26 @@ impl Draft {
         }
     }
 
-    /// From 1, in the order of their definitions, unless some words may or may not be ids.
-    pub(super) fn renumber(&mut self) {
+    /// From 1, in the order of their first mention, as an assembler numbers names. Nothing changes
+    /// if some words may or may not be ids.
+    pub(crate) fn renumber(&mut self) {
         if self.lines.iter().any(|line| !line.unknown.is_empty()) {
             return;
         }
-        let numbers: FxHashMap<u32, u32> =
-            self.lines.iter().filter_map(Line::result).zip(1..).collect();
+        let mut numbers = FxHashMap::default();
         for line in &mut self.lines {
-            let result = line.has_result.then_some(line.has_type.into());
-            for at in line.ids.iter().copied().chain(result) {
-                line.words[at] = numbers.get(&line.words[at]).copied().unwrap_or(0);
+            let mut ids = line.ids.clone();
+            ids.extend(line.has_result.then_some(usize::from(line.has_type)));
+            ids.sort_unstable();
+            for at in ids {
+                let next = numbers.len() as u32 + 1;
+                line.words[at] = *numbers.entry(line.words[at]).or_insert(next);
             }
         }
         self.header[BOUND_WORD] = numbers.len() as u32 + 1;
     }
 
-    pub(super) fn encode(&self) -> Vec<u32> {
+    pub(crate) fn encode(&self) -> Vec<u32> {
         let (globals, code) = self.lines.split_at(self.code().start);
         let mut words = self.header.to_vec();
         for line in

@@ -17,17 +17,16 @@ use std::ops::Range;
 use strum::VariantArray;
 
 pub(crate) use self::draft::Draft;
-use crate::spirv::{BOUND_WORD, Module};
+use crate::spirv::Module;
 
-/// Instructions in functions, all instructions, words, and the bound of ids. An edit counts only if
-/// it lowers this.
+/// Instructions in functions, all instructions, and words. An edit counts only if it lowers this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Size([usize; 4]);
+pub(crate) struct Size([usize; 3]);
 
 impl Size {
     pub(crate) fn of(module: &Module) -> Self {
         let (all, words) = (module.instructions().count(), module.words());
-        Self([all - module.globals().count(), all, words.len(), words[BOUND_WORD] as usize])
+        Self([all - module.globals().count(), all, words.len()])
     }
 
     pub(crate) fn instructions(self) -> usize {
@@ -57,10 +56,24 @@ pub(crate) enum Simplification {
     MergeBlocks,
     DropMembers,
     DropHints,
-    Renumber,
 }
 
 impl Simplification {
+    /// Whether it removes blocks or edges.
+    pub(crate) fn is_structural(self) -> bool {
+        use Simplification::*;
+        matches!(
+            self,
+            DropDeadBlocks
+                | SkipConstructs
+                | TakeFirstArm
+                | TakeLastArm
+                | DropCases
+                | RunLoopsOnce
+                | MergeBlocks
+        )
+    }
+
     /// The places where it can be made, each as an id or a position.
     fn places(self, draft: &Draft) -> Vec<usize> {
         match self {
@@ -83,7 +96,6 @@ impl Simplification {
             }
             Self::InlineCalls => inline::only_calls(draft),
             Self::DropMembers => (0..members::unused(draft).len()).collect(),
-            Self::Renumber => vec![0],
         }
     }
 
@@ -127,7 +139,6 @@ impl Simplification {
             }
             Self::InlineCalls => inline::inline(&mut draft, places),
             Self::DropMembers => members::remove(&mut draft, places),
-            Self::Renumber => draft.renumber(),
         }
         // Blocks that were dead before stay, as they may be the cause.
         let spared = control::dead_blocks(original);

@@ -19,7 +19,8 @@ pub(super) fn find(draft: &Draft) -> Vec<usize> {
         function = if line.is(Op::Function) { line.result() } else { function };
         let is_structure =
             line.is(Op::Label) || line.is(Op::FunctionParameter) || line.op().is_none();
-        let is_root = line.result().is_none() || line.is_debug || is_structure || is_effect(line);
+        let is_kept = line.result().is_none_or(|id| Some(id) == draft.kept);
+        let is_root = is_kept || line.is_debug || is_structure || is_effect(line);
         let subject = match function {
             _ if line.is_annotation() && !is_export(line, has_local_size) => Some(line.word(0)),
             Some(function) if is_root => Some(function),

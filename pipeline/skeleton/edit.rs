@@ -1,19 +1,18 @@
 //! Ways to make a skeleton simpler. The result may break the structure rules, so check it.
 
+use std::collections::BTreeSet;
 use std::mem;
-use std::ops::Range;
 
-use super::kind::Kinds;
 use super::mend::{mend_phis, mend_uses, reached, remove_unreached};
 use super::shape::{BlockShape, Exit, Header, Operand, Skeleton};
 use super::value_type::{Value, ValueType};
 use crate::index::{IndexVec, Key};
 use crate::spirv::Block;
 
-/// Applied to each block of a range, unless it says otherwise. The most drastic come first.
+/// Applied to each of some blocks, unless it says otherwise. The most drastic come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub(crate) enum Edit {
-    /// The first construct of the range becomes the whole function.
+    /// The first of their constructs becomes the whole function.
     Isolate,
     /// A header branches straight to its merge block.
     SkipConstruct,
@@ -24,7 +23,7 @@ pub(crate) enum Edit {
     TakeLastTarget,
     /// A loop's back edge leads to its merge block.
     RunLoopOnce,
-    /// A block that breaks, continues or returns goes to the end of its construct instead.
+    /// A block that breaks, continues, returns or falls through goes to the end of its construct instead.
     Rejoin,
     RemoveDeadBlock,
     /// A block takes in its only successor.
@@ -36,6 +35,8 @@ pub(crate) enum Edit {
     /// A selection's arms run one after another.
     Unroll,
     SwitchToIf,
+    /// An `if` becomes a bare conditional branch, which one that breaks or continues may be.
+    DropMerge,
     /// To each kind that the skeleton has.
     DropKind,
     ReturnNothing,
@@ -62,24 +63,41 @@ impl Edit {
             Self::ReturnNothing => 1,
             Self::RemoveValue => skeleton.types.len(),
             Self::DropKind => skeleton.kinds().len(),
-            Self::DropCase => sum(|node| {
-                if let Exit::Switch(_, targets, _) = &node.exit { targets.len() - 1 } else { 0 }
-            }),
+            Self::DropCase => sum(BlockShape::case_count),
             Self::DropUse => sum(BlockShape::use_count),
             _ => skeleton.nodes.len(),
         }
     }
 
-    /// `None` if there is nothing to do at these sites. `enclosing` gives the header of the
+    /// The sites that belong to these blocks, which are in order.
+    pub(crate) fn sites_in(self, skeleton: &Skeleton, blocks: &[Block]) -> Vec<usize> {
+        let counted = |count: fn(&BlockShape) -> usize| {
+            let owners = skeleton.nodes.keys().flat_map(|it| vec![it; count(&skeleton.nodes[it])]);
+            let own = owners.enumerate().filter(|(_, owner)| blocks.binary_search(owner).is_ok());
+            own.map(|(site, _)| site).collect()
+        };
+        match self {
+            Self::ReturnNothing | Self::DropKind => (0..self.sites(skeleton)).collect(),
+            Self::RemoveValue => {
+                let defined = blocks.iter().flat_map(|&block| skeleton.nodes[block].defined());
+                Vec::from_iter(BTreeSet::from_iter(defined.map(Value::index)))
+            }
+            Self::DropCase => counted(BlockShape::case_count),
+            Self::DropUse => counted(BlockShape::use_count),
+            _ => blocks.iter().map(|block| block.index()).collect(),
+        }
+    }
+
+    /// `None` if there is nothing to do at these sites, which are in order. `enclosing` gives the header of the
     /// innermost construct around a block, other than its own.
     pub(crate) fn apply(
         self,
         original: &Skeleton,
-        sites: Range<usize>,
+        sites: &[usize],
         enclosing: &IndexVec<Block, Option<Block>>,
     ) -> Option<Skeleton> {
         let mut skeleton = original.clone();
-        let mut blocks = sites.clone().map(Block::new);
+        let mut blocks = sites.iter().copied().map(Block::new);
         // Dead blocks stay until they are removed on purpose, since a fault may need them.
         let is_live = reached(original, vec![Block::ENTRY]);
         let mut roots: Vec<Block> = original.nodes.keys().filter(|&it| !is_live[it]).collect();
@@ -88,19 +106,26 @@ impl Edit {
             Self::Isolate => {
                 isolate(&mut skeleton, blocks.find(|&it| original.nodes[it].header.is_some())?)
             }
-            Self::RemoveDeadBlock => roots.retain(|block| !sites.contains(&block.index())),
+            Self::RemoveDeadBlock => roots.retain(|block| !has(sites, block.index())),
             Self::ReturnNothing => skeleton.returns = None,
-            Self::RemoveValue => remove_values(&mut skeleton, &sites),
+            Self::RemoveValue => remove_values(&mut skeleton, sites),
             Self::RunLoopOnce => run_loops_once(&mut skeleton, blocks),
             Self::Rejoin => blocks.for_each(|block| rejoin(&mut skeleton, block, enclosing[block])),
-            Self::Fuse => fuse(&mut skeleton, blocks),
-            Self::Bypass => bypass(&mut skeleton, blocks),
+            Self::Fuse | Self::Bypass => {
+                let stand_ins = if self == Self::Fuse {
+                    fuse(&mut skeleton, blocks)
+                } else {
+                    bypass(&mut skeleton, blocks)
+                };
+                roots.retain(|&block| stand_ins[block] == block);
+            }
             Self::Unroll => blocks.for_each(|block| unroll(&mut skeleton, block)),
-            Self::DropCase => drop_cases(&mut skeleton, &sites),
-            Self::DropUse => drop_uses(&mut skeleton, &sites),
+            Self::DropCase => drop_cases(&mut skeleton, sites),
+            Self::DropUse => drop_uses(&mut skeleton, sites),
             Self::DropKind => {
-                let gone: Kinds =
-                    original.kinds().into_iter().take(sites.end).skip(sites.start).collect();
+                let mut gone = original.kinds();
+                let mut is_spared = spared(sites);
+                gone.retain(|_| !is_spared());
                 skeleton = skeleton.without(&gone);
             }
             _ => blocks.for_each(|block| self.simplify(&mut skeleton.nodes[block])),
@@ -142,6 +167,9 @@ impl Edit {
                     *exit = Exit::Conditional(Operand::Decision, [case, default]);
                 }
             }
+            (Self::DropMerge, Exit::Conditional(..)) => {
+                node.header.take_if(|header| !header.is_loop());
+            }
             (Self::Empty, exit) => {
                 let (phis, exit) = (mem::take(&mut node.phis), mem::take(exit));
                 *node = BlockShape { phis, header: node.header, exit, ..BlockShape::default() };
@@ -157,6 +185,10 @@ impl Edit {
 }
 
 impl BlockShape {
+    pub(crate) fn case_count(&self) -> usize {
+        if let Exit::Switch(_, targets, _) = &self.exit { targets.len() - 1 } else { 0 }
+    }
+
     fn use_count(&self) -> usize {
         let inputs = self.phis.iter().flat_map(|phi| &phi.inputs);
         self.reads.len()
@@ -216,7 +248,7 @@ fn rejoin(skeleton: &mut Skeleton, block: Block, enclosing: Option<Block>) {
     let Some(around) = enclosing.and_then(|header| skeleton.nodes[header].header) else { return };
     let end = around.continue_target.unwrap_or(around.merge);
     let node = &mut skeleton.nodes[block];
-    if node.header.is_none() && block < end && node.exit.targets().iter().all(|&it| it > end) {
+    if node.header.is_none() && block != end {
         node.exit = Exit::Branch(end);
     }
 }
@@ -237,13 +269,17 @@ fn unroll(skeleton: &mut Skeleton, block: Block) {
     }
 }
 
-/// Says of each site in turn whether it is outside the range.
-fn spared(sites: &Range<usize>) -> impl FnMut() -> bool {
-    let mut numbers = 0..;
-    move || numbers.next().is_none_or(|number| !sites.contains(&number))
+fn has(sites: &[usize], site: usize) -> bool {
+    sites.binary_search(&site).is_ok()
 }
 
-fn drop_cases(skeleton: &mut Skeleton, sites: &Range<usize>) {
+/// Says of each site in turn whether it is none of these.
+fn spared(sites: &[usize]) -> impl FnMut() -> bool {
+    let mut numbers = 0..;
+    move || numbers.next().is_none_or(|number| !has(sites, number))
+}
+
+fn drop_cases(skeleton: &mut Skeleton, sites: &[usize]) {
     let mut is_spared = spared(sites);
     for node in skeleton.nodes.values_mut() {
         if let Exit::Switch(_, targets, _) = &mut node.exit {
@@ -254,7 +290,7 @@ fn drop_cases(skeleton: &mut Skeleton, sites: &Range<usize>) {
     }
 }
 
-fn drop_uses(skeleton: &mut Skeleton, sites: &Range<usize>) {
+fn drop_uses(skeleton: &mut Skeleton, sites: &[usize]) {
     let mut is_spared = spared(sites);
     for node in skeleton.nodes.values_mut() {
         node.reads.retain(|_| is_spared());
@@ -267,8 +303,8 @@ fn drop_uses(skeleton: &mut Skeleton, sites: &Range<usize>) {
     }
 }
 
-fn remove_values(skeleton: &mut Skeleton, values: &Range<usize>) {
-    let stays = |value: &Value| !values.contains(&value.index());
+fn remove_values(skeleton: &mut Skeleton, values: &[usize]) {
+    let stays = |value: &Value| !has(values, value.index());
     skeleton.parameters.retain(stays);
     for node in skeleton.nodes.values_mut() {
         node.phis.retain(|phi| stays(&phi.value));
@@ -294,7 +330,8 @@ fn run_loops_once(skeleton: &mut Skeleton, headers: impl Iterator<Item = Block>)
     }
 }
 
-fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
+/// Returns the block that now stands for each.
+fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) -> IndexVec<Block, Block> {
     let (predecessors, is_declared) = (skeleton.predecessors(), skeleton.declared_blocks());
     let mut fused_into: IndexVec<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
     for block in blocks {
@@ -321,16 +358,23 @@ fn fuse(skeleton: &mut Skeleton, blocks: impl Iterator<Item = Block>) {
     for phi in skeleton.nodes.values_mut().flat_map(|node| &mut node.phis) {
         phi.inputs.iter_mut().for_each(|(_, from)| *from = fused_into[*from]);
     }
+    fused_into
 }
 
-fn bypass(skeleton: &mut Skeleton, blocks: impl DoubleEndedIterator<Item = Block>) {
+/// The same.
+fn bypass(
+    skeleton: &mut Skeleton,
+    blocks: impl DoubleEndedIterator<Item = Block>,
+) -> IndexVec<Block, Block> {
     let mut leads_to: IndexVec<Block, Block> = skeleton.nodes.keys().collect::<Vec<_>>().into();
     for block in blocks.rev() {
         if let BlockShape { header: None, exit: Exit::Branch(target), .. } = skeleton.nodes[block]
-            && target > block
+            && block != Block::ENTRY
+            && (target > block || skeleton.nodes[target].header.is_none())
         {
             leads_to[block] = leads_to[target];
         }
     }
     skeleton.nodes.values_mut().for_each(|node| node.retarget(|block| leads_to[block]));
+    leads_to
 }

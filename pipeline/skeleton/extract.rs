@@ -10,7 +10,7 @@ use super::loads::Loads;
 use super::shape::{BlockShape, Exit, Operand, Phi, Skeleton};
 use super::usage::{self, Site, Usage};
 use super::value_type::{Value, ValueType};
-use super::{has_marker, marks, progress};
+use super::{marker, marks, progress};
 use crate::flow::Function;
 use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Merge, Module, Terminator};
@@ -36,7 +36,7 @@ impl Skeleton {
             };
             let mut skeleton = extractor.skeleton();
             // The skeleton of a skeleton is itself, whatever its loops do.
-            if !has_marker(module) {
+            if marker(module).is_none() {
                 progress::let_loops_repeat(&mut skeleton);
             }
             skeleton

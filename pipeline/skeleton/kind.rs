@@ -7,6 +7,7 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use super::shape::{BlockShape, Exit, Literals, Operand, Skeleton, Stop};
 use super::value_type::{Form, ValueType, Width};
+use crate::spirv::Block;
 
 /// Something that a tool may refuse whatever the control flow, so that a skeleton can do without it.
 #[derive(
@@ -192,19 +193,28 @@ impl BlockShape {
 impl Skeleton {
     pub(crate) fn kinds(&self) -> Kinds {
         let types = self.types.values().chain(&self.returns).flat_map(|ty| ty.kinds());
-        let mut kinds: Kinds = types.flatten().collect();
-        kinds.extend(self.nodes.values().flat_map(BlockShape::kinds));
-        for node in self.nodes.values() {
-            kinds.extend(node.phis.iter().filter_map(|phi| match self.types[phi.value] {
-                ValueType::CELL => Some(Kind::PointerPhi),
-                ValueType::Undefined => Some(Kind::UndefPhi),
-                _ => None,
-            }));
-            let has_undef =
-                node.defines.iter().any(|&value| self.types[value] == ValueType::Undefined);
-            kinds.extend(has_undef.then_some(Kind::Undef));
-        }
-        kinds
+        let of_blocks = self.nodes.values().flat_map(|node| self.own_kinds(node));
+        types.flatten().chain(of_blocks).collect()
+    }
+
+    /// Those of the block, and of each value that it defines or uses.
+    pub(crate) fn kinds_at(&self, block: Block) -> Kinds {
+        let node = &self.nodes[block];
+        let returned = self.returns.filter(|_| matches!(node.exit, Exit::Return(_)));
+        let types =
+            node.defined().chain(node.used()).map(|value| self.types[value]).chain(returned);
+        types.flat_map(ValueType::kinds).flatten().chain(self.own_kinds(node)).collect()
+    }
+
+    /// Those that the type of no value tells.
+    fn own_kinds(&self, node: &BlockShape) -> impl Iterator<Item = Kind> {
+        let of_phis = node.phis.iter().filter_map(|phi| match self.types[phi.value] {
+            ValueType::CELL => Some(Kind::PointerPhi),
+            ValueType::Undefined => Some(Kind::UndefPhi),
+            _ => None,
+        });
+        let has_undef = node.defines.iter().any(|&it| self.types[it] == ValueType::Undefined);
+        node.kinds().chain(of_phis).chain(has_undef.then_some(Kind::Undef))
     }
 
     /// The same blocks and uses, with plain integers and branches in place of what is `gone`.

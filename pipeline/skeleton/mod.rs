@@ -29,10 +29,10 @@ pub(crate) use edit::Edit;
 pub(crate) use kind::{Kind, Kinds};
 pub(crate) use llvm::llvm_ir;
 pub(crate) use marks::replaced_terminators;
-pub(crate) use motif::{Motif, Motifs};
+pub(crate) use motif::{Construct, Crossing, Motif, Motifs, Trait};
 pub(crate) use shape::{BlockShape, Exit, Header, Literals, Operand, Phi, Skeleton, Stop};
 pub(crate) use value_type::{Value, ValueType, Width};
-pub(crate) use writer::{FIRST_THRESHOLD, RESOURCES, has_marker};
+pub(crate) use writer::{FIRST_THRESHOLD, RESOURCES, marker};
 
 #[cfg(test)]
 mod tests;

@@ -117,13 +117,45 @@ impl Motif {
             }
             Self::MergePhi(construct) => format!("a phi after {}", one(construct)),
             Self::Trait(own) => own.phrase().to_owned(),
-            Self::Kind(Kind::KeptLoad) => "a load kept across a store".to_owned(),
-            Self::Kind(kind) => kind.to_string().replace('-', " "),
+            Self::Kind(kind) => kind.phrase().to_owned(),
         }
     }
 
     fn bit(self) -> u128 {
         1 << ALL.iter().position(|&motif| motif == self).expect("SPIR-V allows the motif")
+    }
+}
+
+impl Kind {
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::Vector => "a vector",
+            Self::Array => "an array",
+            Self::Struct => "a struct",
+            Self::PointerChain => "a pointer into a buffer",
+            Self::PointerCopy => "a copied pointer",
+            Self::PointerPhi => "a phi of pointers",
+            Self::Image => "an image",
+            Self::ImageArray => "an image from an array",
+            Self::Sampler => "a sampler",
+            Self::SamplerArray => "a sampler from an array",
+            Self::RelaxedPrecision => "a value of relaxed precision",
+            Self::Undef => "OpUndef",
+            Self::UndefPhi => "a phi of OpUndef",
+            Self::KeptLoad => "a load kept across a store",
+            Self::SignedSelector => "a signed selector",
+            Self::Selector8 => "an 8-bit selector",
+            Self::Selector16 => "a 16-bit selector",
+            Self::Selector64 => "a 64-bit selector",
+            Self::FarLiterals => "a negative or large case",
+            Self::SelectionControl => "a selection control",
+            Self::LoopControl => "a loop control",
+            Self::LoopCounts => "a loop control of SPIR-V 1.4",
+            Self::BranchWeights => "branch weights",
+            Self::TerminateInvocation => "OpTerminateInvocation",
+            Self::RayTerminator => "the end of a ray",
+            Self::MeshTerminator => "OpEmitMeshTasksEXT",
+        }
     }
 }
 

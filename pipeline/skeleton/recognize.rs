@@ -44,17 +44,23 @@ impl BlockShape {
 impl Skeleton {
     /// `function` has the skeleton's blocks: it is the one that it was made from, or its encoding.
     pub(crate) fn motifs(&self, function: &Function) -> Motifs {
+        let kinds = self.kinds().into_iter().map(Motif::Kind).collect();
+        self.motifs_by_block(function).values().fold(kinds, |all, &own| all.union(own))
+    }
+
+    /// Those that are no kinds. One of an edge stands at its source, one of a value at its use, and
+    /// one of a merge block, a continue target or a join at that block.
+    pub(crate) fn motifs_by_block(&self, function: &Function) -> IndexVec<Block, Motifs> {
         let mut finder = Finder::new(self, function);
         for block in self.nodes.keys() {
             if function.is_reachable(block) {
                 finder.header(block);
                 finder.exit(block);
                 finder.uses(block);
-            } else if !finder.is_declared[block] {
-                finder.note(true, Trait::DeadBlock);
+            } else {
+                finder.note(block, !finder.is_declared[block], Trait::DeadBlock);
             }
         }
-        self.kinds().into_iter().for_each(|kind| finder.motifs.insert(Motif::Kind(kind)));
         finder.motifs
     }
 }
@@ -68,7 +74,7 @@ struct Finder<'a> {
     case_of: IndexVec<Block, Option<Block>>,
     predecessors: IndexVec<Block, Vec<Block>>,
     homes: IndexVec<Value, Option<Block>>,
-    motifs: Motifs,
+    motifs: IndexVec<Block, Motifs>,
 }
 
 impl<'a> Finder<'a> {
@@ -89,8 +95,7 @@ impl<'a> Finder<'a> {
             if node.construct() == Some(Construct::Switch) {
                 node.exit.targets().iter().for_each(|&target| case_of[target] = Some(block));
             }
-            let values = node.phis.iter().map(|phi| phi.value).chain(node.defines.iter().copied());
-            values.for_each(|value| homes[value] = Some(block));
+            node.defined().for_each(|value| homes[value] = Some(block));
         }
         let (is_declared, predecessors) = (skeleton.declared_blocks(), skeleton.predecessors());
         Self {
@@ -101,13 +106,13 @@ impl<'a> Finder<'a> {
             case_of,
             predecessors,
             homes,
-            motifs: Motifs::default(),
+            motifs: IndexVec::filled(nodes.len(), Motifs::default()),
         }
     }
 
-    fn note(&mut self, holds: bool, own: Trait) {
+    fn note(&mut self, block: Block, holds: bool, own: Trait) {
         if holds {
-            self.motifs.insert(Motif::Trait(own));
+            self.motifs[block].insert(Motif::Trait(own));
         }
     }
 
@@ -115,21 +120,22 @@ impl<'a> Finder<'a> {
         let (nodes, function) = (&self.skeleton.nodes, self.function);
         let node = &nodes[block];
         let Some((header, construct)) = node.header.zip(node.construct()) else { return };
-        self.motifs.insert(Motif::Has(construct));
+        self.motifs[block].insert(Motif::Has(construct));
         if let Some(outer) =
             function.enclosing_header(block).and_then(|outer| nodes[outer].construct())
         {
-            self.motifs.insert(Motif::Nested(construct, outer));
+            self.motifs[block].insert(Motif::Nested(construct, outer));
         }
-        self.note(function.is_within_continuing(block), Trait::ConstructInContinue);
+        self.note(block, function.is_within_continuing(block), Trait::ConstructInContinue);
 
         let (merge, is_reached) = (&nodes[header.merge], function.is_reachable(header.merge));
-        self.note(!is_reached, Trait::DeadMerge);
+        self.note(header.merge, !is_reached, Trait::DeadMerge);
         if is_reached && !merge.phis.is_empty() {
-            self.motifs.insert(Motif::MergePhi(construct));
+            self.motifs[header.merge].insert(Motif::MergePhi(construct));
         }
         if let Some(next) = merge.header.filter(|_| is_reached) {
             self.note(
+                header.merge,
                 true,
                 if next.is_loop() {
                     Trait::MergeIsLoopHeader
@@ -139,19 +145,17 @@ impl<'a> Finder<'a> {
             );
         }
         if let Some(continue_target) = header.continue_target {
-            self.note(!node.phis.is_empty(), Trait::LoopHeaderPhi);
-            self.note(!function.is_reachable(continue_target), Trait::DeadContinue);
-            self.note(continue_target == block, Trait::SingleBlockLoop);
-        } else {
-            let decides = matches!(
-                node.exit,
-                Exit::Conditional(Operand::Decision, _) | Exit::Switch(Operand::Decision, ..)
-            );
-            let works = node.operates
-                || node.traces
-                || [&node.reads, &node.defines, &node.writes].iter().any(|it| !it.is_empty());
+            self.note(block, !node.phis.is_empty(), Trait::LoopHeaderPhi);
             self.note(
-                !decides && !works,
+                continue_target,
+                !function.is_reachable(continue_target),
+                Trait::DeadContinue,
+            );
+            self.note(block, continue_target == block, Trait::SingleBlockLoop);
+        } else {
+            self.note(
+                block,
+                !node.has_code(),
                 if node.phis.is_empty() { Trait::EmptyHeader } else { Trait::PhiOnlyHeader },
             );
         }
@@ -162,19 +166,20 @@ impl<'a> Finder<'a> {
         match exit {
             Exit::Return(_) => self.cross(Crossing::Return, block, 0),
             Exit::Stop(_) => self.cross(Crossing::Kill, block, 0),
-            Exit::Unreachable => self.note(true, Trait::Unreachable),
+            Exit::Unreachable => self.note(block, true, Trait::Unreachable),
             Exit::Branch(_) => {}
             Exit::Conditional(by, _) | Exit::Switch(by, ..) => {
                 self.note(
+                    block,
                     matches!(by, Operand::Constant(_) | Operand::Numbered),
                     Trait::ConstantCondition,
                 );
                 let has_twins = self.function.successors(block).len() < exit.targets().len();
                 match exit {
                     Exit::Conditional(_, [one, other]) => {
-                        self.note(one == other, Trait::EqualTargets)
+                        self.note(block, one == other, Trait::EqualTargets)
                     }
-                    _ => self.note(has_twins, Trait::SharedCase),
+                    _ => self.note(block, has_twins, Trait::SharedCase),
                 }
             }
         }
@@ -192,6 +197,7 @@ impl<'a> Finder<'a> {
             (Some((depth, block, header)), _) if to == header.merge => {
                 self.cross(Crossing::LoopBreak, from, depth);
                 self.note(
+                    from,
                     from != block && nodes[from].exit.targets().contains(&block),
                     Trait::BreakFromLatch,
                 );
@@ -203,35 +209,31 @@ impl<'a> Finder<'a> {
                 self.cross(Crossing::SwitchBreak, from, depth)
             }
             (_, Some((_, block, _))) if self.case_of[to] == Some(block) => {
-                self.note(from != block, Trait::Fallthrough)
+                self.note(from, from != block, Trait::Fallthrough)
             }
             _ if !self.is_declared[to] => {
                 let is_latch = |it| to <= it && self.function.construct_contains(to, it);
                 let ways_in = self.predecessors[to]
                     .iter()
                     .filter(|&&it| self.function.is_reachable(it) && !is_latch(it));
-                self.note(ways_in.take(2).count() == 2, Trait::EarlyJoin);
+                self.note(to, ways_in.take(2).count() == 2, Trait::EarlyJoin);
             }
             _ => {}
         }
     }
 
     fn cross(&mut self, crossing: Crossing, from: Block, depth: u32) {
-        self.nests[from].below(depth).for_each(|it| self.motifs.insert(Motif::From(crossing, it)));
+        for construct in self.nests[from].below(depth) {
+            self.motifs[from].insert(Motif::From(crossing, construct));
+        }
     }
 
     /// A phi uses its input in the predecessor.
     fn uses(&mut self, block: Block) {
         let node = &self.skeleton.nodes[block];
-        let own = node
-            .reads
-            .iter()
-            .chain(&node.writes)
-            .copied()
-            .chain(node.exit.operand().and_then(Operand::value));
         let inputs = node.phis.iter().flat_map(|phi| &phi.inputs);
         let given = inputs.filter_map(|&(input, from)| Some((input.value()?, from)));
-        for (value, user) in own.map(|value| (value, block)).chain(given) {
+        for (value, user) in node.used().map(|value| (value, block)).chain(given) {
             let Some(home) = self.homes[value].filter(|_| self.function.is_reachable(user)) else {
                 continue;
             };
@@ -245,7 +247,7 @@ impl<'a> Finder<'a> {
                     .of(construct)
                     .is_some_and(|(_, it)| !self.function.construct_contains(it, user))
                 {
-                    self.motifs.insert(Motif::From(crossing, construct));
+                    self.motifs[user].insert(Motif::From(crossing, construct));
                 }
             }
         }

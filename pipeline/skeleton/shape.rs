@@ -163,6 +163,27 @@ impl BlockShape {
             .flatten()
     }
 
+    /// With its phis.
+    pub(crate) fn defined(&self) -> impl Iterator<Item = Value> {
+        self.phis.iter().map(|phi| phi.value).chain(self.defines.iter().copied())
+    }
+
+    /// Without the inputs of its phis, which its predecessors use.
+    pub(crate) fn used(&self) -> impl Iterator<Item = Value> {
+        let deciding = self.exit.operand().and_then(Operand::value);
+        self.reads.iter().chain(&self.writes).copied().chain(deciding)
+    }
+
+    /// Whether it holds an instruction besides its phis, its merge instruction and its terminator.
+    pub(crate) fn has_code(&self) -> bool {
+        let decides = matches!(
+            self.exit,
+            Exit::Conditional(Operand::Decision, _) | Exit::Switch(Operand::Decision, ..)
+        );
+        let lists = [&self.reads, &self.defines, &self.writes];
+        decides || self.operates || self.traces || lists.iter().any(|list| !list.is_empty())
+    }
+
     /// Changes the blocks that it branches to and declares.
     pub(crate) fn retarget(&mut self, new: impl Fn(Block) -> Block) {
         self.exit.targets_mut().iter_mut().for_each(|target| *target = new(*target));

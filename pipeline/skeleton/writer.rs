@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::kind::{Kind, Kinds};
 use super::shape::Stop;
 use super::value_type::{Form, ValueType, Width};
-use crate::spirv::Module;
+use crate::spirv::{Id, Instruction, Module};
 
 /// The buffer starts with the hash and eight cells. Then come thresholds, and any further cells.
 const HASH_WORD: u32 = 0;
@@ -27,9 +27,10 @@ const FOLD_FACTOR: u32 = 33;
 /// The builder fails only when it is called out of order.
 pub(super) type Built<T = ()> = Result<T, dr::Error>;
 
-/// Whether a module declares the constant that each skeleton does.
-pub(crate) fn has_marker(module: &Module) -> bool {
-    module.globals().any(|each| each.is(Op::Constant) && each.words()[3..] == [SCRAMBLE])
+/// The constant that each skeleton declares, if the module has it.
+pub(crate) fn marker(module: &Module) -> Option<Id> {
+    let is_marker = |it: &Instruction| it.is(Op::Constant) && it.words()[3..] == [SCRAMBLE];
+    module.globals().find(is_marker).map(|constant| constant.id(2))
 }
 
 /// The values of a selector: `count` of them in a row.

@@ -12,12 +12,20 @@ use super::operands::{Meaning, Operand};
 
 /// The whole module, one instruction to a line.
 pub(crate) fn module(module: &Module) -> String {
+    module_with(module, |line| line)
+}
+
+/// The same, with a change to each line before the opcodes are lined up.
+pub(crate) fn module_with(module: &Module, change: impl Fn(String) -> String) -> String {
+    const LEAST_MARGIN: usize = 10;
+    let lines = Vec::from_iter(module.instructions().map(|each| change(instruction(module, each))));
+    let result =
+        |line: &str| if line.starts_with('%') { line.find("= ").map_or(0, |at| at + 2) } else { 0 };
+    let margin = lines.iter().map(|line| result(line)).fold(LEAST_MARGIN, usize::max);
     let (major, minor) = module.version();
     let mut text = format!("; SPIR-V\n; Version: {major}.{minor}\n");
-    for each in module.instructions() {
-        let line = instruction(module, each);
-        let result = if line.starts_with('%') { line.find('O').unwrap_or(0) } else { 0 };
-        writeln!(text, "{:indent$}{line}", "", indent = 10_usize.saturating_sub(result)).ok();
+    for line in &lines {
+        writeln!(text, "{:indent$}{line}", "", indent = margin - result(line)).ok();
     }
     text
 }

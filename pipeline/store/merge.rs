@@ -319,7 +319,7 @@ impl Store {
         // The name and the bugs of one shard are not those of the whole.
         for (&into, run) in target.runs.iter().zip(&target.plan.runs).filter(|_| count == 1) {
             let from = sweep.run(&run.label).expect("the labels are the same");
-            self.insert_bugs(into, &shard.store.bugs(from)?, &shard.store.blames(from)?)?;
+            self.insert_triage(into, &shard.store.triage(from)?)?;
             let uid = shard.store.run(&from.to_string())?.uid;
             self.execute(sql!("merge", "set_run_uid"), (into, uid))?;
         }

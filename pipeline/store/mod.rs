@@ -31,7 +31,10 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rusqlite::fallible_iterator::FallibleIterator;
 
-pub(crate) use bugs::{Bug, Confirmation, Failing, FunctionKey};
+pub(crate) use bugs::{
+    Bug, BugName, Confirmation, Failing, Filed, FunctionKey, KnownBug, KnownState, Mark, Novelty,
+    Triage,
+};
 pub(crate) use claim::{Claim, OwnFiles};
 pub(crate) use merge::Merged;
 pub(crate) use modules::{Location, Order, Row, SweptModule};

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use rusqlite::{Statement, params};
 
 use super::columns::{parse, parse_optional, read_figures};
-use super::{BugId, Error, ModuleId, Run, Store, sql};
+use super::{BugName, Error, ModuleId, Run, Store, sql};
 use crate::corpus::Digest;
 use crate::figure::Figures;
 use crate::outcome::Status;
@@ -30,8 +30,8 @@ pub(crate) struct Row {
     pub(crate) is_unstructured: bool,
     /// Those of a failure's skeleton, where the store has that.
     pub(crate) motifs: Motifs,
-    /// Its number and title, once the run is triaged.
-    pub(crate) bug: Option<(BugId, String)>,
+    /// Once the run is triaged.
+    pub(crate) bug: Option<BugName>,
     /// The kinds that its skeleton does without, among those that the reader asked about.
     pub(crate) left_out: Kinds,
 }
@@ -44,11 +44,6 @@ impl Row {
             (Some(id), None) => format!("%{id}"),
             (None, _) => "whole module".to_owned(),
         }
-    }
-
-    /// `bug 2: fallthrough: wrong result`
-    pub(crate) fn bug_name(&self) -> Option<String> {
-        self.bug.as_ref().map(|(id, title)| format!("bug {id}: {title}"))
     }
 
     /// `ok` or `failed (merge-phi)`.
@@ -203,7 +198,7 @@ fn read_rows(
     kinds: &Kinds,
 ) -> rusqlite::Result<Vec<Row>> {
     let read = |row: &rusqlite::Row| {
-        let left_out = row.get_ref(11)?.as_str_or_null()?.map(subject::Order::left_out_in);
+        let left_out = row.get_ref(13)?.as_str_or_null()?.map(subject::Order::left_out_in);
         Ok(Row {
             function: row.get(0)?,
             name: row.get(1)?,
@@ -213,9 +208,9 @@ fn read_rows(
             blocks: row.get(5)?,
             skeleton: parse_optional(row, 6)?,
             motifs: row.get_ref(7)?.as_str_or_null()?.map(Motifs::named).unwrap_or_default(),
-            bug: Option::zip(row.get(8)?, row.get(9)?),
-            is_unstructured: row.get(10)?,
-            figures: read_figures(row, 12)?,
+            bug: row.get::<_, Option<_>>(8)?.map(|id| BugName::read(id, row, 9)).transpose()?,
+            is_unstructured: row.get(12)?,
+            figures: read_figures(row, 14)?,
             left_out: left_out.map(|all| &all & kinds).unwrap_or_default(),
         })
     };

@@ -19,8 +19,7 @@ pub(crate) struct StoredSkeleton {
 
 impl StoredSkeleton {
     pub(crate) fn new(case: &Case, motifs: Motifs) -> Self {
-        let packed = zstd::bulk::compress(&case.bytes(), 1).expect("any bytes can be compressed");
-        Self { digest: case.digest(), packed, motifs }
+        Self { digest: case.digest(), packed: pack(case), motifs }
     }
 
     pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
@@ -32,13 +31,21 @@ impl StoredSkeleton {
     }
 
     pub(super) fn unpack(&self) -> rusqlite::Result<Case> {
-        let bytes = zstd::decode_all(self.packed.as_slice()).map_err(malformed)?;
-        let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        let case = Case::new(Scope::Skeleton, words)
-            .ok()
-            .filter(|it| it.digest() == self.digest && !it.module().bodies().is_empty());
-        case.ok_or_else(|| malformed(io::Error::other("a stored skeleton is damaged")))
+        unpack(&self.packed, self.digest)
     }
+}
+
+pub(super) fn pack(case: &Case) -> Vec<u8> {
+    zstd::bulk::compress(&case.bytes(), 1).expect("any bytes can be compressed")
+}
+
+pub(super) fn unpack(packed: &[u8], digest: Digest) -> rusqlite::Result<Case> {
+    let bytes = zstd::decode_all(packed).map_err(malformed)?;
+    let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let case = Case::new(Scope::Skeleton, words)
+        .ok()
+        .filter(|it| it.digest() == digest && !it.module().bodies().is_empty());
+    case.ok_or_else(|| malformed(io::Error::other("a stored skeleton is damaged")))
 }
 
 impl Store {

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::reproducer::Symptom;
-use super::{Error, Findings};
+use super::{Error, Findings, Found};
 use crate::backend::Form;
 use crate::case::{Case, Scope};
 use crate::corpus::Digest;
@@ -29,8 +29,9 @@ pub(super) fn confirm(
 ) -> Result<(), Error> {
     // A module's outcomes, or none if it cannot be tried.
     let mut known: BTreeMap<Digest, Vec<Outcome>> = BTreeMap::new();
-    for (bug, reproducer) in &mut findings.bugs {
-        let blamed = findings.blames.iter().filter(|(_, id)| *id == bug.id);
+    let mut skeletons = BTreeSet::new();
+    for Found { bug, reproducer, is_synthetic, .. } in &mut findings.bugs {
+        let blamed = findings.blames.iter().filter(|(_, id)| *id == bug.name.id);
         // The order of digests is as good as a random one.
         let modules = Vec::from_iter(
             BTreeSet::from_iter(blamed.map(|(key, _)| key.module)).into_iter().take(MAX_TRIED),
@@ -49,6 +50,8 @@ pub(super) fn confirm(
                 );
             }
         }
+        skeletons.extend(cases.iter().filter(|it| it.scope() == Scope::Skeleton).map(Case::digest));
+        *is_synthetic |= modules.iter().all(|digest| skeletons.contains(digest));
         match outcomes(subject, &cases) {
             Ok(outcomes) => known.extend(cases.iter().map(Case::digest).zip(outcomes)),
             Err(subject::Error::Interrupted) => return Ok(()),
@@ -63,6 +66,15 @@ pub(super) fn confirm(
         bug.confirmation = Some(confirmation);
     }
     Ok(())
+}
+
+/// That of the case as it is, or for a structurizer in this process, of its worst function.
+pub(super) fn worst_outcome(subject: &dyn Subject, case: &Case) -> Result<Outcome, subject::Error> {
+    let outcomes = match subject.identity() {
+        Some(_) => subject.judge(&[case])?,
+        None => outcomes(subject, std::slice::from_ref(case))?.concat(),
+    };
+    Ok(outcomes.into_iter().max_by_key(|it| it.status.rank()).unwrap_or_else(Outcome::ok))
 }
 
 /// A tool has one for each module, and a structurizer in this process one for each function.
@@ -88,6 +100,6 @@ fn fails_alike(of_skeleton: &Outcome, of_module: &Outcome) -> bool {
                 .map(|it| it.map(signature::of_message));
             detail == note
         }
-        _ => Symptom::of(of_skeleton) == Symptom::of(of_module),
+        _ => Symptom::of(of_skeleton).is_some_and(|symptom| symptom.resembles(of_module)),
     }
 }

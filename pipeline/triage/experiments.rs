@@ -1,9 +1,14 @@
-//! What has been tried on one structurizer, and what that shows of a bug's cause.
+//! Runs a structurizer on cases that no sweep gave it, and keeps what they show as evidence.
+
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cause::Cause;
+use super::evidence::{Evidence, Source};
+use super::reproducer::Symptom;
 use super::traits::Traits;
 use crate::case::Case;
 use crate::corpus::Digest;
@@ -16,70 +21,126 @@ use crate::subject::{self, Error, Subject};
 const GENERATED: usize = 2000;
 const TRIES_PER_CAUSE: usize = 12;
 
+#[derive(Clone)]
+pub(super) struct Trial {
+    pub(super) outcome: Outcome,
+    /// Of a case that fails, if there is a base.
+    pub(super) in_base: Option<Status>,
+}
+
+impl Trial {
+    /// Whether the base is known to do no better.
+    pub(super) fn is_old(&self) -> bool {
+        self.in_base.is_some_and(|status| status.rank() >= self.outcome.status.rank())
+    }
+}
+
 pub(crate) struct Experiments<'a> {
     pub(super) subject: &'a dyn Subject,
-    outcomes: FxHashMap<Digest, Outcome>,
-    /// Of the skeletons that are known to pass, in the run or here.
-    pub(super) passing: FxHashSet<Traits>,
+    /// The structurizer that the failures regressed from.
+    pub(super) base: Option<&'a dyn Subject>,
+    pub(super) evidence: Evidence,
+    trials: FxHashMap<Digest, Trial>,
+    /// What idle jobs have tried ahead may bear on no result, or that would depend on their number.
+    consulted: FxHashSet<Digest>,
+    in_evidence: FxHashSet<Digest>,
     /// The plainest first. Empty until a cause needs them.
     generated: Vec<(Case, Traits)>,
 }
 
 impl<'a> Experiments<'a> {
-    pub(crate) fn new(subject: &'a dyn Subject) -> Self {
-        let (outcomes, passing) = Default::default();
-        Self { subject, outcomes, passing, generated: Vec::new() }
+    pub(crate) fn new(subject: &'a dyn Subject, base: Option<&'a dyn Subject>) -> Self {
+        let (evidence, trials, consulted, in_evidence, generated) = Default::default();
+        Self { subject, base, evidence, trials, consulted, in_evidence, generated }
     }
 
-    pub(super) fn outcome(&self, case: &Case) -> Option<&Outcome> {
-        self.outcomes.get(&case.digest())
+    /// In processes of its own, and twice if it crashes.
+    pub(super) fn judge(&self, case: &Case) -> Result<Trial, Error> {
+        let outcome = self.subject.judge(&[case])?.remove(0);
+        let base = self.base.filter(|_| !outcome.status.passes());
+        let in_base = base.map(|base| base.judge(&[case])).transpose()?.map(|it| it[0].status);
+        Ok(Trial { outcome, in_base })
     }
 
-    /// Tries those that are new, on all jobs.
+    /// Tries those that are new, on all jobs, none of which takes more than `most` at once.
     pub(super) fn screen<'c>(
         &mut self,
-        cases: impl Iterator<Item = (&'c Case, Traits)>,
+        cases: impl IntoIterator<Item = &'c Case>,
+        most: usize,
     ) -> Result<(), Error> {
-        let (cases, all_traits): (Vec<&Case>, Vec<Traits>) =
-            cases.filter(|(case, _)| self.outcome(case).is_none()).unzip();
-        let outcomes = subject::screen_in_parallel(self.subject, &cases, usize::MAX)?;
-        for ((case, traits), outcome) in cases.into_iter().zip(all_traits).zip(outcomes) {
-            // One that was to be run, and could not be, may well have been miscompiled.
-            let is_unrun = outcome.status == Status::Accepted && outcome.coverage.is_some();
-            self.passing.extend((outcome.status.passes() && !is_unrun).then_some(traits));
-            self.outcomes.insert(case.digest(), outcome);
+        let cases = Vec::from_iter(
+            cases.into_iter().filter(|case| !self.trials.contains_key(&case.digest())),
+        );
+        let outcomes = subject::screen_in_parallel(self.subject, &cases, most)?;
+        let failing = cases.iter().zip(&outcomes).filter(|(_, it)| !it.status.passes());
+        let failing = Vec::from_iter(failing.map(|(&case, _)| case));
+        let in_base = self.base.map(|base| subject::screen_in_parallel(base, &failing, most));
+        let mut in_base = in_base.transpose()?.into_iter().flatten();
+        for (case, outcome) in cases.into_iter().zip(outcomes) {
+            let in_base = if outcome.status.passes() { None } else { in_base.next() };
+            self.trials
+                .insert(case.digest(), Trial { outcome, in_base: in_base.map(|it| it.status) });
         }
         Ok(())
     }
 
-    /// Whether a skeleton that has all of this is known to pass.
-    pub(super) fn refutes(&self, cause: &Traits) -> bool {
-        self.passing.iter().any(|traits| traits.has_all(cause))
-    }
-
-    /// The motifs of `traits`, or else all of it, if nothing that has that much passes.
-    pub(super) fn cause_in(&mut self, traits: Traits) -> Result<Option<Traits>, Error> {
-        for cause in [Traits::of_motifs(traits.motifs), traits] {
-            if self.withstands(&cause)? {
-                return Ok(Some(cause));
-            }
+    /// The trial of a screened case, which with its traits becomes evidence.
+    pub(super) fn consult(
+        &mut self,
+        case: &Case,
+        traits: Option<impl FnOnce() -> Traits>,
+        source: Source,
+    ) -> &Trial {
+        self.consulted.insert(case.digest());
+        let trial = &self.trials[&case.digest()];
+        // One that was to be run, and could not be, may well have been miscompiled.
+        let is_unrun = trial.outcome.status == Status::Accepted && trial.outcome.coverage.is_some();
+        if let Some(traits) = traits.filter(|_| !is_unrun && !trial.is_old()) {
+            self.add_evidence(case.digest(), traits, Symptom::of(&trial.outcome).as_ref(), source);
         }
-        Ok(None)
+        &self.trials[&case.digest()]
     }
 
-    /// A dump may lack the skeleton that would pass, so generated ones are tried too.
-    fn withstands(&mut self, cause: &Traits) -> Result<bool, Error> {
-        if self.generated.is_empty() && !self.refutes(cause) {
+    /// Whether a case is known to be of no use.
+    pub(super) fn has_ruled_out(&self, case: &Case, is_of_use: impl Fn(&Trial) -> bool) -> bool {
+        self.consulted.contains(&case.digest()) && !is_of_use(&self.trials[&case.digest()])
+    }
+
+    /// Each case counts once.
+    pub(super) fn add_evidence(
+        &mut self,
+        case: Digest,
+        traits: impl FnOnce() -> Traits,
+        symptom: Option<&Symptom>,
+        source: Source,
+    ) {
+        if self.in_evidence.insert(case) {
+            self.evidence.add(traits(), symptom, source);
+        }
+    }
+
+    /// Tries some generated skeletons that have each of these causes. Returns whether any was new.
+    pub(super) fn challenge(&mut self, causes: &[Cause]) -> Result<bool, Error> {
+        if self.generated.is_empty() {
             self.generated = generated(self.subject.identity().map(|tool| &tool.left_out));
         }
-        let fitting = self.generated.iter().filter(|(_, traits)| traits.has_all(cause));
-        let fitting = Vec::from_iter(fitting.take(TRIES_PER_CAUSE).cloned());
-        for round in fitting.chunks(self.subject.batch_size() * rayon::current_num_threads()) {
-            if !self.refutes(cause) {
-                self.screen(round.iter().map(|(case, traits)| (case, *traits)))?;
+        let mut new = BTreeMap::new();
+        for cause in causes {
+            let fitting = self.generated.iter().filter(|(_, traits)| cause.holds_in(traits));
+            for (case, traits) in fitting.take(TRIES_PER_CAUSE) {
+                if !self.consulted.contains(&case.digest())
+                    && !self.in_evidence.contains(&case.digest())
+                {
+                    new.insert(case.digest(), (case.clone(), traits.clone()));
+                }
             }
         }
-        Ok(!self.refutes(cause))
+        self.screen(new.values().map(|(case, _)| case), usize::MAX)?;
+        let has_new = !new.is_empty();
+        for (case, traits) in new.into_values() {
+            self.consult(&case, Some(|| traits), Source::Independent);
+        }
+        Ok(has_new)
     }
 }
 
@@ -88,10 +149,10 @@ fn generated(left_out: Option<&Kinds>) -> Vec<(Case, Traits)> {
     let usable = |it: &_| left_out.is_none_or(|gone| gone.is_disjoint(it));
     let described = skeletons.par_iter().filter(|it| usable(&it.kinds())).map(|skeleton| {
         let case = Case::of_skeleton(skeleton);
-        let traits = case.with_function(|it| Traits::new(it, skeleton.motifs(it)));
+        let traits = Traits::of(&case);
         (case, traits)
     });
     let mut all: Vec<_> = described.collect();
-    all.sort_by_key(|(_, traits)| traits.intricacy());
+    all.sort_by_key(|(_, traits)| (traits.motifs().len(), traits.block_count()));
     all
 }

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op};
 
-use super::reproducer::Reproducer;
 use crate::case::Case;
 use crate::spirv::{Instruction, Meaning, Module};
 
 /// The least telling first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Feature {
     Decoration(String),
     Operation(String),
@@ -40,16 +39,13 @@ pub(super) fn of(case: &Case) -> Features {
     features
 }
 
-/// A reduction leaves all requirements, so only one that the failure names counts.
-pub(super) fn of_reproducer(reproducer: &Reproducer) -> Features {
-    let (detail, mut features) =
-        (reproducer.outcome.detail().unwrap_or_default(), of(&reproducer.case));
+/// A reduction leaves all requirements, so only one that the failure's detail names counts.
+pub(super) fn drop_idle_requirements(features: &mut Features, detail: &str) {
     features.retain(|it| !matches!(it, Feature::Requirement(name) if !detail.contains(name)));
-    features
 }
 
 /// Those that nearly every module needs to show anything say nothing.
-fn operation(module: &Module, instruction: Instruction) -> Option<Feature> {
+pub(super) fn operation(module: &Module, instruction: Instruction) -> Option<Feature> {
     use Op::*;
     let mut name = instruction.name();
     match instruction.op() {

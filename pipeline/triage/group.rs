@@ -1,109 +1,188 @@
-//! Which failures are one bug.
+//! Which reproducers are one bug.
+//!
+//! Two with one symptom are, if one cause that predicts well holds in both. Where the evidence shows
+//! no such cause, they are if they have the same lead.
 
+use super::cause::Cause;
+use super::diagnosis::Diagnosis;
+use super::evidence::Evidence;
 use super::experiments::Experiments;
+use super::failure::Failure;
 use super::reduce::Reduced;
 use super::reproducer::Symptom;
-use super::traits::Traits;
-use crate::corpus::Digest;
-use crate::outcome::Status;
-use crate::store::Failing;
+use crate::case::Scope;
 use crate::subject::Error;
 
-/// The functions that have one skeleton and one symptom.
-pub(super) struct Failure {
-    pub(super) skeleton: Digest,
-    pub(super) symptom: Symptom,
-    pub(super) traits: Traits,
-    pub(super) functions: Vec<Failing>,
-}
+/// A cause that predicts poorly explains no failure until so many reductions have ended in it.
+const REDUCTIONS_OF_A_DOUBTFUL_CAUSE: usize = 3;
+/// A cause that predicts so well takes in any reproducer that has it.
+const GOOD_PRECISION: f64 = 0.75;
+/// The lead that two groups share has to say this much of what each one's own does.
+const LEAST_GAIN_KEPT: f64 = 0.5;
 
 /// One bug.
 pub(super) struct Group {
-    pub(super) reduced: Reduced,
-    /// What each reduction of its failures has.
-    shared: Traits,
-    /// `None` if a skeleton with all of that passes.
-    pub(super) cause: Option<Traits>,
-    /// The reproducer comes from the first.
+    /// The reductions of the run's failures that ended in it.
+    pub(super) forms: Vec<Reduced>,
+    /// Its position among the known bugs, with that one's reproducer, reduced.
+    pub(super) known: Option<(usize, Reduced)>,
+    pub(super) diagnosis: Diagnosis,
     pub(super) failures: Vec<Failure>,
 }
 
-#[derive(Default)]
-pub(super) struct Groups(pub(super) Vec<Group>);
-
-impl Groups {
-    /// Gives the failure back unless it has a known bug's symptom and cause.
-    pub(super) fn explain(&mut self, failure: Failure) -> Option<Failure> {
-        let explains = |group: &&mut Group| {
-            group.failures[0].symptom == failure.symptom
-                && group.cause.is_some_and(|cause| failure.traits.has_all(&cause))
+impl Group {
+    pub(super) fn new(
+        reduced: Reduced,
+        known: Option<usize>,
+        experiments: &mut Experiments,
+    ) -> Result<Self, Error> {
+        let (forms, known) = match known {
+            Some(known) => (Vec::new(), Some((known, reduced))),
+            None => (vec![reduced], None),
         };
-        let Some(group) = self.0.iter_mut().find(explains) else { return Some(failure) };
-        group.failures.push(failure);
-        None
+        let mut group =
+            Self { forms, known, diagnosis: Diagnosis::default(), failures: Vec::new() };
+        group.reconsider(experiments)?;
+        Ok(group)
     }
 
-    /// Adds a reduced failure to its bug, or as a new one. Returns the failures that were put down
-    /// to a cause which has now turned out to be none.
-    pub(super) fn file(
-        &mut self,
-        reduced: Reduced,
-        failure: Failure,
-        experiments: &mut Experiments,
-    ) -> Result<Vec<Failure>, Error> {
-        self.join(reduced, failure, experiments)?;
-        let mut doubted = Vec::new();
-        let is_refuted = |group: &Group, experiments: &Experiments| {
-            group.cause.is_some_and(|it| experiments.refutes(&it))
-        };
-        while let Some(group) = self.0.iter_mut().find(|group| is_refuted(group, experiments)) {
-            group.shared = group.reduced.traits;
-            group.cause = cause_in(group.shared, experiments)?;
-            doubted.extend(group.failures.drain(1..));
-        }
-        Ok(doubted)
+    fn examples(&self) -> impl Iterator<Item = &Reduced> {
+        self.forms.iter().chain(self.known.iter().map(|(_, reduced)| reduced))
     }
 
-    fn join(
-        &mut self,
-        reduced: Reduced,
-        failure: Failure,
-        experiments: &mut Experiments,
-    ) -> Result<(), Error> {
-        // What varies from run to run cannot be reduced, so only its symptom tells it apart.
-        let is_flaky = reduced.reproducer.outcome.status == Status::Flaky;
-        let mut kin = Vec::from_iter(
-            self.0.iter_mut().filter(|it| it.failures[0].symptom == failure.symptom),
-        );
-        if let Some(group) =
-            kin.iter_mut().find(|it| is_flaky || it.reduced.census == reduced.census)
-        {
-            group.failures.push(failure);
-            return Ok(());
+    fn first(&self) -> &Reduced {
+        self.examples().next().expect("a group starts with a reproducer")
+    }
+
+    fn symptom(&self) -> Symptom {
+        self.first().symptom.general()
+    }
+
+    /// Only its symptom tells such a bug from another.
+    pub(super) fn is_flaky(&self) -> bool {
+        self.first().is_flaky()
+    }
+
+    /// `None` if nothing predicts it.
+    pub(super) fn cause(&self) -> Option<&Cause> {
+        Some(&self.diagnosis.cause).filter(|cause| !cause.0.is_empty())
+    }
+
+    /// Its cause, if most cases that have that fail.
+    pub(super) fn likely_cause(&self) -> Option<&Cause> {
+        self.cause().filter(|_| self.diagnosis.fit.all.precision() >= 0.5)
+    }
+
+    /// Its cause or else its lead, if the failure has that and a repair is worth trying.
+    pub(super) fn suspicion(&self, failure: &Failure) -> Option<&Cause> {
+        let Diagnosis { cause, lead, .. } = &self.diagnosis;
+        let is_tried = self.is_flaky() || self.is_well_tried() && self.cause().is_some();
+        let cause = self.likely_cause().or(is_tried.then_some(cause));
+        let lead = lead.as_ref().filter(|_| self.is_well_tried()).map(|lead| &lead.cause);
+        let is_alike = self.forms.iter().any(|form| failure.symptom.covers(&form.symptom));
+        cause.into_iter().chain(lead).find(|it| is_alike && it.holds_in(failure.open_traits()))
+    }
+
+    /// Whether its cause may explain a failure that cannot be repaired, as no whole module can.
+    pub(super) fn explains_unrepaired(&self, failure: &Failure) -> bool {
+        let is_certain = self.diagnosis.fit.all.passing == 0 && !self.symptom().is_wrong_result();
+        let is_whole = self.first().reproducer.case.scope() == Scope::WholeModule;
+        let is_sure = self.is_flaky() || is_certain || is_whole && self.is_well_tried();
+        is_sure && self.diagnosis.cause.holds_in(failure.open_traits())
+    }
+
+    fn is_well_tried(&self) -> bool {
+        self.forms.len() >= REDUCTIONS_OF_A_DOUBTFUL_CAUSE
+    }
+
+    /// Seeks its cause, in all the evidence that there is now.
+    pub(super) fn reconsider(&mut self, experiments: &mut Experiments) -> Result<(), Error> {
+        self.diagnosis = Diagnosis::of(&Vec::from_iter(self.examples()), experiments)?;
+        if self.diagnosis.is_exact {
+            experiments.evidence.settle(&self.diagnosis.cause, &self.symptom());
         }
-        for group in kin {
-            let shared = group.shared.shared(&reduced.traits);
-            if let Some(cause) = cause_in(shared, experiments)? {
-                (group.shared, group.cause) = (shared, Some(cause));
-                let is_plainer = reduced.traits.intricacy() < group.reduced.traits.intricacy();
-                group.failures.insert(if is_plainer { 0 } else { group.failures.len() }, failure);
-                if is_plainer {
-                    group.reduced = reduced;
-                }
-                return Ok(());
-            }
-        }
-        let shared = reduced.traits;
-        let cause = if is_flaky { None } else { cause_in(shared, experiments)? };
-        self.0.push(Group { reduced, shared, cause, failures: vec![failure] });
         Ok(())
+    }
+
+    /// The diagnosis of both, if they are one bug.
+    pub(super) fn common_diagnosis(
+        &self,
+        other: &Self,
+        experiments: &mut Experiments,
+    ) -> Result<Option<Diagnosis>, Error> {
+        if !self.may_be(other) {
+            return Ok(None);
+        }
+        let common =
+            Diagnosis::of(&Vec::from_iter(self.examples().chain(other.examples())), experiments)?;
+        let both = [&self.diagnosis, &other.diagnosis];
+        let is_one = self.is_flaky()
+            || self.has_twin_in(other)
+            || self.explains(other)
+            || other.explains(self)
+            || have_one_cause(both, &common)
+            || have_one_lead(both, &common, &self.symptom(), &mut experiments.evidence);
+        Ok(is_one.then_some(common))
+    }
+
+    /// Whether a reproducer of each has the same traits.
+    pub(super) fn has_twin_in(&self, other: &Self) -> bool {
+        self.examples().any(|one| other.examples().any(|it| it.traits == one.traits))
+    }
+
+    /// Whether its cause predicts well, and all the other's reproducers have it. An exact cause
+    /// gives way only to another.
+    fn explains(&self, other: &Self) -> bool {
+        let Diagnosis { cause, fit, is_exact, .. } = &self.diagnosis;
+        let is_good = *is_exact
+            || fit.all.precision() >= GOOD_PRECISION
+                && (!other.diagnosis.is_exact || self.symptom().is_wrong_result());
+        is_good && self.cause().is_some() && other.examples().all(|it| cause.holds_in(&it.traits))
+    }
+
+    /// Whether both stop at one place in the tool's source, and neither has an exact cause to set
+    /// it apart. Their causes are then taken for ways to one fault.
+    pub(super) fn stops_with(&self, other: &Self) -> bool {
+        let is_vague = |group: &Self| !group.diagnosis.is_exact;
+        let is_at = |place| other.examples().any(|it| it.symptom.place() == Some(place));
+        let shares_place = self.examples().filter_map(|it| it.symptom.place()).any(is_at);
+        self.may_be(other) && shares_place && is_vague(self) && is_vague(other)
+    }
+
+    /// The user has said that two known bugs are two.
+    fn may_be(&self, other: &Self) -> bool {
+        self.symptom() == other.symptom() && (self.known.is_none() || other.known.is_none())
+    }
+
+    pub(super) fn absorb(&mut self, other: Self, diagnosis: Diagnosis) {
+        self.forms.extend(other.forms);
+        self.failures.extend(other.failures);
+        self.known = self.known.take().or(other.known);
+        self.diagnosis = diagnosis;
     }
 }
 
-/// After an interruption, a bug is kept without its cause.
-fn cause_in(traits: Traits, experiments: &mut Experiments) -> Result<Option<Traits>, Error> {
-    match experiments.cause_in(traits) {
-        Err(Error::Interrupted) => Ok(None),
-        other => other,
-    }
+fn have_one_cause([one, other]: [&Diagnosis; 2], common: &Diagnosis) -> bool {
+    // Some intricate cause may fit any two faults, so two exact ones give way only to one as plain.
+    let is_as_good = common.fit.independent.passing == 0
+        && common.cause.size() <= one.cause.size().max(other.cause.size());
+    let is_same = one.cause == other.cause && !one.cause.0.is_empty();
+    is_same || common.is_exact && (is_as_good || !one.is_exact || !other.is_exact)
+}
+
+fn have_one_lead(
+    both: [&Diagnosis; 2],
+    common: &Diagnosis,
+    symptom: &Symptom,
+    evidence: &mut Evidence,
+) -> bool {
+    // A refusal or a crash shows whenever it is there, so its exact cause is all of it.
+    let is_settled = !symptom.is_wrong_result() && both.iter().all(|own| own.is_exact);
+    let Some(lead) = common.lead.as_ref().filter(|_| !is_settled) else { return false };
+    both.iter().all(|own| {
+        let says_as_much =
+            own.lead.as_ref().is_none_or(|it| lead.gain >= LEAST_GAIN_KEPT * it.gain);
+        // What an exact cause does without is only scenery.
+        says_as_much && (!own.is_exact || evidence.implies(&own.cause, &lead.cause))
+    })
 }

@@ -1,25 +1,38 @@
 //! From many failures to the few bugs behind them, each with a small reproducer.
+//!
+//! The smallest failure that no bug explains is reduced. Of all that its reproducer has, the cause
+//! is what best tells failing cases from passing ones. Another failure with that cause has the same
+//! bug if a repair confirms it: with the cause taken out, the failure is gone.
 
+mod cause;
 mod confirm;
+mod detail;
+mod diagnosis;
+mod evidence;
 mod experiments;
+mod failure;
 mod features;
 mod group;
-mod modules;
-mod plan;
+pub(crate) mod known;
+mod marks;
+mod phrase;
+mod predict;
 mod rank;
 mod reduce;
-mod reduce_module;
+mod repair;
 mod reproducer;
-mod skeletons;
+mod sort;
 mod title;
 mod traits;
 
 pub(crate) use experiments::Experiments;
-pub(crate) use reduce_module::reduce_module;
 pub(crate) use reproducer::Reproducer;
 
+use self::known::Known;
+use self::sort::Sorter;
+use crate::outcome::Outcome;
 use crate::replay::StoredRun;
-use crate::store::{self, Bug, BugId, Failing, FunctionKey};
+use crate::store::{self, Bug, BugId, Failing, FunctionKey, KnownBug, Mark};
 use crate::subject::{self, Subject};
 
 #[derive(Debug, thiserror::Error)]
@@ -30,20 +43,50 @@ pub(crate) enum Error {
     Tool(#[from] subject::Error),
 }
 
+/// What to triage.
+pub(crate) struct Task<'a> {
+    pub(crate) stored: &'a StoredRun,
+    pub(crate) subject: &'a dyn Subject,
+    /// Of the run.
+    pub(crate) failing: Vec<Failing>,
+    /// The structurizer that those regressed from, if it can be run.
+    pub(crate) base: Option<&'a dyn Subject>,
+    /// `None` if the user has no folder of known bugs.
+    pub(crate) known: Option<&'a [Known]>,
+}
+
+/// One bug, with all that its folder is made from.
+pub(crate) struct Found {
+    pub(crate) bug: Bug,
+    pub(crate) reproducer: Reproducer,
+    /// In words. `None` if nothing predicts the failure.
+    pub(crate) cause: Option<String>,
+    pub(crate) marks: Vec<Mark>,
+    /// What the base makes of the reproducer.
+    pub(crate) in_base: Option<Outcome>,
+    pub(crate) modules: usize,
+    /// Whether those were skeletons already, as generated ones are.
+    pub(crate) is_synthetic: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Findings {
     /// The worst first.
-    pub(crate) bugs: Vec<(Bug, Reproducer)>,
+    pub(crate) bugs: Vec<Found>,
     pub(crate) blames: Vec<(FunctionKey, BugId)>,
-    /// How many bugs have a cause that no motif names, and so may be one fault in several forms.
-    pub(crate) without_cause: usize,
-    /// How many failures have no bug, for each reason.
+    pub(crate) known: Vec<KnownBug>,
+    pub(crate) unexplained: Unexplained,
+    /// Whether any reduction ran to its end.
+    pub(crate) has_whole_bug: bool,
+}
+
+/// How many failures have no bug, for each reason.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Unexplained {
     pub(crate) without_case: usize,
     pub(crate) not_reproduced: usize,
     /// Those that an interruption left.
     pub(crate) not_reached: usize,
-    /// Whether any reduction ran to its end.
-    pub(crate) has_whole_bug: bool,
 }
 
 /// How far a triage has come.
@@ -55,17 +98,15 @@ pub(crate) struct Progress {
     pub(crate) size: usize,
 }
 
-/// `failing` are of the run. If the user interrupts, what was found until then is returned.
-pub(crate) fn triage(
-    stored: &StoredRun,
-    subject: &dyn Subject,
-    failing: Vec<Failing>,
-    progress: &dyn Fn(Progress),
-) -> Result<Findings, Error> {
-    if stored.run.whole_modules {
-        return modules::triage(stored, subject, failing, progress);
+/// If the user interrupts, what was found until then is returned.
+pub(crate) fn triage(task: Task, progress: &dyn Fn(Progress)) -> Result<Findings, Error> {
+    let Task { stored, subject, failing, base, known } = task;
+    let mut sorter = Sorter::new(stored, Experiments::new(subject, base), failing, progress)?;
+    let states = sorter.recall(known.unwrap_or_default())?;
+    sorter.sort()?;
+    let mut findings = rank::rank(sorter, known.map(|known| (known, states)))?;
+    if !stored.run.whole_modules {
+        confirm::confirm(stored, subject, &mut findings)?;
     }
-    let mut findings = skeletons::triage(&stored.store, stored.run.id, subject, failing, progress)?;
-    confirm::confirm(stored, subject, &mut findings)?;
     Ok(findings)
 }

@@ -1,54 +1,113 @@
-//! Orders bugs by harm, then by games and functions, and counts what fixing each would gain.
+//! Describes each bug, and orders them by harm, then by games and functions.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::experiments::Experiments;
 use super::group::Group;
-use super::{Findings, Reproducer, title};
-use crate::store::{Bug, BugId, FunctionKey};
+use super::known::Known;
+use super::reduce::Reduced;
+use super::sort::Sorter;
+use super::{Findings, Found, marks, phrase, title};
+use crate::case::Scope;
+use crate::store::{Bug, BugId, BugName, KnownBug, KnownState, Novelty};
+use crate::subject::Error;
 
-pub(super) fn rank(groups: Vec<Group>, experiments: &Experiments, findings: &mut Findings) {
-    findings.without_cause = groups.iter().filter(|group| group.cause.is_none()).count();
-    let bugs = Vec::from_iter((0..groups.len()).map(|at| describe(&groups, at, experiments)));
-    let blamed = bugs.into_iter().zip(groups).map(|(bug, group)| {
-        let functions = group.failures.iter().flat_map(|it| &it.functions);
-        (bug, group.reduced.reproducer, functions.map(|it| it.key).collect())
+/// `known` are the known bugs, with the states of their reproducers.
+pub(super) fn rank(
+    sorter: Sorter,
+    known: Option<(&[Known], Vec<KnownState>)>,
+) -> Result<Findings, Error> {
+    let Sorter { mut groups, mut experiments, unexplained, has_whole_bug, .. } = sorter;
+    groups.retain(|group| !group.failures.is_empty());
+    let mut findings = Findings { unexplained, has_whole_bug, ..Findings::default() };
+    let mut bugs = Vec::new();
+    for group in &groups {
+        let mut found = describe(group, &groups, &mut experiments)?;
+        if let Some((known, _)) = &known {
+            let own = group.known.as_ref().map(|&(at, _)| &known[at]);
+            let name = &mut found.bug.name;
+            name.novelty = Some(own.map_or(Novelty::New, |it| Novelty::Known(it.name.clone())));
+            name.title = own.and_then(|it| it.notes.title.clone()).unwrap_or(name.title.clone());
+        }
+        bugs.push((found, group));
+    }
+    bugs.sort_by_key(|(Found { bug, .. }, _)| {
+        Reverse((bug.status.rank(), bug.games, bug.functions))
     });
-    number(blamed.collect(), findings);
+
+    tell_apart(Vec::from_iter(bugs.iter_mut().map(|(found, _)| found)));
+    for (id, (mut found, group)) in (1..).map(BugId).zip(bugs) {
+        found.bug.name.id = id;
+        let functions = group.failures.iter().flat_map(|failure| &failure.functions);
+        findings.blames.extend(functions.map(|function| (function.key, id)));
+        findings.bugs.push(found);
+    }
+    for (at, (bug, state)) in
+        known.into_iter().flat_map(|(all, states)| all.iter().zip(states)).enumerate()
+    {
+        let is_met = groups.iter().any(|group| group.known.as_ref().is_some_and(|it| it.0 == at));
+        findings.known.push(KnownBug {
+            name: bug.name.clone(),
+            state: if is_met { KnownState::Met } else { state },
+            title: bug.notes.title.clone(),
+            link: bug.notes.link.clone(),
+        });
+    }
+    Ok(findings)
 }
 
-/// Each bug comes with what it is blamed for.
-pub(super) fn number(mut bugs: Vec<(Bug, Reproducer, Vec<FunctionKey>)>, findings: &mut Findings) {
-    bugs.sort_by_key(|(bug, ..)| Reverse((bug.status.rank(), bug.games, bug.functions)));
-    for (id, (bug, reproducer, keys)) in (1..).map(BugId).zip(bugs) {
-        findings.blames.extend(keys.into_iter().map(|key| (key, id)));
-        findings.bugs.push((Bug { id, ..bug }, reproducer));
+/// Gives each bug a title of its own.
+fn tell_apart(mut bugs: Vec<&mut Found>) {
+    bugs.sort_by(|one, other| one.bug.name.title.cmp(&other.bug.name.title));
+    let alike = bugs.chunk_by_mut(|one, other| one.bug.name.title == other.bug.name.title);
+    for alike in alike.filter(|alike| alike.len() > 1) {
+        let particulars =
+            Vec::from_iter(alike.iter().map(|it| title::particulars(&it.reproducer.outcome)));
+        let are_distinct = BTreeSet::from_iter(&particulars).len() == alike.len();
+        for (at, (found, own)) in alike.iter_mut().zip(particulars).enumerate() {
+            let own = if are_distinct { own } else { format!("form {}", at + 1) };
+            found.bug.name.title += &format!(", {own}");
+        }
     }
 }
 
-pub(super) fn signature(reproducer: &Reproducer) -> String {
-    reproducer.outcome.failure.as_ref().map(|it| it.signature().to_owned()).unwrap_or_default()
-}
+fn describe(group: &Group, all: &[Group], experiments: &mut Experiments) -> Result<Found, Error> {
+    let intricacy = |form: &&Reduced| {
+        let alike = group.failures.iter().filter(|failure| failure.symptom == form.symptom).count();
+        let lacks_cause = !group.diagnosis.cause.holds_in(&form.traits);
+        (lacks_cause, form.traits.motifs().len(), Reverse(alike), form.reproducer.instructions())
+    };
+    let plainest = group.forms.iter().min_by_key(intricacy).expect("a failure came by a reduction");
+    let reproducer = experiments.shorten(plainest, &group.diagnosis.cause)?;
+    let in_base = match experiments.base.map(|base| base.judge(&[&reproducer.case])) {
+        None | Some(Err(Error::Interrupted)) => None,
+        Some(outcomes) => outcomes?.pop(),
+    };
 
-fn describe(groups: &[Group], at: usize, experiments: &Experiments) -> Bug {
-    let Group { reduced, failures, cause, .. } = &groups[at];
-    let reproducer = &reduced.reproducer;
     // A function shows only its first failure, so the cause of any other bug may lie behind it.
-    let causes = groups.iter().filter_map(|group| group.cause);
-    let causes = Vec::from_iter(causes.filter(|cause| !reduced.traits.has_all(cause)));
-    let alone = failures.iter().filter(|it| !causes.iter().any(|cause| it.traits.has_all(cause)));
-    let functions = || failures.iter().flat_map(|failure| &failure.functions);
-    Bug {
-        id: BugId(0),
-        title: title::of_skeleton(reduced, *cause, experiments),
-        status: reproducer.outcome.status,
-        signature: signature(reproducer),
-        motifs: reduced.traits.motifs,
+    let others = Vec::from_iter(
+        all.iter().filter_map(Group::likely_cause).filter(|it| !it.holds_in(&plainest.traits)),
+    );
+    let alone =
+        group.failures.iter().filter(|it| !others.iter().any(|other| other.holds_in(&it.traits)));
+    let functions = || group.failures.iter().flat_map(|failure| &failure.functions);
+    let is_synthetic = reproducer.case.scope() == Scope::Skeleton
+        && functions().all(|function| function.skeleton == Some(function.key.module));
+    let (cause, outcome) = (phrase::of_cause(&group.diagnosis.cause), &reproducer.outcome);
+    let bug = Bug {
+        name: BugName { id: BugId(0), title: title::of(cause.as_deref(), outcome), novelty: None },
+        status: outcome.status,
+        signature: outcome.failure.as_ref().map(|it| it.signature().to_owned()).unwrap_or_default(),
+        motifs: plainest.traits.motifs(),
         functions: functions().count() as u32,
         games: BTreeSet::from_iter(functions().flat_map(|function| &function.games)).len() as u32,
-        blocks: reproducer.blocks,
+        blocks: reproducer.blocks(),
         would_pass: alone.map(|failure| failure.functions.len() as u32).sum(),
         confirmation: None,
-    }
+        filed: None,
+    };
+    let marks = marks::of(&reproducer.case, &group.diagnosis.cause);
+    let modules = BTreeSet::from_iter(functions().map(|function| function.key.module)).len();
+    Ok(Found { bug, reproducer, cause, marks, in_base, modules, is_synthetic })
 }

@@ -1,114 +1,76 @@
 //! Names a bug in plain words: its cause, and then its symptom.
 
-use strum::VariantArray;
-
-use super::Reproducer;
-use super::experiments::Experiments;
-use super::features::Features;
-use super::reduce::Reduced;
-use super::traits::{Measure, Traits};
+use super::reproducer::{Symptom, longest_clause};
+use crate::check::OTHER_BEHAVIOUR;
 use crate::outcome::{Category, Outcome, Status};
-use crate::plural::counted;
-use crate::signature::one_line;
-use crate::skeleton::{Motif, Motifs};
 
-const MAX_PHRASES: usize = 3;
-const MAX_SYMPTOM_CHARS: usize = 60;
+const MAX_MESSAGE_CHARS: usize = 70;
 
-pub(super) fn of_skeleton(
-    Reduced { reproducer, traits, .. }: &Reduced,
-    cause: Option<Traits>,
-    experiments: &Experiments,
-) -> String {
-    let (phrases, size) = match cause {
-        Some(cause) => (essentials(cause, experiments), String::new()),
-        None => {
-            let phrases = telling(traits.motifs).into_iter().map(Motif::phrase);
-            (phrases.collect(), format!(", in {}", counted(reproducer.blocks.into(), "block")))
-        }
-    };
-    let cause = listed(&phrases).unwrap_or_else(|| "straight-line code".to_owned());
-    format!("{cause}{size}: {}", symptom(&reproducer.outcome))
+pub(super) fn of(cause: Option<&str>, outcome: &Outcome) -> String {
+    let symptom = symptom(outcome);
+    cause.map_or(symptom.clone(), |cause| format!("{cause}: {symptom}"))
 }
 
-pub(super) fn of_module(reproducer: &Reproducer, features: &Features) -> String {
-    let (symptom, size) =
-        (symptom(&reproducer.outcome), counted(reproducer.instructions(), "instruction"));
-    match listed(&Vec::from_iter(features.iter().map(|it| one_line(it.name())))) {
-        Some(cause) => format!("{cause}, in {size}: {symptom}"),
-        None => format!("{symptom}, in {size}"),
+/// What may tell two bugs with one title apart.
+pub(super) fn particulars(outcome: &Outcome) -> String {
+    let signature = outcome.failure.as_ref().map_or("", |failure| failure.signature());
+    match Symptom::of(outcome).as_ref().and_then(Symptom::place) {
+        Some(place) => format!("at {place}"),
+        None => cut(signature.split_once(": ").map_or(signature, |(_, message)| message)),
     }
-}
-
-/// The last few, which are the most telling.
-fn listed(phrases: &[String]) -> Option<String> {
-    match &phrases[phrases.len().saturating_sub(MAX_PHRASES)..] {
-        [] => None,
-        [only] => Some(only.clone()),
-        [others @ .., last] => Some(format!("{} and {last}", others.join(", "))),
-    }
-}
-
-/// Leaves out, the most general first, what the rest of the cause tells without it.
-fn essentials(mut cause: Traits, experiments: &Experiments) -> Vec<String> {
-    let mut counts = Vec::new();
-    for &measure in Measure::VARIANTS {
-        let (count, rest) = (cause.count(measure), cause.with(measure, 0));
-        if count <= measure.trivial() || !experiments.refutes(&rest) {
-            cause = rest;
-        } else {
-            counts.push(measure.phrase(count));
-        }
-    }
-    let mut motifs = telling(cause.motifs);
-    for motif in motifs.clone() {
-        let mut rest = cause;
-        rest.motifs = motifs.iter().copied().filter(|&other| other != motif).collect();
-        if motifs.len() + counts.len() > 1 && !experiments.refutes(&rest) {
-            motifs.retain(|&other| other != motif);
-        }
-    }
-    motifs.into_iter().map(Motif::phrase).chain(counts).collect()
-}
-
-/// Without the constructs that the rest speak of anyway.
-fn telling(motifs: Motifs) -> Vec<Motif> {
-    let is_implied = |motif: &Motif| {
-        let &Motif::Has(construct) = motif else { return false };
-        motifs.iter().any(|other| match other {
-            Motif::Nested(inner, outer) => construct == inner || construct == outer,
-            Motif::From(_, own) | Motif::MergePhi(own) => construct == own,
-            _ => false,
-        })
-    };
-    motifs.iter().filter(|motif| !is_implied(motif)).collect()
 }
 
 fn symptom(outcome: &Outcome) -> String {
     let Some(failure) = &outcome.failure else { return String::new() };
     let (category, signature) = (failure.category.as_str(), failure.signature());
-    let words = match (outcome.status, signature.split_once(" < ")) {
+    match (outcome.status, signature.split_once(" < ")) {
         (Status::Crashed, Some((frame, _))) => {
             format!("crash in {}", frame.rsplit("::").next().unwrap_or(frame))
         }
-        // The place in the tool's source would leave no room for the message.
-        (Status::Crashed, None) => match signature.split_once(": ") {
-            Some((place, message)) if !place.contains(' ') => format!("crash ({message})"),
-            _ => format!("crash ({signature})"),
-        },
+        (Status::Crashed, None) => format!("crash ({})", gist(signature)),
         (Status::Timeout, _) => "hang".to_owned(),
-        _ if failure.category == Category::WrongBehaviour => "wrong result".to_owned(),
+        _ if failure.category == Category::WrongBehaviour => match signature {
+            OTHER_BEHAVIOUR | "wrong-behaviour" => "wrong result".to_owned(),
+            _ => format!("wrong result ({signature})"),
+        },
         _ if failure.category == Category::InvalidOutput => match signature.split_once(": ") {
             Some((rule, _)) => format!("invalid output ({})", rule.replace('-', " ")),
             None => "invalid output".to_owned(),
         },
-        _ if category == "write-back-refused" => "output that does not compile".to_owned(),
-        _ => category.replace('-', " "),
-    };
-    match words.char_indices().nth(MAX_SYMPTOM_CHARS) {
+        _ if category == "write-back-refused" => {
+            let message = longest_clause(signature);
+            format!("output that does not compile ({})", cut(message))
+        }
+        _ => cut(&category.replace('-', " ")),
+    }
+}
+
+/// A crash's message without its place in the tool's source, and without the words that any panic
+/// or assertion starts with.
+fn gist(signature: &str) -> String {
+    const OPENINGS: [&str; 5] = [
+        "internal error: ",
+        "entered unreachable code: ",
+        "not implemented: ",
+        "assertion failed: ",
+        "called ",
+    ];
+    let mut message = signature.strip_prefix("write_back: ").unwrap_or(signature);
+    if let Some((_, rest)) = message.split_once(": ").filter(|(place, _)| !place.contains(' ')) {
+        message = rest;
+    }
+    for opening in OPENINGS {
+        message = message.strip_prefix(opening).unwrap_or(message);
+    }
+    cut(message)
+}
+
+/// At the end of a word.
+fn cut(words: &str) -> String {
+    match words.char_indices().nth(MAX_MESSAGE_CHARS) {
         Some((end, _)) => {
             format!("{}…", words[..end].rsplit_once(' ').map_or(&words[..end], |it| it.0))
         }
-        None => words,
+        None => words.to_owned(),
     }
 }

@@ -1,141 +1,170 @@
-//! What a bug's cause is told by: a skeleton's motifs, and how much it has of a few things.
+//! All that a cause can be told by: what each block has, and a whole module's features.
 
-use rspirv::spirv::Op;
+use std::collections::BTreeMap;
+
 use strum::VariantArray;
 
+use super::detail::{Detail, Measure, Survey};
+use super::features::{self, Features};
+use crate::case::{Case, Scope};
 use crate::flow::Function;
 use crate::index::IndexVec;
-use crate::skeleton::Motifs;
-use crate::spirv::{Merge, Terminator};
+use crate::skeleton::{Motif, Motifs, Skeleton};
+use crate::spirv::Block;
 
-/// The least telling first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
-pub(super) enum Measure {
-    Blocks,
-    WaysIn,
-    Ends,
-    Variables,
-    Phis,
-    Ifs,
-    Switches,
-    Loops,
-    Depth,
-    LoopDepth,
-    PhisInBlock,
-    PhiInputs,
-    Cases,
+/// One thing that a block has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Property {
+    Motif(Motif),
+    Detail(Detail),
+    AtLeast(Measure, u16),
 }
 
-impl Measure {
-    pub(super) fn phrase(self, count: u32) -> String {
+impl Property {
+    /// Whether most functions lack it, so that it can name a bug.
+    pub(super) fn is_unusual(self) -> bool {
+        use Detail::*;
         match self {
-            Self::Blocks => format!("{count} blocks"),
-            Self::WaysIn => format!("{count} edges into one block"),
-            Self::Ends => format!("{count} ends"),
-            Self::Variables if count == 1 => "a variable".to_owned(),
-            Self::Variables => format!("{count} variables"),
-            Self::Phis | Self::PhisInBlock | Self::PhiInputs if count == 1 => "a phi".to_owned(),
-            Self::Phis => format!("{count} phis"),
-            Self::Ifs => format!("{count} ifs"),
-            Self::Switches => format!("{count} switches"),
-            Self::Loops => format!("{count} loops"),
-            Self::Depth => format!("constructs {count} deep"),
-            Self::LoopDepth => format!("loops {count} deep"),
-            Self::PhisInBlock => format!("{count} phis in one block"),
-            Self::PhiInputs => format!("a phi of {count} inputs"),
-            Self::Cases if count == 1 => "a case".to_owned(),
-            Self::Cases => format!("a switch of {count} cases"),
-        }
-    }
-
-    /// A count up to this says nothing that the motifs do not.
-    pub(super) fn trivial(self) -> u32 {
-        match self {
-            Self::Variables | Self::Phis | Self::PhisInBlock | Self::PhiInputs | Self::Cases => 0,
-            _ => 1,
-        }
-    }
-}
-
-/// Of one skeleton or, read as "at least", of all that share a cause.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Traits {
-    pub(super) motifs: Motifs,
-    counts: [u32; Measure::VARIANTS.len()],
-}
-
-impl Traits {
-    pub(super) fn of_motifs(motifs: Motifs) -> Self {
-        Self { motifs, ..Self::default() }
-    }
-
-    pub(super) fn new(function: &Function, motifs: Motifs) -> Self {
-        let mut traits = Self::of_motifs(motifs);
-        let mut ways_in = IndexVec::filled(function.block_count(), 0);
-        let mut depths = IndexVec::filled(function.block_count(), [0; 2]);
-        for block in function.blocks() {
-            let (terminator, merge) = (function.terminator(block), function.merge(block));
-            let all = |op| function.instructions(block).filter(move |it| it.is(op));
-            let is_loop = matches!(merge, Some(Merge::Loop { .. }));
-            let is_switch = terminator == Terminator::Switch;
-            for (measure, count) in [
-                (Measure::Blocks, 1),
-                (Measure::Ends, usize::from(terminator == Terminator::Stop)),
-                (Measure::Variables, all(Op::Variable).count()),
-                (Measure::Phis, all(Op::Phi).count()),
-                (Measure::Ifs, usize::from(merge.is_some() && !is_loop && !is_switch)),
-                (Measure::Switches, usize::from(is_switch)),
-                (Measure::Loops, usize::from(is_loop)),
-            ] {
-                traits.counts[measure as usize] += count as u32;
-            }
-
-            let [outer, loops] = function.enclosing_header(block).map_or([0; 2], |it| depths[it]);
-            depths[block] = [outer + usize::from(merge.is_some()), loops + usize::from(is_loop)];
-            let entered = function.successors(block).iter().map(|&next| {
-                ways_in[next] += 1;
-                ways_in[next]
-            });
-            let cases = || function.module().cases(function.terminator_instruction(block)).count();
-            for (measure, count) in [
-                (Measure::WaysIn, entered.max().unwrap_or(0)),
-                (Measure::Depth, depths[block][0]),
-                (Measure::LoopDepth, depths[block][1]),
-                (Measure::PhisInBlock, all(Op::Phi).count()),
-                (
-                    Measure::PhiInputs,
-                    all(Op::Phi).next().map_or(0, |it| (it.words().len() - 3) / 2),
-                ),
-                (Measure::Cases, if is_switch { cases() } else { 0 }),
-            ] {
-                traits = traits.with(measure, traits.count(measure).max(count as u32));
+            Self::Motif(motif) => !motif.is_general(),
+            Self::Detail(detail) => matches!(
+                detail,
+                Dead | DeadValue
+                    | AfterDead
+                    | SharedTarget
+                    | SharedDefault
+                    | OnParameter
+                    | Discards
+                    | IndexedResource
+                    | Resource
+                    | Composite
+                    | Pointer
+                    | NarrowSelector
+                    | LoopControl
+                    | UsesBodyValue
+                    | BackEdgeValue
+                    | ContinuePhi
+                    | PhiOfPhi
+                    | PhiFromHeader
+            ),
+            Self::AtLeast(measure, count) => {
+                matches!(measure, Measure::Cases | Measure::PhiInputs | Measure::Phis) && count >= 3
             }
         }
-        traits
     }
 
-    pub(super) fn count(&self, measure: Measure) -> u32 {
-        self.counts[measure as usize]
+    /// Whether nearly every function has it, so that it fits the evidence mostly by chance.
+    pub(super) fn is_commonplace(self) -> bool {
+        use Detail::*;
+        match self {
+            Self::Motif(_) => false,
+            Self::Detail(detail) => matches!(
+                detail,
+                Returns | NoCode | Defines | Latch | GuardedExit | SkipsBody | Continuing
+            ),
+            Self::AtLeast(measure, count) => {
+                matches!(measure, Measure::WaysIn | Measure::Depth | Measure::LoopDepth)
+                    && count <= 2
+            }
+        }
+    }
+}
+
+/// Those of one block or, read as "at least", of each block that fits a pattern.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Properties {
+    motifs: Motifs,
+    details: u64,
+    counts: [u16; Measure::VARIANTS.len()],
+}
+
+impl Properties {
+    /// `function` has the skeleton's blocks.
+    pub(super) fn by_block(skeleton: &Skeleton, function: &Function) -> IndexVec<Block, Self> {
+        let (survey, motifs) =
+            (Survey::new(skeleton, function), skeleton.motifs_by_block(function));
+        let of_block = |block| {
+            let kinds = skeleton.kinds_at(block).into_iter().map(Motif::Kind).collect();
+            let motifs = motifs[block].union(kinds);
+            let details = Detail::VARIANTS.iter().filter(|&&it| survey.has(block, motifs, it));
+            let count =
+                |at| survey.count(block, Measure::VARIANTS[at]).try_into().unwrap_or(u16::MAX);
+            Self {
+                motifs,
+                details: details.fold(0, |bits, &detail| bits | 1 << detail as u32),
+                counts: std::array::from_fn(count),
+            }
+        };
+        skeleton.nodes.keys().map(of_block).collect()
     }
 
-    pub(super) fn with(mut self, measure: Measure, count: u32) -> Self {
-        self.counts[measure as usize] = count;
+    pub(super) fn with(mut self, property: Property) -> Self {
+        match property {
+            Property::Motif(motif) => self.motifs.insert(motif),
+            Property::Detail(detail) => self.details |= 1 << detail as u32,
+            Property::AtLeast(measure, count) => {
+                self.counts[measure as usize] = self.counts[measure as usize].max(count);
+            }
+        }
         self
+    }
+
+    pub(super) fn without(self, gone: Property) -> Self {
+        self.iter().filter(|&property| property != gone).fold(Self::default(), Self::with)
     }
 
     pub(super) fn has_all(&self, other: &Self) -> bool {
         self.motifs.has_all(other.motifs)
+            && other.details & !self.details == 0
             && self.counts.iter().zip(other.counts).all(|(&own, other)| own >= other)
     }
 
-    /// The most that both have.
-    pub(super) fn shared(&self, other: &Self) -> Self {
-        let counts = std::array::from_fn(|at| self.counts[at].min(other.counts[at]));
-        Self { motifs: self.motifs.intersection(other.motifs), counts }
+    pub(super) fn iter(self) -> impl Iterator<Item = Property> {
+        let details =
+            Detail::VARIANTS.iter().filter(move |&&it| self.details >> it as u32 & 1 != 0);
+        let counts = Measure::VARIANTS.iter().zip(self.counts).filter(|&(_, count)| count > 0);
+        (self.motifs.iter().map(Property::Motif))
+            .chain(details.map(|&detail| Property::Detail(detail)))
+            .chain(counts.map(|(&measure, count)| Property::AtLeast(measure, count)))
+    }
+}
+
+/// Of a skeleton, or of all the functions of a whole module.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Traits {
+    /// With the number of blocks that have just those.
+    pub(super) blocks: Vec<(Properties, u32)>,
+    /// A skeleton has none.
+    pub(super) features: Features,
+}
+
+impl Traits {
+    pub(super) fn of(case: &Case) -> Self {
+        let (module, mut blocks) = (case.module(), Vec::new());
+        for function in case.functions(&module) {
+            if let Some(skeleton) = Skeleton::of(&function) {
+                blocks.extend(Properties::by_block(&skeleton, &function).values());
+            }
+        }
+        let features = (case.scope() == Scope::WholeModule).then(|| features::of(case));
+        Self { features: features.unwrap_or_default(), ..Self::of_blocks(&blocks) }
     }
 
-    /// Lower for a skeleton in which less could go wrong.
-    pub(super) fn intricacy(&self) -> (usize, u32) {
-        (self.motifs.len(), self.count(Measure::Blocks))
+    pub(super) fn of_blocks<'a>(blocks: impl IntoIterator<Item = &'a Properties>) -> Self {
+        let mut counts = BTreeMap::new();
+        blocks.into_iter().for_each(|&block| *counts.entry(block).or_default() += 1);
+        Self { blocks: counts.into_iter().collect(), features: Features::new() }
+    }
+
+    /// How many blocks have all of these.
+    pub(super) fn count(&self, pattern: &Properties) -> u32 {
+        self.blocks.iter().filter(|(block, _)| block.has_all(pattern)).map(|(_, count)| count).sum()
+    }
+
+    pub(super) fn block_count(&self) -> u32 {
+        self.count(&Properties::default())
+    }
+
+    pub(super) fn motifs(&self) -> Motifs {
+        self.blocks.iter().fold(Motifs::default(), |all, (block, _)| all.union(block.motifs))
     }
 }

@@ -141,3 +141,47 @@ fn a_program_that_the_store_names_for_a_preset_is_guarded_too() {
     }
     assert!(!scratch.path("ran").exists());
 }
+
+#[test]
+fn a_bug_is_drawn_as_its_reproducer_with_the_cause_marked_even_without_its_folder() {
+    let scratch = swept("swap", "60");
+    scratch.line("triage -o bugs").exits(0);
+    let folder = scratch.rows("SELECT folder FROM bugs").remove(0);
+    std::fs::remove_dir_all(&folder).unwrap();
+    let page = Page::of(&scratch, "1 2 --tools all");
+    assert!(page.attributes("class").contains(&"block cause".to_owned()));
+    page.says(&folder).says("in the output, this block").says("%merge = OpLabel");
+    assert!(page.texts("h4")[0].starts_with("The reproducer: "));
+    assert!(!page.texts("h4").contains(&SENT.to_owned()));
+    let without_code = Page::of(&scratch, "1 2 --no-code");
+    assert!(without_code.says(&folder).texts("svg").is_empty());
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_largest_bugs_are_in_sight_whole_and_lead_to_a_reproducer_to_copy() {
+    let scratch = mock::scratch();
+    scratch.ok(&["generate", "-o", "dump", "--count", "300", "--seed", "3"]);
+    scratch.ok(&["sweep", "dump", "-s", &mock::spec("copy"), "-s", &mock::spec("planted")]);
+    scratch.line("triage -o bugs").exits(0);
+    let store = rusqlite::Connection::open(scratch.path("spvsweep.db")).unwrap();
+    let title = "a long title ".repeat(15) + "to its end";
+    store.execute("UPDATE bug SET title = ?1 WHERE id = 1", [&title]).unwrap();
+    store.execute("DELETE FROM blame WHERE bug = 4", []).unwrap();
+    Page::of(&scratch, "1 2 --tools all");
+    at_both_widths(&scratch, |browser| {
+        assert_eq!(
+            browser.texts("#breakdown h3"),
+            ["By bug", "By category, without a bug", "By game"]
+        );
+        assert_eq!(browser.texts("#breakdown a")[0], format!("bug 1: {title}"));
+        assert!(browser.texts("#breakdown .remark")[0].contains("put these down to no bug"));
+        browser.click("#breakdown a", "bug 2:");
+        assert!(browser.texts(".opened figure .command code")[0].contains("/bugs/02-"));
+        assert_eq!(browser.texts(".opened svg .cause").len(), 1);
+        browser.click(".opened .source .copy", "Copy");
+        let copied: String = browser.get("navigator.clipboard.readText()");
+        scratch.write("copied.spvasm", copied);
+        scratch.run(&["check", "copied.spvasm", "-s", &mock::spec("planted")]).exits(1);
+    });
+}

@@ -27,6 +27,26 @@ fn the_default_shapes_are_distinct_pass_and_have_every_motif() {
 }
 
 #[test]
+fn a_small_count_is_a_fair_sample_of_the_default_with_every_motif() {
+    let scratch = Scratch::new();
+    for (folder, count) in [("few", "74"), ("some", "300"), ("all", "2000")] {
+        scratch.ok(&["generate", "-o", folder, "--count", count]);
+    }
+    let [few, some, all] = ["few", "some", "all"].map(|folder| files(&scratch, folder));
+    for (part, whole) in [(&few, &some), (&some, &all)] {
+        assert!(part.iter().all(|(name, bytes)| whole.get(name) == Some(bytes)));
+    }
+    // The shapes are numbered from the smallest on.
+    let later = some.keys().filter(|name| name.as_str() > "0001001").count();
+    assert!((110..190).contains(&later), "{later}");
+
+    sweep(&scratch, "few", "scoped", &[]);
+    scratch.ok(&["export", "-o", "again"]);
+    let motifs = scratch.ok(&["query", "motifs", "--format", "csv"]);
+    assert!(motifs.lines().count() > 70 && !motifs.contains(",0,0,"), "{motifs}");
+}
+
+#[test]
 fn the_seed_alone_decides_the_shapes() {
     let scratch = Scratch::new();
     for (folder, seed) in [("a", "1"), ("b", "1"), ("c", "2")] {

@@ -1,6 +1,5 @@
 //! `spvsweep triage`, and the bugs that it leaves in the store.
 
-use std::collections::BTreeSet;
 use std::fs;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -28,28 +27,6 @@ fn versions() -> Scratch {
 }
 
 #[test]
-fn planted_bugs_with_one_message_come_out_apart() {
-    let scratch = mock::scratch();
-    let planted = ["loop-and-kill", "wide-switch", "wide-phi", "two-loops"];
-    sweep(&scratch, &repo("tests/cases/valid"), &spec("planted"), &[]);
-    let bugs = triage(&scratch, &[]);
-    assert!(bugs.len() <= 2 * planted.len(), "{bugs:#?}");
-    let unexplained = "SELECT count(*) FROM results WHERE status = 'failed' AND bug IS NULL";
-    assert_eq!(scratch.rows(unexplained), ["0"]);
-
-    let mut shown_alone = BTreeSet::new();
-    for repro in texts(&bugs, "repro") {
-        let fails = |bug: &&str| {
-            scratch.run(&["check", repro, "-s", &spec(&format!("planted:{bug}"))]).code == Some(1)
-        };
-        let shown = Vec::from_iter(planted.into_iter().filter(fails));
-        assert_eq!(shown.len(), 1, "{repro} has {shown:?}");
-        shown_alone.extend(shown);
-    }
-    assert_eq!(shown_alone, BTreeSet::from(planted));
-}
-
-#[test]
 fn a_reduction_keeps_its_own_assertion() {
     let scratch = mock::scratch();
     add_cases(&scratch, &["base_if_else", "loop_continue_from_nested_if"]);
@@ -61,22 +38,6 @@ fn a_reduction_keeps_its_own_assertion() {
         let signature = bug["signature"].as_str().unwrap();
         assert_eq!(text.contains("OpLoopMerge"), signature.contains("!loops"), "{signature}");
     }
-}
-
-#[test]
-fn an_issue_has_the_commands_and_the_output_but_no_name_from_the_dump() {
-    let scratch = mock::scratch();
-    let text = fs::read(case("valid/loop_continue_from_nested_if")).unwrap();
-    scratch.write("dump/secret-game/secret-shader.spvasm", text);
-    sweep(&scratch, "dump", &spec("refuse-loops"), &[]);
-    let bugs = triage(&scratch, &[]);
-    let folder = scratch.path(texts(&bugs, "repro")[0]).parent().unwrap().to_owned();
-    let issue = fs::read_to_string(folder.join("issue.md")).unwrap();
-    for part in ["1 function, in 1 game", "/tool refuse-loops repro.spv", "mock: error: no loops"] {
-        assert!(issue.contains(part), "{issue}");
-    }
-    assert!(!issue.contains("secret"));
-    assert!(fs::read_to_string(folder.join("repro.svg")).unwrap().contains("<svg"));
 }
 
 #[test]
@@ -138,6 +99,38 @@ fn since_leaves_out_what_failed_before_and_replaces_the_folders() {
     assert!(!new.is_empty() && new.len() < all.len(), "{new:#?}");
     assert!(!texts(&new, "title").contains(&"a phi after an if: merge phi"));
     assert_eq!(fs::read_dir(scratch.path("bugs")).unwrap().count(), new.len());
+}
+
+/// The base refuses a switch without a case, which is where a reduction would end.
+#[test]
+fn with_since_a_reproducer_passes_in_the_base_or_says_that_this_is_not_known() {
+    let scratch = mock::scratch();
+    let [old, new] = ["refuse-bare-switches", "refuse-switches"].map(spec);
+    let runs = [format!("old={old}"), format!("new={new}")];
+    scratch.ok(&["sweep", &repo("tests/cases/valid"), "-s", &runs[0], "-s", &runs[1]]);
+    scratch.ok(&["baseline", "old", "-o", "old.tsv"]);
+    for (base, in_base, words) in [
+        ("old", 0, "passes with the earlier version"),
+        ("old.tsv", 1, "it is not known whether the module below passes"),
+    ] {
+        let bugs = triage(&scratch, &["--since", base]);
+        let [repro] = texts(&bugs, "repro")[..] else { panic!("{bugs:#?}") };
+        scratch.run(&["check", repro, "-s", &new]).exits(1);
+        scratch.run(&["check", repro, "-s", &old]).exits(in_base);
+        let issue = fs::read_to_string(scratch.path(repro).with_file_name("issue.md")).unwrap();
+        assert!(issue.contains(words), "{issue}");
+    }
+}
+
+#[test]
+fn a_query_lists_the_games_files_and_functions_of_each_bug() {
+    let scratch = versions();
+    triage(&scratch, &[]);
+    let listed = scratch.ok(&["query", "bug", "--format", "csv"]);
+    let failed = scratch.rows("SELECT * FROM results WHERE status = 'failed'");
+    assert_eq!(listed.lines().count(), 1 + failed.len(), "{listed}");
+    let row = listed.lines().find(|row| row.contains("3_merge_is")).unwrap();
+    assert!(row.contains(",versions,") && row.ends_with("a phi after an if: merge phi"), "{row}");
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn after_any_edits_a_skeleton_has_the_motifs_of_its_encoding() {
         for _ in 0..100 {
             let edit = *random.choice(Edit::VARIANTS).unwrap();
             let Some(site) = random.choice(0..edit.sites(&skeleton)) else { continue };
-            let Some(next) = edit.apply(&skeleton, site..site + 1, &headers) else { continue };
+            let Some(next) = edit.apply(&skeleton, &[site], &headers) else { continue };
             let Ok(case) = Case::new(Scope::Skeleton, next.encode()) else { continue };
             let (claimed, real) =
                 case.with_function(|it| (next.motifs(it), Skeleton::of(it).unwrap().motifs(it)));

@@ -97,6 +97,18 @@ fn its_bug_folders_still_fail_and_outlast_a_triage() {
     );
 }
 
+#[test]
+fn its_bug_folders_serve_as_known_bugs() {
+    let scratch = SECOND.with_store("spvsweep.db");
+    let states = |run: &str| {
+        scratch.ok(&["triage", run, "--known", &SECOND.file("bugs"), "-o", "bugs"]);
+        scratch.rows(&format!("SELECT state FROM known_bugs WHERE run = '{run}' ORDER BY name"))
+    };
+    assert_eq!(states("sink"), ["known", "known"]);
+    scratch.ok(&["sweep", "dump", "-s", "scoped"]);
+    assert_eq!(states("scoped"), ["fixed", "fixed"]);
+}
+
 /// Baselines and exports key on these, so one may change only where a fix needs it.
 #[test]
 fn skeletons_keep_their_digests() {

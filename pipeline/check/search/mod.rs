@@ -215,22 +215,49 @@ impl Search<'_> {
         self.spend(log.work);
         if self.coverage.enter(&self.distances, &self.chains, &log, input.len()) || is_always_kept {
             self.spend(log.work / 2);
-            let sample = self.replay(input, fuel);
+            let sample = replay(&mut self.machine, input, fuel);
             self.samples.extend(sample);
         }
     }
+}
 
-    /// What counts is the run without steering, and only if no undefined value bears on it.
-    fn replay(&mut self, input: Vec<u32>, fuel: u64) -> Option<Sample> {
-        let run = self.machine.run(&input, JUNK[0], fuel, &mut ());
-        let changes =
-            self.machine.buffer().enumerate().filter(|&(at, word)| word != input[at]).collect();
-        let sample = Sample { input, ending: run.ending, blocks: run.blocks, changes };
-        let is_settled = !run.has_read_junk
-            || JUNK[1..].iter().all(|&junk| {
-                let again = self.machine.run(&sample.input, junk, fuel, &mut ());
-                again.ending == sample.ending && self.machine.buffer().eq(sample.output())
-            });
-        (run.ending.is_proper() && is_settled).then_some(sample)
+/// What counts is the run without steering, and only if no undefined value bears on it.
+fn replay(machine: &mut BufferMachine, input: Vec<u32>, fuel: u64) -> Option<Sample> {
+    let run = machine.run(&input, JUNK[0], fuel, &mut ());
+    let changes = machine.buffer().enumerate().filter(|&(at, word)| word != input[at]).collect();
+    let sample = Sample { input, ending: run.ending, blocks: run.blocks, changes };
+    let is_settled = !run.has_read_junk
+        || JUNK[1..].iter().all(|&junk| {
+            let again = machine.run(&sample.input, junk, fuel, &mut ());
+            again.ending == sample.ending && machine.buffer().eq(sample.output())
+        });
+    (run.ending.is_proper() && is_settled).then_some(sample)
+}
+
+/// The sample with a plain number in each word where it still `is_of_use` then. `None` if it is too
+/// long for a person to read anyway, or none can be changed.
+pub(super) fn plainer(
+    case: &Case,
+    sample: &Sample,
+    mut is_of_use: impl FnMut(&Sample) -> bool,
+) -> Option<Sample> {
+    const MAX_WORDS: usize = 32;
+    /// The last is a threshold that every state lies below.
+    const PLAIN: [u32; 3] = [0, 1, 1 << 16];
+    let program = (sample.input.len() <= MAX_WORDS)
+        .then(|| interpret::compile_for_buffer(case.words()))?
+        .ok()?;
+    let (mut machine, mut best) = (BufferMachine::new(&program), None::<Sample>);
+    for word in (0..sample.input.len()).rev() {
+        for number in PLAIN {
+            let mut input = best.as_ref().unwrap_or(sample).input.clone();
+            input[word] = number;
+            if let Some(plainer) = replay(&mut machine, input, sample.blocks).filter(&mut is_of_use)
+            {
+                best = Some(plainer);
+                break;
+            }
+        }
     }
+    best
 }

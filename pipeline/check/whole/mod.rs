@@ -38,7 +38,7 @@ pub(crate) enum Definedness {
 }
 
 /// That of its worst entry point.
-pub(crate) fn definedness(case: &Case) -> Definedness {
+pub(super) fn definedness(case: &Case) -> Definedness {
     let of_entry_point = |explored: &Result<Explored, String>| {
         let Ok(Explored { variants, shortfall: None, .. }) = explored else {
             return Definedness::Unknown;

@@ -126,11 +126,7 @@ impl<'a> Replay<'a> {
                     }
                     Trial::Differs(..) if !has_all_constants => break,
                     Trial::Differs(signature, what) => {
-                        return Err(Difference {
-                            what,
-                            signature,
-                            witness: witness(variant, scenario),
-                        });
+                        return Err(Difference::new(what, signature, witness(variant, scenario)));
                     }
                     Trial::Inconclusive(reason) => agreement.inconclusive = Some(reason),
                     Trial::Unchecked(reason) => drop(agreement.doubts.insert(reason)),

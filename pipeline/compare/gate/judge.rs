@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use super::checks::{self, Check};
 use super::concern::{Concern, Ruling, Tallies};
 use super::policy::Policy;
+use super::standing::Standing;
 use super::waiver::{Harm, Waiver};
 use crate::compare::change::Pair;
 use crate::compare::comparison::Comparison;
@@ -66,6 +67,10 @@ pub(crate) struct Verdict<'p> {
     /// Functions of the base.
     pub(crate) not_compared: u64,
     pub(crate) waivers: Vec<WaiverUse<'p>>,
+    /// Of the candidate's bugs. They bear on the ruling only through waivers.
+    pub(crate) standings: Vec<Standing>,
+    /// Whether the policy has known bugs, and some failure that blocks was not held against them.
+    pub(crate) lacks_triage: bool,
 }
 
 impl Verdict<'_> {
@@ -75,7 +80,7 @@ impl Verdict<'_> {
 }
 
 impl<'p> Judge<'p> {
-    pub(crate) fn new(policy: &'p Policy) -> Self {
+    pub(crate) fn new(policy: &'p Policy, standings: Vec<Standing>) -> Self {
         // In UTC, so that a waiver ends at the same moment on every machine.
         let today = Timestamp::now().to_zoned_datetime(TimeZone::UTC).date();
         let waivers = policy.waivers.iter().map(|waiver| WaiverUse {
@@ -85,7 +90,8 @@ impl<'p> Judge<'p> {
             fell_short: None,
         });
         let policy_file = policy.file.as_deref();
-        let verdict = Verdict { policy_file, waivers: waivers.collect(), ..Verdict::default() };
+        let verdict =
+            Verdict { policy_file, waivers: waivers.collect(), standings, ..Verdict::default() };
         Self { policy, tallies: Default::default(), verdict }
     }
 
@@ -101,6 +107,10 @@ impl<'p> Judge<'p> {
         *count += 1;
         if waiver.is_none() {
             self.verdict.blocking.add(concern, pair.subject());
+            let row = pair.subject().row;
+            let is_untried = row.bug.as_ref().is_none_or(|bug| bug.novelty.is_none());
+            let has_bug = concern.ruling() == Ruling::Fail && !row.status.passes();
+            self.verdict.lacks_triage |= self.policy.known_bugs.is_some() && has_bug && is_untried;
         }
         if *count > MAX_LISTED as u64 {
             self.verdict.findings_left_out += 1;

@@ -4,10 +4,12 @@ mod checks;
 mod concern;
 mod judge;
 mod policy;
+mod standing;
 mod waiver;
 
 pub(crate) use checks::Check;
 pub(crate) use concern::{Concern, Ruling};
 pub(crate) use judge::{Finding, Judge, Shortfall, Verdict, WaiverUse};
 pub(crate) use policy::{Budget, PassRates, Policy};
+pub(crate) use standing::Standing;
 pub(crate) use waiver::{Waiver, WaiverTable};

@@ -15,6 +15,8 @@ use crate::figure::Figure;
 #[derive(Debug, Default)]
 pub(crate) struct Policy {
     pub(crate) file: Option<PathBuf>,
+    /// The folder of known bugs.
+    pub(crate) known_bugs: Option<PathBuf>,
     pub(crate) waivers: Vec<Waiver>,
     pub(crate) budgets: BTreeMap<Figure, Budget>,
     pub(crate) pass_rate: PassRates,

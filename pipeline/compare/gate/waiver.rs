@@ -22,6 +22,7 @@ pub(crate) struct WaiverTable {
     game: Option<String>,
     category: Option<String>,
     motif: Option<MotifName>,
+    bug: Option<String>,
     covers: Option<Vec<Harm>>,
     reason: String,
     expires: Option<Expiry>,
@@ -36,7 +37,7 @@ pub(crate) struct Waiver {
 
 impl Waiver {
     pub(crate) fn new(table: WaiverTable, line: usize) -> Result<Self, &'static str> {
-        let WaiverTable { module, function, game, category, motif, reason, .. } = &table;
+        let WaiverTable { module, function, game, category, motif, bug, reason, .. } = &table;
         if reason.trim().is_empty() {
             return Err("a waiver needs a reason");
         }
@@ -45,9 +46,10 @@ impl Waiver {
             && game.is_none()
             && category.is_none()
             && motif.is_none()
+            && bug.is_none()
         {
             return Err(
-                "a waiver needs at least one of `module`, `function`, `game`, `category` and `motif`",
+                "a waiver needs at least one of `module`, `function`, `game`, `category`, `motif` and `bug`",
             );
         }
         if module.is_none() && matches!(function, Some(FunctionName::Id(_))) {
@@ -73,10 +75,18 @@ impl Waiver {
         self.table.motif.is_some()
     }
 
+    /// The name of a known bug.
+    pub(crate) fn bug(&self) -> Option<&str> {
+        self.table.bug.as_deref()
+    }
+
     /// Whether every selector but the game matches.
     pub(super) fn selects(&self, Entry { module, row }: Entry<'_>) -> bool {
         let table = &self.table;
         table.category.as_ref().is_none_or(|category| row.category.as_ref() == Some(category))
+            && self
+                .bug()
+                .is_none_or(|name| row.bug.as_ref().is_some_and(|it| it.known() == Some(name)))
             && table.motif.as_ref().is_none_or(|&MotifName(motif)| {
                 row.motifs.contains(motif)
                     || matches!(motif, Motif::Kind(kind) if row.left_out.contains(&kind))
@@ -92,11 +102,11 @@ impl Waiver {
     }
 
     /// A waiver written for a refusal must not go on to hide a crash, a miscompile or a lost
-    /// input, so those have to be named.
+    /// input, so those have to be named. A known bug has one status, whichever that is.
     pub(super) fn covers(&self, harm: Harm) -> bool {
         match (&self.table.covers, harm) {
             (Some(covers), _) => covers.contains(&harm),
-            (None, Harm::Status(status)) => !status.is_grave(),
+            (None, Harm::Status(status)) => !status.is_grave() || self.bug().is_some(),
             (None, Harm::LostKind | Harm::Missing | Harm::Ambiguous) => false,
         }
     }

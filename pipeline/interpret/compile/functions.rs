@@ -28,6 +28,7 @@ pub(super) fn translate(
         inboxes: FxHashMap::default(),
         deliveries: FxHashMap::default(),
         blocks: IndexVec::default(),
+        ids: IndexVec::default(),
         headers: IndexVec::default(),
         edges: IndexVec::default(),
         tables: Vec::new(),
@@ -49,7 +50,7 @@ pub(super) fn translate(
     }
     translator.close_block();
 
-    let Translator { code, functions, blocks, headers, edges, tables, .. } = translator;
+    let Translator { code, functions, blocks, ids, headers, edges, tables, .. } = translator;
     let entry = functions.get(&entry).and_then(|function| function.entry);
     Ok(Program {
         entry: entry.ok_or("has an entry point with no body")?,
@@ -61,6 +62,7 @@ pub(super) fn translate(
         resources: code.resources.into_iter().map(|(_, resource)| resource).collect(),
         steps: code.steps,
         blocks,
+        ids,
         headers,
         edges,
         tables,
@@ -94,6 +96,7 @@ struct Translator<'a> {
     /// By predecessor, the phis to which it gives a value, and that value.
     deliveries: FxHashMap<u32, Vec<(u32, u32)>>,
     blocks: IndexVec<Label, Range<usize>>,
+    ids: IndexVec<Label, u32>,
     headers: IndexVec<Label, Option<Header>>,
     edges: IndexVec<Edge, (Label, Label)>,
     tables: Vec<Vec<(u64, Edge)>>,
@@ -203,6 +206,7 @@ impl Translator<'_> {
                 self.close_block();
                 self.label = label;
                 self.blocks.push(self.code.steps.len()..self.code.steps.len());
+                self.ids.push(label);
                 self.headers.push(None);
             }
             (Op::SelectionMerge | Op::LoopMerge, &[merge, second, ..]) => {

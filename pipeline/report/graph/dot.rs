@@ -72,7 +72,7 @@ fn attributes(block: &DrawnBlock) -> String {
     let fill = match block.notes.last() {
         Some((Mark::Definition, _)) => r##", fillcolor="#fff1c9""##,
         Some((Mark::Use, _)) => r##", fillcolor="#ffdedb""##,
-        None => "",
+        _ => "",
     };
     let style = if block.reachable { "" } else { r#", style="filled,dotted""# };
     format!("label=\"{}\"{fill}{style}", label(lines))

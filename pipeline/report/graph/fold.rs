@@ -70,7 +70,10 @@ impl Graph {
                 let edges = members.iter().flat_map(|member| &member.edges);
                 let mut targets = BTreeSet::from_iter(edges.map(|edge| new_block(edge.to)));
                 targets.remove(&new_block(at));
-                block.edges = targets.into_iter().map(|to| Edge { to, otherwise: false }).collect();
+                block.edges = targets
+                    .into_iter()
+                    .map(|to| Edge { to, otherwise: false, is_cause: false })
+                    .collect();
                 let label = block.title.split(' ').next().unwrap_or_default();
                 block.title = format!("{} blocks from {label}", members.len());
                 block.is_folded = true;

@@ -3,6 +3,8 @@
 pub(crate) mod dot;
 mod fold;
 mod layout;
+pub(super) mod mermaid;
+mod reproducer;
 pub(crate) mod svg;
 
 use std::iter;
@@ -29,6 +31,8 @@ struct DrawnBlock {
     title: String,
     notes: Vec<(Mark, String)>,
     reachable: bool,
+    /// Whether it is the cause of a bug.
+    is_cause: bool,
     /// Whether it stands for several blocks.
     is_folded: bool,
     /// The innermost one around it.
@@ -41,12 +45,19 @@ struct Edge {
     to: usize,
     /// Taken when a condition is false, or as a switch's default.
     otherwise: bool,
+    is_cause: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 enum Mark {
     Definition,
     Use,
+    /// An instruction of a reproducer, and one that is its cause.
+    Code,
+    Cause,
+    /// What goes otherwise in the output.
+    Effect,
 }
 
 /// A declared selection or loop, or the [`ROOT`].
@@ -86,14 +97,18 @@ impl Graph {
                 Terminator::Branch | Terminator::Stop => None,
             };
             let edges = blocks.successors[block].iter().enumerate();
-            let edges =
-                edges.map(|(at, to)| Edge { to: to.position(), otherwise: otherwise == Some(at) });
+            let edges = edges.map(|(at, to)| Edge {
+                to: to.position(),
+                otherwise: otherwise == Some(at),
+                is_cause: false,
+            });
             let reachable = function.is_none_or(|function| function.is_reachable(block));
             let title = data.label.to_string();
             DrawnBlock {
                 title,
                 notes: Vec::new(),
                 reachable,
+                is_cause: false,
                 is_folded: false,
                 cluster: ROOT,
                 edges: edges.collect(),
@@ -182,13 +197,16 @@ impl Graph {
         let role = match mark {
             Mark::Definition if is_merge => "comes first",
             Mark::Use if is_merge => "swallows it",
-            Mark::Definition => "definition",
-            Mark::Use => "use",
+            _ => mark.into(),
         };
-        let mut note = format!("{role}: {}", text::instruction(module, instruction));
-        if let Some((end, _)) = note.char_indices().nth(MAX_NOTE_CHARS) {
-            note.replace_range(end.., "…");
-        }
-        self.blocks[block.position()].notes.push((mark, note));
+        let note = format!("{role}: {}", text::instruction(module, instruction));
+        self.blocks[block.position()].notes.push((mark, shortened(note, MAX_NOTE_CHARS)));
     }
+}
+
+fn shortened(mut line: String, most_chars: usize) -> String {
+    if let Some((end, _)) = line.char_indices().nth(most_chars) {
+        line.replace_range(end.., "…");
+    }
+    line
 }

@@ -31,7 +31,7 @@ pub(crate) fn write(out: &mut dyn Write, functions: &[Captioned]) -> io::Result<
         for line in caption.iter().map(|line| shorten(line, MAX_CAPTION_CHARS)) {
             height += LINE_HEIGHT;
             width = width.max(text_width(&line) + 24);
-            body += &text(12, height, &line);
+            body += &text("", 12, height, &line);
         }
         if let Some(graph) = graph {
             let (elements, layout) = draw(graph);
@@ -84,8 +84,9 @@ fn text_width(line: &str) -> i32 {
     (escape::terminal(line).width() as i32 * 29 + 3) / 4
 }
 
-fn text(x: i32, y: i32, line: &str) -> String {
-    format!("<text x=\"{x}\" y=\"{y}\">{}</text>\n", escape::xml(&escape::terminal(line)))
+fn text(role: &str, x: i32, y: i32, line: &str) -> String {
+    let class = if role.is_empty() { String::new() } else { format!(" class=\"is-{role}\"") };
+    format!("<text{class} x=\"{x}\" y=\"{y}\">{}</text>\n", escape::xml(&escape::terminal(line)))
 }
 
 fn rectangle(class: &str, Rectangle { x, y, width, height }: Rectangle) -> String {
@@ -115,17 +116,22 @@ fn draw(graph: &Graph) -> (String, Layout) {
         class.extend(block.notes.iter().map(|(mark, _)| match mark {
             Mark::Definition => " definition",
             Mark::Use => " use",
+            Mark::Code | Mark::Cause | Mark::Effect => "",
         }));
+        class.extend(block.is_cause.then_some(" cause"));
         class.extend((!block.reachable).then_some(" unreachable"));
         class.extend(block.is_folded.then_some(" folded"));
         elements += &rectangle(&class, area);
-        let baselines = (1..).map(|line| area.y + line * LINE_HEIGHT);
-        elements.extend(lines(block).zip(baselines).map(|(line, y)| text(area.x + 8, y, line)));
+        elements += &text("", area.x + 8, area.y + LINE_HEIGHT, &block.title);
+        for (line, (mark, note)) in (2..).zip(&block.notes) {
+            elements += &text(mark.into(), area.x + 8, area.y + line * LINE_HEIGHT, note);
+        }
     }
     (elements, layout)
 }
 
-fn arrow(layout: &Layout, from: usize, Edge { to, otherwise }: Edge) -> String {
+fn arrow(layout: &Layout, from: usize, own: Edge) -> String {
+    let to = own.to;
     let (source, target) = (layout.blocks[from], layout.blocks[to]);
     let (from_row, to_row) = (layout.row_of[from], layout.row_of[to]);
     let (x, bottom) = (source.x + source.width / 2, source.y + source.height);
@@ -146,15 +152,16 @@ fn arrow(layout: &Layout, from: usize, Edge { to, otherwise }: Edge) -> String {
         Some(&lane) => {
             let (x, below, above) = (source.x + 12, row_end + HOOK, tip_y - HOOK - 2);
             let path = format!("M{x} {bottom}V{below}H{lane}V{above}H{}v4", target.x + 12);
-            return edge(" back", otherwise, &path, (target.x + 12, tip_y));
+            return edge(" back", own, &path, (target.x + 12, tip_y));
         }
     };
-    edge("", otherwise, &path, (tip_x, tip_y))
+    edge("", own, &path, (tip_x, tip_y))
 }
 
-fn edge(kind: &str, otherwise: bool, path: &str, (x, y): (i32, i32)) -> String {
-    let dashed = if otherwise { " otherwise" } else { "" };
+fn edge(kind: &str, own: Edge, path: &str, (x, y): (i32, i32)) -> String {
+    let dashed = if own.otherwise { " otherwise" } else { "" };
+    let marked = if own.is_cause { " cause" } else { "" };
     format!(
-        "<path class=\"edge{kind}{dashed}\" d=\"{path}\"/><path class=\"tip\" d=\"M{x} {y}l-4-6h8z\"/>\n"
+        "<path class=\"edge{kind}{dashed}{marked}\" d=\"{path}\"/><path class=\"tip\" d=\"M{x} {y}l-4-6h8z\"/>\n"
     )
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::text;
 use crate::compare::{Change, Role, Row};
 use crate::outcome::Status;
-use crate::store::BugId;
+use crate::store::BugName;
 
 /// Why a function is listed. Those that need attention come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +71,7 @@ impl Kind {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cause {
     pub(super) severity: Severity,
-    pub(super) bug: Option<(BugId, String)>,
+    pub(super) bug: Option<BugName>,
     /// Each run numbers its own bugs.
     is_bug_of_base: bool,
     category: Option<String>,
@@ -95,11 +95,11 @@ impl Cause {
     }
 
     pub(super) fn name(&self) -> String {
-        text::name(&match (&self.bug, &self.category) {
-            (Some((id, title)), _) if self.is_bug_of_base => format!("base bug {id}: {title}"),
-            (Some((id, title)), _) => format!("bug {id}: {title}"),
-            (None, Some(category)) => category.clone(),
+        match (&self.bug, &self.category) {
+            (Some(bug), _) if self.is_bug_of_base => text::prose(&format!("base {bug}")),
+            (Some(bug), _) => text::prose(&bug.to_string()),
+            (None, Some(category)) => text::name(category),
             (None, None) => self.status().to_string(),
-        })
+        }
     }
 }

@@ -8,7 +8,7 @@ use askama::Template;
 
 use super::cause::Cause;
 use super::listing::{Illustration, Listing};
-use super::picture::Artist;
+use super::picture::{Artist, Picture};
 use super::sample::Sampled;
 use super::text::{self, Capped, Count};
 use super::{Context, Error};
@@ -16,7 +16,7 @@ use crate::compare::{Example, Group, Role};
 use crate::corpus::Digest;
 use crate::interrupt;
 use crate::outcome::Status;
-use crate::store::Confirmation;
+use crate::store::{Bug, Confirmation};
 
 const MAX_CAUSES: usize = 60;
 const MAX_PICTURES: usize = 150;
@@ -45,6 +45,8 @@ pub(super) struct Exhibit {
     pub(super) reason: String,
     pub(super) command: Option<String>,
     pub(super) picture: Option<usize>,
+    /// That of its bug, unless the picture names it.
+    pub(super) folder: Option<String>,
 }
 
 /// Draws each function once, within the page's limits.
@@ -55,6 +57,7 @@ struct Easel<'a> {
     tried: BTreeMap<(IsBase, Digest, Option<u32>), Option<usize>>,
     /// The pictures that only say why there is no drawing.
     excuses: BTreeSet<usize>,
+    reproducers: BTreeSet<usize>,
     bytes: usize,
     deadline: Instant,
 }
@@ -78,8 +81,7 @@ impl Easel<'_> {
         if let Some(&known) = self.tried.get(&key) {
             return Ok(known);
         }
-        let is_full = self.pictures.len() >= MAX_PICTURES || self.bytes >= MAX_BYTES;
-        if is_full || Instant::now() > self.deadline || interrupt::requested() {
+        if !self.has_room() {
             return Ok(None);
         }
         let picture = artist.draw(example);
@@ -87,10 +89,36 @@ impl Easel<'_> {
         self.tried.insert(key, number);
         if let Some(number) = number {
             self.excuses.extend((!picture.has_drawing()).then_some(number));
-            self.pictures.push(picture.render()?);
-            self.bytes += self.pictures[number].len();
+            self.add(&picture)?;
         }
         Ok(number)
+    }
+
+    fn draw_reproducer(
+        &mut self,
+        role: Role,
+        bug: &Bug,
+        example: &Example,
+    ) -> Result<Option<usize>, Error> {
+        let artist = self.artists.iter().find(|(own, _)| *own == role && self.has_room());
+        let Some(picture) = artist.and_then(|(_, it)| it.draw_reproducer(bug, &example.row)) else {
+            return Ok(None);
+        };
+        self.reproducers.insert(self.pictures.len());
+        self.add(&picture).map(Some)
+    }
+
+    fn has_room(&self) -> bool {
+        let is_full = self.pictures.len() >= MAX_PICTURES || self.bytes >= MAX_BYTES;
+        !is_full && Instant::now() <= self.deadline && !interrupt::requested()
+    }
+
+    /// Returns its number.
+    fn add(&mut self, picture: &Picture) -> Result<usize, Error> {
+        let markup = picture.render()?;
+        self.bytes += markup.len();
+        self.pictures.push(markup);
+        Ok(self.pictures.len() - 1)
     }
 
     /// Gives each row its own picture while there is room, and the others one that stands for it.
@@ -122,8 +150,13 @@ impl Easel<'_> {
         for &at in &listing.by_merit {
             let sampled = &listing.rows[at].sampled;
             let (role, example) = pictured(context, sampled);
-            own[at] = self.draw(role, example, false)?;
             let stand_in = stand_ins.entry(cohort(sampled)).or_default();
+            // Only in a reproducer is a tool's fault marked.
+            let is_tool = context.run(role).about.check.is_some();
+            if is_tool && stand_in.is_some_and(|it| self.reproducers.contains(&it)) {
+                continue;
+            }
+            own[at] = self.draw(role, example, false)?;
             if stand_in.is_none_or(|it| self.excuses.contains(&it)) {
                 *stand_in = own[at].filter(|it| !self.excuses.contains(it)).or(*stand_in);
             }
@@ -151,6 +184,7 @@ impl Gallery {
             pictures: Vec::new(),
             tried: BTreeMap::new(),
             excuses: BTreeSet::new(),
+            reproducers: BTreeSet::new(),
             bytes: 0,
             deadline: Instant::now() + TIME_FOR_CAUSES,
         };
@@ -158,8 +192,16 @@ impl Gallery {
         let Capped { rows: failures, left_out } = Capped::new(MAX_CAUSES, failures.into_iter());
         let (mut exhibits, mut of_cause) = (Vec::new(), BTreeMap::new());
         for (role, cause, group) in failures {
-            let picture = easel.draw(role, &group.smallest, true)?;
-            exhibits.push(Exhibit { picture, ..exhibit(context, role, &cause, group)? });
+            let mut exhibit = exhibit(context, role, &cause, group)?;
+            let bug = context.run(role).bug(&cause);
+            let reproducer = bug
+                .map(|bug| easel.draw_reproducer(role, bug, &group.smallest))
+                .transpose()?
+                .flatten();
+            exhibit.folder.take_if(|_| reproducer.is_some());
+            let picture = reproducer
+                .map_or_else(|| easel.draw(role, &group.smallest, true), |it| Ok(Some(it)))?;
+            exhibits.push(Exhibit { picture, ..exhibit });
             of_cause.insert((role == Role::Base, cause), picture);
         }
         easel.illustrate(context, listing, &of_cause)?;
@@ -216,9 +258,8 @@ fn exhibit(context: &Context, role: Role, cause: &Cause, group: &Group) -> Resul
     if role == Role::Base {
         extent += " of the base";
     }
-    if let Some(bug) =
-        run.bugs.iter().find(|bug| cause.bug.as_ref().is_some_and(|it| it.0 == bug.id))
-    {
+    let filed = run.bug(cause).and_then(|bug| bug.filed.as_ref());
+    if let Some(bug) = run.bug(cause) {
         let (games, would_pass) = (Count(bug.games.into()), Count(bug.would_pass.into()));
         let is_of_skeletons = run.about.check.is_some() && !run.about.whole_modules;
         let whose = if is_of_skeletons { "the skeletons of " } else { "" };
@@ -237,5 +278,6 @@ fn exhibit(context: &Context, role: Role, cause: &Cause, group: &Group) -> Resul
         reason: text::prose(&context.reason(role, &group.smallest)?),
         command: run.commands.as_ref().map(|commands| commands.show(&group.smallest)),
         picture: None,
+        folder: filed.map(|filed| filed.folder.display().to_string()),
     })
 }

@@ -22,6 +22,7 @@ use std::path::Path;
 use askama::Template;
 
 use self::background::{Category, Grounds, History};
+use self::cause::Cause;
 use self::commands::Commands;
 use self::gallery::Gallery;
 use self::games::Games;
@@ -31,14 +32,17 @@ pub(crate) use self::sample::Sample;
 use self::text::Capped;
 pub(crate) use self::text::Escaper;
 use super::graph::svg;
+use super::standing;
 use crate::case::Case;
-use crate::compare::gate::Verdict;
+use crate::compare::gate::{Standing, Verdict};
 use crate::compare::{Comparison, Example, Provenance, Role, Totals};
 use crate::outcome::Outcome;
 use crate::outcome::Status;
 use crate::replay::StoredRun;
 use crate::store::{self, Bug};
 use crate::subject::Trip;
+
+const MAX_STANDINGS: usize = 200;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -128,6 +132,10 @@ impl<'a> ShownRun<'a> {
         let bugs = stored.map(|it| it.store.bugs(it.run.id)).transpose()?.unwrap_or_default();
         Ok(Self { role, about, totals, stored, commands, bugs })
     }
+
+    fn bug(&self, cause: &Cause) -> Option<&Bug> {
+        self.bugs.iter().find(|bug| cause.bug.as_ref() == Some(&bug.name))
+    }
 }
 
 impl Context<'_> {
@@ -181,6 +189,7 @@ struct Body {
     banner: Banner,
     tiles: Vec<Tile>,
     breakdown: Option<Breakdown>,
+    standings: Capped<Standing>,
     listing: Listing,
     games: Games,
     gallery: Gallery,
@@ -206,13 +215,17 @@ fn render(context: &Context, candidate: &StoredRun, mut sample: Sample) -> Resul
     let focus = overview::focus(context, &sample);
     let games = Games::new(context, &sample, focus);
     let mut listing = Listing::new(context, &sample, kept, &games)?;
+    let standings = Standing::all(candidate)?;
+    let mut banner = Banner::new(context);
+    banner.remarks.extend(standing::counts(&standings));
     let body = Body {
         is_pair: context.is_pair(),
         with_code: context.options.with_code,
         labels: context.runs.iter().map(|run| text::name(&run.about.label)).collect(),
-        banner: Banner::new(context),
+        banner,
         tiles: overview::tiles(context, &sample),
         breakdown: Breakdown::new(context, &sample, focus, &listing, &games),
+        standings: Capped::new(MAX_STANDINGS, standings.into_iter()),
         gallery: Gallery::new(context, &mut listing)?,
         categories: background::categories(context),
         history: History::new(context, candidate)?,

@@ -1,5 +1,6 @@
 //! The first screen: the verdict, the counts, and what stands out by cause and by game.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use strum::VariantArray;
@@ -8,7 +9,7 @@ use super::Context;
 use super::cause::{Cause, Kind, Severity};
 use super::games::Games;
 use super::listing::Listing;
-use super::sample::Sample;
+use super::sample::{Cohort, Sample};
 use super::text::{self, Bar, Capped, Count};
 use crate::compare::gate::{Concern, Ruling, Verdict};
 use crate::compare::{Change, Comparison, Role};
@@ -19,6 +20,8 @@ use crate::store::PassCount;
 /// Besides the one that decided the verdict. The grounds have them all.
 const MAX_CHECKS: usize = 3;
 const MAX_ROWS: usize = 100;
+const FIRST_ROWS: usize = 5;
+const FIRST_BUGS: usize = 12;
 
 pub(super) struct Banner {
     pub(super) class: &'static str,
@@ -173,6 +176,10 @@ pub(super) struct Breakdown {
     /// What the causes are: `bug`, `category` or `status`.
     pub(super) noun: &'static str,
     pub(super) causes: Capped<Slice>,
+    /// How many of those are shown at first.
+    pub(super) shown: usize,
+    /// Beside bugs, the causes that are none.
+    pub(super) bugless: Capped<Slice>,
     pub(super) games: Capped<Slice>,
 }
 
@@ -199,7 +206,7 @@ impl Breakdown {
         let within = focus.map(|kind| format!("kind={}&", kind.name())).unwrap_or_default();
 
         let blocking = blocking(context, focus);
-        let causes = cohorts.iter().map(|&(kind, cause, cohort)| {
+        let slice = |&(kind, cause, cohort): &(Kind, &Cause, &Cohort)| {
             let mut aside =
                 format!("{}, in {}", cause.status(), Count::from(cohort.games.len()).of("game"));
             let waived = blocking.as_ref().map(|it| cohort.functions - it.get(cause).unwrap_or(&0));
@@ -207,7 +214,18 @@ impl Breakdown {
             let target = listing.number_of(cause).zip(listing.first_of(kind, cause));
             let link = target.map(|(cause, row)| format!("{within}cause={cause}&open={row}"));
             Slice { name: cause.name(), aside, link, bar: Bar::new(cohort.functions, largest) }
-        });
+        };
+        let has_bugs = cohorts.iter().any(|(_, cause, _)| cause.bug.is_some());
+        let (mut causes, bugless): (Vec<_>, Vec<_>) =
+            cohorts.iter().copied().partition(|(_, cause, _)| cause.bug.is_some() == has_bugs);
+        if has_bugs {
+            causes.sort_by_key(|(.., cohort)| Reverse(cohort.functions));
+        }
+        let shown = if has_bugs {
+            enough_bugs(causes.iter().map(|(.., it)| it.functions))
+        } else {
+            FIRST_ROWS
+        };
 
         let mut counts = BTreeMap::<&str, u64>::new();
         for (game, share) in cohorts.iter().flat_map(|(.., cohort)| &cohort.games) {
@@ -230,7 +248,7 @@ impl Breakdown {
         });
 
         let noun = match cohorts.as_slice() {
-            all if all.iter().any(|(_, cause, _)| cause.bug.is_some()) => "bug",
+            _ if has_bugs => "bug",
             all if all.iter().all(|(_, cause, _)| cause.status().passes()) => "status",
             _ => "category",
         };
@@ -238,10 +256,19 @@ impl Breakdown {
             heading: heading(focus),
             tone: focus.map_or("failed", Kind::name),
             noun,
-            causes: Capped::new(MAX_ROWS, causes),
+            causes: Capped::new(MAX_ROWS, causes.iter().map(slice)),
+            shown,
+            bugless: Capped::new(MAX_ROWS, bugless.iter().map(slice)),
             games: Capped::new(MAX_ROWS, by_game),
         })
     }
+}
+
+/// How many of the largest to show at first: a screenful, or as many as have nine in ten of the functions.
+fn enough_bugs(functions: impl Iterator<Item = u64> + Clone) -> usize {
+    let all: u64 = functions.clone().sum();
+    let ahead = functions.scan(0, |sum, own| Some(std::mem::replace(sum, *sum + own)));
+    ahead.take_while(|ahead| 10 * ahead < 9 * all).count().max(FIRST_BUGS)
 }
 
 /// How many regressions of each cause are not waived, if regressions are in focus.

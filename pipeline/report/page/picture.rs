@@ -6,26 +6,33 @@ use super::excerpt::{self, Line};
 use super::text::{self, Count};
 use super::{Answer, ShownRun};
 use crate::case::{Case, End, Product};
+use crate::check::{Deviation, words_of};
 use crate::compare::{Example, Row};
 use crate::corpus::Digest;
 use crate::flow::Function;
 use crate::outcome::Status;
 use crate::replay::{self, StoredRun};
 use crate::report::graph::{Graph, svg};
+use crate::report::names::Names;
 use crate::report::specimen::Specimen;
 use crate::spirv::{Body, Module};
+use crate::store::Bug;
 use crate::structurize::Version;
 use crate::subject::{Origin, Trip};
 use crate::tree::Marks;
+use crate::triage::known::{self, REPRO};
 
 /// In a drawing, after what is far from its marks is folded away.
 const MAX_BLOCKS: usize = 300;
 const MAX_DRAWING_BYTES: usize = 150_000;
+const MAX_SOURCE_BYTES: usize = 20_000;
 
 #[derive(Template)]
 #[template(path = "picture.html")]
 pub(super) struct Picture {
     caption: String,
+    /// That of the bug whose reproducer it shows.
+    folder: Option<String>,
     panels: Vec<Panel>,
 }
 
@@ -37,9 +44,12 @@ struct Panel {
 enum Content {
     Drawing {
         svg: String,
+        /// Whether it marks a definition and a use.
         is_marked: bool,
     },
     Lines(Vec<Line>),
+    /// A file's text, to be copied.
+    Source(String),
     /// Why there is neither.
     Excuse(String),
 }
@@ -77,7 +87,11 @@ impl Picture {
     }
 
     fn is_marked(&self) -> bool {
-        self.panels.iter().any(|it| matches!(it.content, Content::Drawing { is_marked: true, .. }))
+        self.folder.is_none()
+            && self
+                .panels
+                .iter()
+                .any(|it| matches!(it.content, Content::Drawing { is_marked: true, .. }))
     }
 }
 
@@ -98,7 +112,36 @@ impl<'a> Artist<'a> {
         let [function, place, run] = names.map(|it| text::name(it));
         let panels =
             self.panels(example).unwrap_or_else(|why| vec![Panel::new("", not_drawn(&why))]);
-        Picture { caption: format!("{function} in {place}, under {run}"), panels }
+        Picture { caption: format!("{function} in {place}, under {run}"), folder: None, panels }
+    }
+
+    /// A bug's reproducer with its cause marked, what comes back for it, and its text. `None` if
+    /// that is not to be had.
+    pub(super) fn draw_reproducer(&self, bug: &Bug, row: &Row) -> Option<Picture> {
+        let (stored, filed) = self.run.stored.zip(bug.filed.as_ref())?;
+        // The store keeps no code of a shader.
+        let in_folder =
+            || known::reproducer(&filed.folder).filter(|it| it.digest() == filed.digest);
+        let case = filed.skeleton.clone().or_else(in_folder)?;
+        let answer = (stored.run.origin() == Origin::Tool).then(|| self.answer(stored, &case, row));
+        let (deviation, returned) = answer.unwrap_or_default();
+        let graph = Graph::of_reproducer(&case, &filed.marks, deviation);
+        let text = Names::of(&case).assembly(&case.module());
+        let text =
+            (text.len() <= MAX_SOURCE_BYTES).then(|| Panel::new(REPRO, Content::Source(text)));
+        Some(Picture {
+            caption: format!(
+                "The reproducer of bug {}, under {}",
+                bug.name.id,
+                text::name(&self.run.about.label)
+            ),
+            folder: Some(filed.folder.display().to_string()),
+            panels: [Panel::drawing("The reproducer", graph)]
+                .into_iter()
+                .chain(returned)
+                .chain(text)
+                .collect(),
+        })
     }
 
     /// The digest of what was sent to an external tool in the function's place.
@@ -137,25 +180,30 @@ impl<'a> Artist<'a> {
     }
 
     fn sent_and_returned(&self, what: &str, run: &StoredRun, case: &Case, row: &Row) -> Vec<Panel> {
-        let answer = self.answer(run, case, row).unwrap_or_else(|why| {
-            let why = text::prose(&format!("Not shown: {why}."));
-            vec![Panel::new("What came back", Content::Excuse(why))]
-        });
+        let (_, answer) = self.answer(run, case, row);
         [Panel::drawing(what, largest(&case.module()))].into_iter().chain(answer).collect()
     }
 
-    fn answer(&self, run: &StoredRun, case: &Case, row: &Row) -> Result<Vec<Panel>, String> {
-        if row.status == Status::Timeout {
-            return Err("the tool ran out of time, and was not run again".to_owned());
-        }
-        let (outcome, trips) = (self.answer)(run, case)?;
+    /// What comes back, and where that first goes otherwise.
+    fn answer(&self, run: &StoredRun, case: &Case, row: &Row) -> (Option<Deviation>, Vec<Panel>) {
+        let answer = match row.status {
+            Status::Timeout => Err("the tool ran out of time, and was not run again".to_owned()),
+            _ => (self.answer)(run, case),
+        };
+        let (outcome, trips) = match answer {
+            Ok(answer) => answer,
+            Err(why) => {
+                let why = text::prose(&format!("Not shown: {why}."));
+                return (None, vec![Panel::new("What came back", Content::Excuse(why))]);
+            }
+        };
         let mut panels = Vec::from_iter(trips.last().map(returned));
         if outcome.heading() != row.heading() {
             let now =
                 text::prose(&format!("Run again for this page, it was {}.", outcome.heading()));
             panels.push(Panel::new("Another outcome", Content::Excuse(now)));
         }
-        Ok(panels)
+        (trips.last().and_then(|trip| trip.judgement.difference.as_ref()?.deviation), panels)
     }
 }
 
@@ -205,7 +253,7 @@ fn returned(Trip { evidence, judgement, .. }: &Trip) -> Panel {
 
 fn invalid_output(bytes: &[u8]) -> Panel {
     let heading = "What came back, which is invalid";
-    let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)));
+    let words = words_of(bytes).unwrap_or_default();
     match Module::parse(&words).ok().and_then(|module| largest(&module)) {
         None => Panel::new(
             heading,

@@ -65,10 +65,18 @@ fn main() {
     if args[0] == "refuse-imports-then-loops" && find(&words, EXT_INST_IMPORT).is_some() {
         refuse("no imports");
     }
+    let is_bare = |at: usize| words[at] >> 16 == 3;
+    if args[0] == "refuse-switches" && find(&words, SWITCH).is_some()
+        || args[0] == "refuse-bare-switches" && all(&words, SWITCH).into_iter().any(is_bare)
+    {
+        refuse("no such switch");
+    }
     if let Some(only) = args[0].strip_prefix("planted") {
         if planted(&words).iter().any(|&(bug, is_hit)| is_hit && bug.starts_with(only)) {
             refuse("cannot structurize");
         }
+    } else if let Some(only) = args[0].strip_prefix("miscompile") {
+        MISCOMPILES.iter().filter(|bug| bug.starts_with(only)).for_each(|bug| miscompile(bug, &mut words));
     } else if find(&words, BRANCH_CONDITIONAL).is_some() {
         record(process::id());
         misbehave(&args[0], &mut words);
@@ -90,6 +98,42 @@ fn planted(words: &[u32]) -> [(&'static str, bool); 4] {
         (":wide-phi", longest(PHI) >= Some(3 + 2 * 3)),
         (":two-loops", count(LOOP_MERGE) >= 2),
     ]
+}
+
+/// The first three all lose a store.
+const MISCOMPILES: [&str; 5] = [":continue", ":default", ":loop-merge", ":equal-targets", ":wide-phi"];
+
+fn miscompile(bug: &str, words: &mut Vec<u32>) {
+    let operands = |opcode, at: usize| Vec::from_iter(all(words, opcode).into_iter().map(|it| words[it + at]));
+    let storeless = match bug {
+        ":continue" => operands(LOOP_MERGE, 2),
+        ":loop-merge" => operands(LOOP_MERGE, 1),
+        // The merge instruction stands just ahead.
+        ":default" => Vec::from_iter(
+            all(words, SWITCH).into_iter().filter(|&at| words[at + 2] != words[at - 2]).map(|at| words[at + 2]),
+        ),
+        ":equal-targets" => {
+            let equal = all(words, BRANCH_CONDITIONAL).into_iter().filter(|&at| words[at + 2] == words[at + 3]);
+            let labels = all(words, LABEL);
+            equal.map(|at| words[labels.iter().rfind(|&&label| label < at).unwrap() + 1]).collect()
+        }
+        _ => {
+            let constants = operands(CONSTANT, 2);
+            for at in all(words, PHI).into_iter().filter(|&at| words[at] >> 16 >= 3 + 2 * 3).collect::<Vec<_>>() {
+                if constants.contains(&words[at + 3]) {
+                    let inputs = (at + 5..at + (words[at] >> 16) as usize).step_by(2);
+                    inputs.for_each(|input| words[input] = words[at + 3]);
+                }
+            }
+            Vec::new()
+        }
+    };
+    let labels = all(words, LABEL);
+    for at in all(words, STORE).into_iter().rev() {
+        if storeless.contains(&words[labels.iter().rfind(|&&label| label < at).unwrap() + 1]) {
+            words.drain(at..at + 3);
+        }
+    }
 }
 
 fn read(file: &str) -> Vec<u32> {
@@ -174,6 +218,11 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
             words.splice(at..=at, [1 << 16 | DEMOTE, 1 << 16 | RETURN]);
         }
         "refuse-with-directive" => refuse("bad RUN: touch x"),
+        "abort-in-home" => {
+            eprintln!("thread 'main' panicked at /home/someone/tool/src/back.rs:7:1:");
+            eprintln!("internal error: entered unreachable code: the block is not cached");
+            process::abort();
+        }
         "swap" => words.swap(branch + 2, branch + 3),
         "cut" => words.truncate(branch),
         "lose-capability" => {
@@ -235,7 +284,7 @@ fn misbehave(behaviour: &str, words: &mut Vec<u32>) {
         }
         "refuse-then-hang" => refuse("not yet"),
         "refuse-loops" | "refuse-imports-then-loops" if find(words, LOOP_MERGE).is_some() => refuse("no loops"),
-        "refuse-loops" | "refuse-imports-then-loops" => {}
+        "refuse-loops" | "refuse-imports-then-loops" | "refuse-switches" | "refuse-bare-switches" => {}
         "refuse-second" if calls() == 2 => refuse("not again"),
         "abort-first" if calls() == 1 => process::abort(),
         "refuse-second" | "abort-first" => {}

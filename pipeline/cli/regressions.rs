@@ -1,0 +1,66 @@
+//! What `triage --since` looks at: the functions that regressed, and the run that they passed in.
+
+use std::collections::HashSet;
+
+use super::Globals;
+use super::sides::{Pairing, Runs, Sides};
+use crate::compare::{Change, Match, Provenance, Sequence, Side, compare};
+use crate::plural::counted;
+use crate::replay::Trust;
+use crate::report::issue::Since;
+use crate::report::output::note;
+use crate::store::{FunctionKey, Run};
+use crate::subject::Subject;
+
+pub(super) struct Regressions {
+    pub(super) functions: HashSet<FunctionKey>,
+    base: Side,
+    about: Provenance,
+}
+
+impl Regressions {
+    pub(super) fn since(base: String, run: &Run, globals: &Globals) -> anyhow::Result<Self> {
+        let pairing = Pairing { base_db: None, matching: Match::Digest };
+        let mut sides =
+            Sides::open(&Runs { base, candidate: run.id.to_string() }, &pairing, globals)?;
+        sides.require_two_runs()?;
+        let (mut functions, mut by_kind) = (HashSet::new(), 0);
+        let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
+            let entry = pair.subject();
+            if pair.change() == Some(Change::Regressed) {
+                functions.insert(FunctionKey {
+                    module: entry.module.digest,
+                    function: entry.row.function,
+                });
+                by_kind += u64::from(!entry.row.left_out.is_empty());
+            }
+            anyhow::Ok(())
+        })?;
+        if by_kind > 0 {
+            note(format!(
+                "no bug for the kinds that {} lost, as the tool fails on those in one block: \
+                 `spvsweep compare` names them",
+                counted(by_kind, "function")
+            ));
+        }
+        comparison.doubts().iter().for_each(|doubt| note(format_args!("warning: {doubt}")));
+        Ok(Self { functions, base: sides.base, about: comparison.base })
+    }
+
+    /// The base's structurizer. If that can no longer be run, says why.
+    pub(super) fn open_base(&self, globals: &Globals) -> Option<Box<dyn Subject>> {
+        let why = match self.base.stored().map(|it| it.reopen(&globals.catalog(), Trust::All)) {
+            Some(Ok(subject)) => return Some(subject),
+            Some(Err(error)) => format!("{:#}", anyhow::Error::from(error)),
+            None => "a baseline does not lead back to its structurizer".to_owned(),
+        };
+        note(format!("it is not known whether the reproducers pass in the base: {why}"));
+        None
+    }
+
+    pub(super) fn earlier(&self) -> Since<'_> {
+        // What follows is the version of spvsweep, which the issue has already.
+        let version = self.about.tool_version.rsplit_once(", under spvsweep").map(|it| it.0);
+        Since { spec: &self.about.structurizer, version }
+    }
+}

@@ -1,0 +1,85 @@
+//! Takes a cause out of a skeleton, and as little else as it can.
+
+use strum::VariantArray;
+
+use super::cause::Condition;
+use super::reduce::Shape;
+use super::traits::Properties;
+use crate::case::{Case, Scope};
+use crate::skeleton::Edit;
+use crate::spirv::Block;
+
+/// For one try at a repair. Each writes and analyses the whole skeleton.
+const MAX_EDITS: usize = 60;
+
+pub(super) struct Repaired {
+    pub(super) shape: Shape,
+    /// Whether it has gained no motif. If it has, a failure may be that motif's.
+    pub(super) is_faithful: bool,
+}
+
+/// The skeleton without one condition of a cause. `None` for a whole module, and if no edits take
+/// that out.
+pub(super) fn repair(case: &Case, condition: &Condition) -> Option<Repaired> {
+    let &Condition::Blocks(pattern, least) = condition else { return None };
+    let original = Shape::of(case.clone()).filter(|_| case.scope() == Scope::Skeleton)?;
+    [true, false].into_iter().find_map(|is_faithful| {
+        let mut repairer = Repairer { pattern, is_faithful, budget: MAX_EDITS };
+        Some(Repaired { shape: repairer.remove(&original, least as usize)?, is_faithful })
+    })
+}
+
+struct Repairer {
+    pattern: Properties,
+    is_faithful: bool,
+    budget: usize,
+}
+
+impl Repairer {
+    /// Leaves fewer than `least` blocks that fit the pattern.
+    fn remove(&mut self, original: &Shape, least: usize) -> Option<Shape> {
+        let mut repaired = None;
+        loop {
+            let shape = repaired.as_ref().unwrap_or(original);
+            let blocks = self.fitting(shape);
+            if blocks.len() < least {
+                return repaired;
+            }
+            // The last lie deepest, so their removal takes the least with it.
+            let (surplus, last) = (&blocks[least - 1..], &blocks[blocks.len() - 1..]);
+            let at_once = (surplus != last).then(|| self.lessen(shape, surplus)).flatten();
+            repaired = Some(at_once.or_else(|| self.lessen(shape, last))?);
+        }
+    }
+
+    fn fitting(&self, shape: &Shape) -> Vec<Block> {
+        shape.properties.keys().filter(|&it| shape.properties[it].has_all(&self.pattern)).collect()
+    }
+
+    /// The mildest edit, at these blocks or at those that lead to them, after which fewer blocks fit.
+    fn lessen(&mut self, shape: &Shape, blocks: &[Block]) -> Option<Shape> {
+        let (nodes, before) = (&shape.skeleton.nodes, self.fitting(shape).len());
+        let is_one = |block: Block| blocks.binary_search(&block).is_ok();
+        let sources = Vec::from_iter(
+            nodes.keys().filter(|&it| nodes[it].exit.targets().iter().any(|&to| is_one(to))),
+        );
+        let headers = Vec::from_iter(nodes.keys().filter(|&it| nodes[it].declared().any(is_one)));
+        for &edit in Edit::VARIANTS.iter().rev().filter(|&&edit| edit != Edit::Isolate) {
+            let places = [blocks, &sources, &headers];
+            for place in &places[..if edit.is_structural() { places.len() } else { 1 }] {
+                let has_budget = |_: &_| {
+                    self.budget = self.budget.saturating_sub(1);
+                    self.budget > 0
+                };
+                if let Some(edited) =
+                    shape.with_edit(edit, &edit.sites_in(&shape.skeleton, place), has_budget)
+                    && (!self.is_faithful || edited.is_faithful_to(shape))
+                    && self.fitting(&edited).len() < before
+                {
+                    return Some(edited);
+                }
+            }
+        }
+        None
+    }
+}
