@@ -130,14 +130,25 @@ impl Group {
         self.examples().any(|one| other.examples().any(|it| it.traits == one.traits))
     }
 
-    /// Whether its cause predicts well, and all the other's reproducers have it. An exact cause
-    /// gives way only to another.
-    fn explains(&self, other: &Self) -> bool {
-        let Diagnosis { cause, fit, is_exact, .. } = &self.diagnosis;
-        let is_good = *is_exact
-            || fit.all.precision() >= GOOD_PRECISION
-                && (!other.diagnosis.is_exact || self.symptom().is_wrong_result());
-        is_good && self.cause().is_some() && other.examples().all(|it| cause.holds_in(&it.traits))
+    /// Whether all the other's reproducers have its cause, and that predicts well.
+    pub(super) fn explains(&self, other: &Self) -> bool {
+        self.may_be(other) && other.examples().all(|form| self.explains_form(form, other))
+    }
+
+    /// Whether each of its reproducers has the cause of one of these, so that its own cause only
+    /// fits the evidence by chance.
+    pub(super) fn is_redundant_beside(&self, others: &[Self]) -> bool {
+        let is_explained =
+            |form| others.iter().any(|it| it.may_be(self) && it.explains_form(form, self));
+        self.known.is_none() && self.forms.iter().all(is_explained)
+    }
+
+    /// The exact cause of a refusal or a crash gives way only to another.
+    fn explains_form(&self, form: &Reduced, owner: &Self) -> bool {
+        let may_yield = !owner.diagnosis.is_exact || self.symptom().is_wrong_result();
+        let is_good = may_yield && self.diagnosis.fit.all.precision() >= GOOD_PRECISION;
+        (is_good || self.diagnosis.is_exact)
+            && self.cause().is_some_and(|it| it.holds_in(&form.traits))
     }
 
     /// Whether both stop at one place in the tool's source, and neither has an exact cause to set

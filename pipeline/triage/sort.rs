@@ -102,6 +102,14 @@ impl<'a> Sorter<'a> {
     }
 
     pub(super) fn sort(&mut self) -> Result<(), Error> {
+        self.sort_open()?;
+        self.reopen_redundant()?;
+        self.sort_open()?;
+        self.unexplained.not_reached += functions(&self.open);
+        Ok(self.join_groups()?)
+    }
+
+    fn sort_open(&mut self) -> Result<(), Error> {
         while !self.open.is_empty() && !interrupt::requested() {
             let before = functions(&self.open);
             let sorted = self.sorted();
@@ -114,8 +122,24 @@ impl<'a> Sorter<'a> {
                 other => other?,
             }
         }
-        self.unexplained.not_reached += functions(&self.open);
-        Ok(self.join_groups()?)
+        Ok(())
+    }
+
+    /// A bug may have been made before the causes of those that explain it were clear.
+    fn reopen_redundant(&mut self) -> Result<(), subject::Error> {
+        for group in &mut self.groups {
+            group.reconsider(&mut self.experiments)?;
+        }
+        for at in (0..self.groups.len()).rev().take_while(|_| !interrupt::requested()) {
+            let group = self.groups.remove(at);
+            if group.is_redundant_beside(&self.groups) {
+                let anew = |failure| Failure { remainder: None, repaired: Vec::new(), ..failure };
+                self.open.extend(group.failures.into_iter().map(anew));
+            } else {
+                self.groups.insert(at, group);
+            }
+        }
+        Ok(())
     }
 
     fn sorted(&self) -> usize {
@@ -265,12 +289,15 @@ impl<'a> Sorter<'a> {
 
     /// Returns the group that takes it in. If none does, it becomes the last.
     fn file(&mut self, new: Group) -> Result<Option<usize>, subject::Error> {
-        let mut best: Option<(usize, Diagnosis, (bool, f64))> = None;
+        let mut best: Option<(usize, Diagnosis, (bool, bool, f64))> = None;
         for (at, group) in self.groups.iter().enumerate() {
             let Some(common) = group.common_diagnosis(&new, &mut self.experiments)? else {
                 continue;
             };
-            let likeness = (group.has_twin_in(&new), common.fit.all.precision());
+            // Of those that explain it, the first came from the plainest failure.
+            let explains = group.explains(&new);
+            let precision = if explains { 1.0 } else { common.fit.all.precision() };
+            let likeness = (group.has_twin_in(&new), explains, precision);
             if best.as_ref().is_none_or(|(.., most)| likeness > *most) {
                 best = Some((at, common, likeness));
             }
