@@ -1,6 +1,6 @@
 //! What `triage --since` looks at: the functions that regressed, and the run that they passed in.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::Globals;
 use super::sides::{Pairing, Runs, Sides};
@@ -13,7 +13,8 @@ use crate::store::{FunctionKey, Run};
 use crate::subject::Subject;
 
 pub(super) struct Regressions {
-    pub(super) functions: HashSet<FunctionKey>,
+    /// Each with whether it passed in the base, and did not just fail with less harm.
+    pub(super) functions: HashMap<FunctionKey, bool>,
     base: Side,
     about: Provenance,
 }
@@ -24,14 +25,12 @@ impl Regressions {
         let mut sides =
             Sides::open(&Runs { base, candidate: run.id.to_string() }, &pairing, globals)?;
         sides.require_two_runs()?;
-        let (mut functions, mut by_kind) = (HashSet::new(), 0);
+        let (mut functions, mut by_kind) = (HashMap::new(), 0);
         let comparison = compare(sides.both(), pairing.matching, Sequence::Any, |pair| {
             let entry = pair.subject();
             if pair.change() == Some(Change::Regressed) {
-                functions.insert(FunctionKey {
-                    module: entry.module.digest,
-                    function: entry.row.function,
-                });
+                let key = FunctionKey { module: entry.module.digest, function: entry.row.function };
+                functions.insert(key, pair.base().is_some_and(|base| base.row.status.passes()));
                 by_kind += u64::from(!entry.row.left_out.is_empty());
             }
             anyhow::Ok(())

@@ -84,15 +84,22 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let folders = OwnedFolders::lock(&args.output).with_context(cannot_write)?;
     stored.attach_skeletons()?;
     let mut failing = store.failing(run)?;
-    failing.retain(|it| since.as_ref().is_none_or(|since| since.functions.contains(&it.key)));
+    failing.retain(|it| since.as_ref().is_none_or(|since| since.functions.contains_key(&it.key)));
     failing.retain(|it| args.status.is_empty() || args.status.contains(&it.outcome.status));
 
     let style = ProgressStyle::with_template(PROGRESS).expect("the template is valid");
     let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(100));
     let base = since.as_ref().filter(|_| !failing.is_empty()).and_then(|it| it.open_base(globals));
-    let task =
-        Task { stored: &stored, subject, failing, base: base.as_deref(), known: known.as_deref() };
+    let has_passed = &|key: &_| since.as_ref().is_some_and(|since| since.functions[key]);
+    let task = Task {
+        has_passed,
+        stored: &stored,
+        subject,
+        failing,
+        base: base.as_deref(),
+        known: known.as_deref(),
+    };
     let findings = triage::triage(task, &|Progress { settled, bugs, size }| {
         let size = counted(size as u64, if run.whole_modules { "instruction" } else { "block" });
         bar.set_position(settled as u64);
@@ -257,7 +264,7 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
     for Found { bug, in_base, .. } in &findings.bugs {
         if let Some(old) = in_base.as_ref().filter(|old| !old.status.passes()) {
             note(format!(
-                "the reproducer of bug {} is {} in the base too",
+                "the reproducer of bug {} cannot be bisected: in the base it is {}",
                 bug.name.id,
                 old.heading()
             ));

@@ -137,7 +137,7 @@ impl Issue<'_> {
                 " It is a regression: the module below passes with the earlier version."
             }
             (Some(_), Some(_)) => {
-                " Those regressed, but the module below fails with the earlier version too."
+                " Those regressed, but the earlier version does not pass the module below either."
             }
         };
         extent

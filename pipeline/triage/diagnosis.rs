@@ -36,9 +36,9 @@ impl Diagnosis {
         let is_of_skeletons = examples[0].reproducer.case.scope() == Scope::Skeleton;
         let mut challenges = if is_of_skeletons { CHALLENGES } else { 0 };
         loop {
-            let (diagnosis, rival) = Self::from_evidence(examples, &mut experiments.evidence);
-            let lead = diagnosis.lead.iter().map(|lead| lead.cause.clone());
-            let doubtful = Vec::from_iter(lead.chain([rival]).filter(|it| !it.0.is_empty()));
+            let (diagnosis, mut doubtful) =
+                Self::from_evidence(examples, &mut experiments.evidence);
+            doubtful.retain(|cause| !cause.0.is_empty());
             match (challenges > 0 && !doubtful.is_empty()).then(|| experiments.challenge(&doubtful))
             {
                 Some(Ok(true)) => challenges -= 1,
@@ -48,13 +48,13 @@ impl Diagnosis {
         }
     }
 
-    /// With the best cause that they all have, which more evidence may yet show to be exact.
-    fn from_evidence(examples: &[&Reduced], evidence: &mut Evidence) -> (Self, Cause) {
+    /// With the causes that more evidence should be sought for.
+    fn from_evidence(examples: &[&Reduced], evidence: &mut Evidence) -> (Self, Vec<Cause>) {
         let symptom = &examples[0].symptom;
         let traits: Vec<&Traits> = examples.iter().map(|reduced| &reduced.traits).collect();
         let mut predictor = Predictor::new(evidence, symptom, &traits);
-        let (lead, (common, fit)) =
-            (predictor.leads(&traits).into_iter().next(), predictor.best_cause(&traits));
+        let (mut leads, (common, fit)) = (predictor.leads(&traits), predictor.best_cause(&traits));
+        leads.truncate(MAX_LEADS);
         let is_exact = fit.is_exact();
         let mut rivals = Vec::new();
         for example in traits.chunks(1).take(if is_exact { 0 } else { MAX_NARROWED }) {
@@ -67,10 +67,16 @@ impl Diagnosis {
             rivals.push((common.clone(), fit));
         }
         let (mut cause, fit) = predictor.choose(rivals).unwrap_or_default();
-        if symptom.is_wrong_result() {
+        if cause.is_general() && !fit.all.is_likely() {
+            cause = Cause::default();
+        } else if symptom.is_wrong_result() {
             cause = cause.without_effects();
         }
         cause.0.sort_by_cached_key(|it| predictor.fit(&Cause(vec![it.clone()])).all.total());
-        (Self { cause, fit, is_exact, lead }, common)
+        let doubtful = [common, cause.clone()]
+            .into_iter()
+            .chain(leads.iter().map(|it| it.cause.clone()))
+            .collect();
+        (Self { cause, fit, is_exact, lead: leads.into_iter().next() }, doubtful)
     }
 }

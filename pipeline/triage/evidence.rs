@@ -30,6 +30,11 @@ impl Tally {
         self.failing + self.passing
     }
 
+    /// Whether at least half fail.
+    pub(super) fn is_likely(self) -> bool {
+        self.failing >= self.passing.max(1)
+    }
+
     pub(super) fn odds(self) -> f64 {
         self.failing as f64 / (self.passing + 1) as f64
     }

@@ -52,7 +52,9 @@ pub(super) fn operation(module: &Module, instruction: Instruction) -> Option<Fea
         Some(
             Function | FunctionParameter | FunctionEnd | Label | Branch | Return | ReturnValue,
         ) => return None,
-        Some(Variable | Load | Store | AccessChain | SelectionMerge) => return None,
+        Some(Variable | Load | Store | AccessChain) => return None,
+        // The properties of its blocks tell of these.
+        Some(SelectionMerge | LoopMerge | BranchConditional | Switch | Phi) => return None,
         Some(CompositeConstruct | CompositeExtract | VectorShuffle) => return None,
         Some(ExtInst) => {
             module.operands(instruction, |operand| {

@@ -8,8 +8,10 @@ use super::diagnosis::Diagnosis;
 use super::evidence::Evidence;
 use super::experiments::Experiments;
 use super::failure::Failure;
+use super::predict::Lead;
 use super::reduce::Reduced;
 use super::reproducer::Symptom;
+use super::traits::Traits;
 use crate::case::Scope;
 use crate::subject::Error;
 
@@ -70,13 +72,16 @@ impl Group {
 
     /// Its cause, if most cases that have that fail.
     pub(super) fn likely_cause(&self) -> Option<&Cause> {
-        self.cause().filter(|_| self.diagnosis.fit.all.precision() >= 0.5)
+        self.cause().filter(|_| self.diagnosis.fit.all.is_likely())
     }
 
     /// Its cause or else its lead, if the failure has that and a repair is worth trying.
     pub(super) fn suspicion(&self, failure: &Failure) -> Option<&Cause> {
         let Diagnosis { cause, lead, .. } = &self.diagnosis;
-        let is_tried = self.is_flaky() || self.is_well_tried() && self.cause().is_some();
+        // A real shader may be refused for what no trait tells, such as its stage.
+        let needs_no_cause = self.is_of_whole_modules() && !self.symptom().is_wrong_result();
+        let is_tried =
+            self.is_flaky() || self.is_well_tried() && (self.cause().is_some() || needs_no_cause);
         let cause = self.likely_cause().or(is_tried.then_some(cause));
         let lead = lead.as_ref().filter(|_| self.is_well_tried()).map(|lead| &lead.cause);
         let is_alike = self.forms.iter().any(|form| failure.symptom.covers(&form.symptom));
@@ -86,9 +91,13 @@ impl Group {
     /// Whether its cause may explain a failure that cannot be repaired, as no whole module can.
     pub(super) fn explains_unrepaired(&self, failure: &Failure) -> bool {
         let is_certain = self.diagnosis.fit.all.passing == 0 && !self.symptom().is_wrong_result();
-        let is_whole = self.first().reproducer.case.scope() == Scope::WholeModule;
-        let is_sure = self.is_flaky() || is_certain || is_whole && self.is_well_tried();
+        let is_sure =
+            self.is_flaky() || is_certain || self.is_of_whole_modules() && self.is_well_tried();
         is_sure && self.diagnosis.cause.holds_in(failure.open_traits())
+    }
+
+    fn is_of_whole_modules(&self) -> bool {
+        self.first().reproducer.case.scope() == Scope::WholeModule
     }
 
     fn is_well_tried(&self) -> bool {
@@ -121,13 +130,37 @@ impl Group {
             || self.explains(other)
             || other.explains(self)
             || have_one_cause(both, &common)
-            || have_one_lead(both, &common, &self.symptom(), &mut experiments.evidence);
+            || self.shares_lead(other, &common, &mut experiments.evidence);
         Ok(is_one.then_some(common))
+    }
+
+    fn shares_lead(&self, other: &Self, common: &Diagnosis, evidence: &mut Evidence) -> bool {
+        let both = [&self.diagnosis, &other.diagnosis];
+        // A refusal or a crash shows whenever it is there, so its exact cause is all of it.
+        let is_settled = !self.symptom().is_wrong_result() && both.iter().all(|own| own.is_exact);
+        let Some(lead) = common.lead.as_ref().filter(|_| !is_settled) else { return false };
+        let says_as_much = |own: &Option<Lead>| match own {
+            // No generated case can put a whole module's lead to the test, so no other will do.
+            _ if self.is_of_whole_modules() => {
+                own.as_ref().is_some_and(|it| it.cause == lead.cause)
+            }
+            Some(own) => lead.gain >= LEAST_GAIN_KEPT * own.gain,
+            None => true,
+        };
+        both.iter().all(|own| {
+            // What an exact cause does without is only scenery.
+            says_as_much(&own.lead) && (!own.is_exact || evidence.implies(&own.cause, &lead.cause))
+        })
     }
 
     /// Whether a reproducer of each has the same traits.
     pub(super) fn has_twin_in(&self, other: &Self) -> bool {
-        self.examples().any(|one| other.examples().any(|it| it.traits == one.traits))
+        let are_twins = |one: &Traits, other: &Traits| match self.is_of_whole_modules() {
+            // The blocks of real code differ in ways that no reduction evens out.
+            true => one.features == other.features && one.motifs() == other.motifs(),
+            false => one == other,
+        };
+        self.examples().any(|one| other.examples().any(|it| are_twins(&one.traits, &it.traits)))
     }
 
     /// Whether all the other's reproducers have its cause, and that predicts well.
@@ -179,21 +212,4 @@ fn have_one_cause([one, other]: [&Diagnosis; 2], common: &Diagnosis) -> bool {
         && common.cause.size() <= one.cause.size().max(other.cause.size());
     let is_same = one.cause == other.cause && !one.cause.0.is_empty();
     is_same || common.is_exact && (is_as_good || !one.is_exact || !other.is_exact)
-}
-
-fn have_one_lead(
-    both: [&Diagnosis; 2],
-    common: &Diagnosis,
-    symptom: &Symptom,
-    evidence: &mut Evidence,
-) -> bool {
-    // A refusal or a crash shows whenever it is there, so its exact cause is all of it.
-    let is_settled = !symptom.is_wrong_result() && both.iter().all(|own| own.is_exact);
-    let Some(lead) = common.lead.as_ref().filter(|_| !is_settled) else { return false };
-    both.iter().all(|own| {
-        let says_as_much =
-            own.lead.as_ref().is_none_or(|it| lead.gain >= LEAST_GAIN_KEPT * it.gain);
-        // What an exact cause does without is only scenery.
-        says_as_much && (!own.is_exact || evidence.implies(&own.cause, &lead.cause))
-    })
 }

@@ -19,8 +19,9 @@ pub(crate) const ISSUE: &str = "issue.md";
 const NOTES: &str = "bug.toml";
 
 const HEADING: &str = r"((?:wrong|crashed|timeout|flaky|failed|unsupported) \([a-z0-9-]+\))";
-/// A first line such as `; naga 30.0.1: wrong (wrong-behaviour)`.
-static IN_REPRO: LazyLock<Regex> = LazyLock::new(|| regex(&format!(r"^\s*;.*: {HEADING}[ \t]*\n")));
+/// A first line such as `; naga 30.0.1: wrong (wrong-behaviour)`, and a title below it.
+static IN_REPRO: LazyLock<Regex> =
+    LazyLock::new(|| regex(&format!(r"^\s*;.*: {HEADING}[ \t]*\n(?:\s*; (.+))?")));
 /// An earlier release states it only in the issue.
 static IN_ISSUE: LazyLock<Regex> = LazyLock::new(|| regex(&format!("(?m)^{HEADING}: ")));
 
@@ -99,8 +100,13 @@ pub(crate) fn read(root: &Path, names: &[&str]) -> Result<Folder, Error> {
 
 fn read_bug(name: &str, reproducer: &Path, notes: &Path) -> Result<Known, Error> {
     let text = read_text(reproducer)?;
-    let heading = IN_REPRO.captures(&text).map(|found| found[1].to_owned());
-    let notes = if notes.exists() { read_notes(notes)? } else { Notes::default() };
+    let comments = IN_REPRO.captures(&text);
+    let heading = comments.as_ref().map(|found| found[1].to_owned());
+    let mut notes = if notes.exists() { read_notes(notes)? } else { Notes::default() };
+    // In what `repro` writes, a detail and commands follow instead.
+    let title = comments.and_then(|found| Some(one_line(found.get(2)?.as_str())));
+    notes.title =
+        notes.title.or(title.filter(|it| !it.starts_with("SPIR-V") && !text.contains("\n; $ ")));
     Ok(Known { name: name.to_owned(), notes, case: assemble(&text, reproducer)?, heading })
 }
 

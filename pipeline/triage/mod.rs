@@ -51,6 +51,8 @@ pub(crate) struct Task<'a> {
     pub(crate) failing: Vec<Failing>,
     /// The structurizer that those regressed from, if it can be run.
     pub(crate) base: Option<&'a dyn Subject>,
+    /// Whether a function passed in the base.
+    pub(crate) has_passed: &'a dyn Fn(&FunctionKey) -> bool,
     /// `None` if the user has no folder of known bugs.
     pub(crate) known: Option<&'a [Known]>,
 }
@@ -100,8 +102,9 @@ pub(crate) struct Progress {
 
 /// If the user interrupts, what was found until then is returned.
 pub(crate) fn triage(task: Task, progress: &dyn Fn(Progress)) -> Result<Findings, Error> {
-    let Task { stored, subject, failing, base, known } = task;
+    let Task { stored, subject, failing, base, has_passed, known } = task;
     let mut sorter = Sorter::new(stored, Experiments::new(subject, base), failing, progress)?;
+    sorter.put_first(has_passed);
     let states = sorter.recall(known.unwrap_or_default())?;
     sorter.sort()?;
     let mut findings = rank::rank(sorter, known.map(|known| (known, states)))?;

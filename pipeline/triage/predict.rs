@@ -192,6 +192,7 @@ impl<'a> Predictor<'a> {
                     Property::Motif(_) if property.is_unusual() => 0.7,
                     Property::Motif(_) => 0.9,
                     _ if property.is_unusual() => 0.9,
+                    Property::Detail(Detail::Effect) => 1.2,
                     _ if property.is_commonplace() && *least == 1 => 3.0,
                     _ => 1.2,
                 };

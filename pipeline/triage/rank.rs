@@ -76,7 +76,13 @@ fn describe(group: &Group, all: &[Group], experiments: &mut Experiments) -> Resu
     let intricacy = |form: &&Reduced| {
         let alike = group.failures.iter().filter(|failure| failure.symptom == form.symptom).count();
         let lacks_cause = !group.diagnosis.cause.holds_in(&form.traits);
-        (lacks_cause, form.traits.motifs().len(), Reverse(alike), form.reproducer.instructions())
+        (
+            !form.passes_in_base,
+            lacks_cause,
+            form.traits.motifs().len(),
+            Reverse(alike),
+            form.reproducer.instructions(),
+        )
     };
     let plainest = group.forms.iter().min_by_key(intricacy).expect("a failure came by a reduction");
     let reproducer = experiments.shorten(plainest, &group.diagnosis.cause)?;

@@ -19,7 +19,7 @@ use super::{Error, Progress, Unexplained, confirm};
 use crate::case::{Case, Scope};
 use crate::interrupt;
 use crate::replay::StoredRun;
-use crate::store::{Failing, KnownState};
+use crate::store::{Failing, FunctionKey, KnownState};
 use crate::subject;
 
 /// How many failures are repaired at once.
@@ -68,6 +68,11 @@ impl<'a> Sorter<'a> {
             total,
             progress,
         })
+    }
+
+    /// Only a function that passed in the base is sure to give a reproducer that does.
+    pub(super) fn put_first(&mut self, has_passed: &dyn Fn(&FunctionKey) -> bool) {
+        self.open.make_contiguous().sort_by_key(|it| !has_passed(&it.functions[0].key));
     }
 
     /// Tries each known bug's reproducer, and makes a bug of each whose symptom the run has.

@@ -4,7 +4,8 @@ use super::reproducer::{Symptom, longest_clause};
 use crate::check::OTHER_BEHAVIOUR;
 use crate::outcome::{Category, Outcome, Status};
 
-const MAX_MESSAGE_CHARS: usize = 70;
+const MAX_MESSAGE_CHARS: usize = 90;
+const MAX_RULE_WORDS: usize = 5;
 
 pub(super) fn of(cause: Option<&str>, outcome: &Outcome) -> String {
     let symptom = symptom(outcome);
@@ -41,7 +42,9 @@ fn symptom(outcome: &Outcome) -> String {
             let message = longest_clause(signature);
             format!("output that does not compile ({})", cut(message))
         }
-        _ => cut(&category.replace('-', " ")),
+        // A category that no rule gave is the start of the message, without its punctuation.
+        _ if category.split('-').count() > MAX_RULE_WORDS => cut(signature),
+        _ => category.replace('-', " "),
     }
 }
 

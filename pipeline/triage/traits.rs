@@ -59,7 +59,7 @@ impl Property {
             Self::Motif(_) => false,
             Self::Detail(detail) => matches!(
                 detail,
-                Returns | NoCode | Defines | Latch | GuardedExit | SkipsBody | Continuing
+                Effect | Returns | NoCode | Defines | Latch | GuardedExit | SkipsBody | Continuing
             ),
             Self::AtLeast(measure, count) => {
                 matches!(measure, Measure::WaysIn | Measure::Depth | Measure::LoopDepth)

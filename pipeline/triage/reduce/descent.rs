@@ -75,6 +75,10 @@ impl Wanted {
         })
     }
 
+    pub(super) fn passes_in_base(&self) -> bool {
+        self.base_rank == Some(Status::Accepted.rank())
+    }
+
     pub(super) fn is_met_by(&self, trial: &Trial) -> bool {
         let is_new = |worst| trial.in_base.is_some_and(|status| status.rank() <= worst);
         self.symptom.shows_in(&trial.outcome) && self.base_rank.is_none_or(is_new)

@@ -28,6 +28,8 @@ pub(super) struct Reduced {
     pub(super) reproducer: Reproducer,
     pub(super) symptom: Symptom,
     pub(super) traits: Traits,
+    /// Whether there is a base, and it was reduced from what that passes.
+    pub(super) passes_in_base: bool,
 }
 
 impl Reduced {
@@ -69,10 +71,12 @@ impl Experiments<'_> {
                 traits: Traits::of(&original.case),
                 reproducer: original,
                 symptom,
+                passes_in_base: false,
             }));
         }
         let case = self.as_the_base_takes_it(original.case, &symptom)?;
         let Some(wanted) = Wanted::of(self.judge(&case)?, &symptom) else { return Ok(None) };
+        let passes_in_base = wanted.passes_in_base();
         let (reproducer, mut traits) = if case.scope() == Scope::WholeModule {
             let rules = Rules::for_whole_module(&case);
             Descent::new(Instructions::new(case, &rules), wanted).run(self, progress)?
@@ -85,7 +89,7 @@ impl Experiments<'_> {
             reproducer.outcome.detail().unwrap_or_default(),
         );
         let symptom = Symptom::of(&reproducer.outcome).unwrap_or(symptom);
-        Ok(Some(Reduced { reproducer, symptom, traits }))
+        Ok(Some(Reduced { reproducer, symptom, traits, passes_in_base }))
     }
 
     /// The base's sweep did without the kinds that the base fails on.
