@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op};
 
 use crate::case::Case;
-use crate::spirv::{Instruction, Meaning, Module};
+use crate::spirv::{Id, Instruction, Meaning, Module};
 
 /// The least telling first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,7 +33,7 @@ pub(super) fn of(case: &Case) -> Features {
         features.extend(if is_code {
             operation(&module, instruction)
         } else {
-            declaration(instruction)
+            declaration(&module, instruction)
         });
     }
     features
@@ -68,7 +68,7 @@ pub(super) fn operation(module: &Module, instruction: Instruction) -> Option<Fea
     Some(Feature::Operation(name))
 }
 
-fn declaration(instruction: Instruction) -> Option<Feature> {
+fn declaration(module: &Module, instruction: Instruction) -> Option<Feature> {
     use Decoration::*;
     let word = match instruction.op()? {
         Op::Extension => return Some(Feature::Requirement(instruction.text(1))),
@@ -84,10 +84,19 @@ fn declaration(instruction: Instruction) -> Option<Feature> {
         _ => return None,
     };
     Some(Feature::Decoration(match Decoration::from_u32(instruction.id(word).0)? {
+        DescriptorSet if is_array(module, instruction.id(1)) => {
+            "an array of descriptors".to_owned()
+        }
         Location | Flat | DescriptorSet | Binding | Block | BufferBlock | Offset | ColMajor => {
             return None;
         }
         BuiltIn => format!("{:?}", self::BuiltIn::from_u32(instruction.id(word + 1).0)?),
         other => format!("{other:?}"),
     }))
+}
+
+fn is_array(module: &Module, variable: Id) -> bool {
+    let pointer = module.type_of(variable).and_then(|it| module.defining_instruction(it));
+    let pointee = pointer.and_then(|pointer| module.defining_instruction(pointer.id(3)));
+    pointee.is_some_and(|it| it.is(Op::TypeArray) || it.is(Op::TypeRuntimeArray))
 }

@@ -138,7 +138,11 @@ impl Group {
         let both = [&self.diagnosis, &other.diagnosis];
         // A refusal or a crash shows whenever it is there, so its exact cause is all of it.
         let is_settled = !self.symptom().is_wrong_result() && both.iter().all(|own| own.is_exact);
-        let Some(lead) = common.lead.as_ref().filter(|_| !is_settled) else { return false };
+        // All wrong results look alike, and no repair of a whole module can show that two are one.
+        let is_untestable = self.symptom().is_wrong_result() && self.is_of_whole_modules();
+        let Some(lead) = common.lead.as_ref().filter(|_| !is_settled && !is_untestable) else {
+            return false;
+        };
         let says_as_much = |own: &Option<Lead>| match own {
             // No generated case can put a whole module's lead to the test, so no other will do.
             _ if self.is_of_whole_modules() => {
