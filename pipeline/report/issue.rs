@@ -94,7 +94,14 @@ impl Issue<'_> {
             });
             let blocks = blocks.reduce(|all, next| format!("{all} and {next}"));
             let place = blocks.map(|blocks| format!(", here at {blocks}")).unwrap_or_default();
-            summary += &format!(" The fault depends on {}{place}.", escape::markdown(cause));
+            let cause = escape::markdown(cause);
+            // No repair has put the cause of a whole module to the test.
+            summary += &match self.account.is_real() {
+                true => {
+                    format!(" What best sets it apart from shaders that pass is {cause}{place}.")
+                }
+                false => format!(" The fault depends on {cause}{place}."),
+            };
         }
         summary
     }
@@ -223,7 +230,7 @@ impl Issue<'_> {
         let marks = if self.found.marks.is_empty() {
             ""
         } else {
-            " What the fault depends on is coloured or bold."
+            " What the title names is coloured or bold."
         };
         format!(
             "\n## The module's control flow\n\nA dotted edge is the false or the default one.{marks}\n\n{}\n\

@@ -107,3 +107,53 @@ fn nagas_nine_faults_are_nine_bugs() {
     let bugs = triage(&scratch, &["--status", "wrong,crashed", "--known", &known]);
     assert!(bugs.len() == 9 && bugs.iter().all(|bug| bug["known"].is_string()), "{bugs:#?}");
 }
+
+/// A fragment shader with this code, in which `%selector` is a signed input.
+fn shader(code: &str) -> String {
+    format!(
+        "OpCapability Shader
+         OpMemoryModel Logical GLSL450
+         OpEntryPoint Fragment %main \"main\" %input %output
+         OpExecutionMode %main OriginUpperLeft
+         OpDecorate %input Flat
+         OpDecorate %input Location 0
+         OpDecorate %output Location 0
+         %void = OpTypeVoid
+         %fn = OpTypeFunction %void
+         %int = OpTypeInt 32 1
+         %three = OpConstant %int 3
+         %eight = OpConstant %int 8
+         %in = OpTypePointer Input %int
+         %out = OpTypePointer Output %int
+         %input = OpVariable %in Input
+         %output = OpVariable %out Output
+         %main = OpFunction %void None %fn
+         %entry = OpLabel
+         %selector = OpLoad %int %input
+         {}
+         OpReturn
+         OpFunctionEnd",
+        code.replace("; ", "\n")
+    )
+}
+
+#[test]
+#[ignore = "needs naga"]
+fn whole_modules_that_share_only_something_rare_are_not_one_bug() {
+    let scratch = Scratch::new();
+    let shared_default = "OpSelectionMerge %merge None; OpSwitch %selector %both 1 %both 8 %merge; \
+        %both = OpLabel; OpBranch %merge; \
+        %merge = OpLabel; %phi = OpPhi %int %three %both %eight %entry; OpStore %output %phi";
+    let loop_break = "OpBranch %loop; \
+        %loop = OpLabel; OpLoopMerge %end %latch None; OpBranch %switch; \
+        %switch = OpLabel; OpSelectionMerge %merge None; OpSwitch %selector %merge 1 %case; \
+        %case = OpLabel; OpBranch %end; \
+        %merge = OpLabel; OpBranch %latch; \
+        %latch = OpLabel; OpBranch %loop; \
+        %end = OpLabel; OpStore %output %three";
+    scratch.write("dump/shared_default.spvasm", shader(shared_default));
+    scratch.write("dump/loop_break.spvasm", shader(loop_break));
+    scratch.ok(&["sweep", "dump", &repo("data"), "-s", "naga", "--whole-modules"]);
+    let bugs = triage(&scratch, &["--status", "wrong"]);
+    assert!(bugs.len() == 2 && bugs.iter().all(|bug| bug["functions"] == 1), "{bugs:#?}");
+}
