@@ -180,12 +180,17 @@ impl Group {
         self.known.is_none() && self.forms.iter().all(is_explained)
     }
 
-    /// The exact cause of a refusal or a crash gives way only to another.
     fn explains_form(&self, form: &Reduced, owner: &Self) -> bool {
-        let may_yield = !owner.diagnosis.is_exact || self.symptom().is_wrong_result();
-        let is_good = may_yield && self.diagnosis.fit.all.precision() >= GOOD_PRECISION;
-        (is_good || self.diagnosis.is_exact)
-            && self.cause().is_some_and(|it| it.holds_in(&form.traits))
+        let (own, other) = (&self.diagnosis, &owner.diagnosis);
+        let is_good = own.is_exact || own.fit.all.precision() >= GOOD_PRECISION;
+        let prevails = match (other.is_exact, self.symptom().is_wrong_result()) {
+            (false, _) => is_good,
+            // A refusal or a crash shows whenever it is there.
+            (true, false) => own.is_exact,
+            // A narrower cause may hold in a reproducer only because that is so small.
+            (true, true) => is_good && own.fit.independent.failing >= other.fit.independent.failing,
+        };
+        prevails && self.cause().is_some_and(|it| it.holds_in(&form.traits))
     }
 
     /// Whether both stop at one place in the tool's source, and neither has an exact cause to set
