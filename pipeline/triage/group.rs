@@ -220,5 +220,7 @@ fn have_one_cause([one, other]: [&Diagnosis; 2], common: &Diagnosis) -> bool {
     let is_as_good = common.fit.independent.passing == 0
         && common.cause.size() <= one.cause.size().max(other.cause.size());
     let is_same = one.cause == other.cause && !one.cause.0.is_empty();
-    is_same || common.is_exact && (is_as_good || !one.is_exact || !other.is_exact)
+    // With two faults in loops, nearly every loop fails.
+    let is_better = (!one.is_exact || !other.is_exact) && !common.cause.is_general();
+    is_same || common.is_exact && (is_as_good || is_better)
 }
