@@ -185,8 +185,11 @@ impl<'a> Sorter<'a> {
         let suspects = (0..self.groups.len()).filter(|&at| {
             !failure.repaired.contains(&at) && self.groups[at].suspicion(failure).is_some()
         });
-        let precision = |&at: &usize| self.groups[at].diagnosis.fit.all.precision();
-        suspects.max_by(|one, other| precision(one).total_cmp(&precision(other)))
+        suspects.max_by(|&one, &other| {
+            let [one, other] = [one, other].map(|at| &self.groups[at].diagnosis);
+            let by_precision = one.fit.all.precision().total_cmp(&other.fit.all.precision());
+            one.fit.is_exact().cmp(&other.fit.is_exact()).then(by_precision)
+        })
     }
 
     fn repair(&mut self, suspects: &[(Failure, usize)]) -> Result<Vec<Repair>, Error> {
