@@ -47,6 +47,11 @@ pub(crate) struct Deviation {
 }
 
 impl Deviation {
+    /// The number of the block that a detail blames.
+    pub(crate) fn block_in(detail: &str) -> Option<&str> {
+        Some(detail.split_once(" (%")?.1.split_once(')')?.0)
+    }
+
     /// What happens to the block, as a note in its picture.
     pub(crate) fn predicate(self) -> &'static str {
         match self.misstep {

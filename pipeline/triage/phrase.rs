@@ -6,6 +6,9 @@ use super::traits::{Properties, Property};
 use crate::signature::one_line;
 use crate::skeleton::{Construct, Crossing, Kind, Motif, Trait};
 
+const CONTINUE_BLOCK: &str = "a continue block";
+const IN_CONTINUING: &str = "lies in a loop's continuing part";
+
 /// `None` if it asks for nothing.
 pub(super) fn of_cause(cause: &Cause) -> Option<String> {
     let phrases = cause.0.iter().map(|condition| match condition {
@@ -76,15 +79,22 @@ fn sentence(properties: &[Property]) -> String {
     let subject = nouns.first().map_or("a block", String::as_str);
     let is_said = |noun: &String| noun.split(' ').skip(1).all(|word| subject.contains(word));
     clauses.extend(nouns.iter().filter(|noun| !is_said(noun)).map(|noun| format!("is {noun}")));
-    let is_implied =
-        |clause: &&String| clauses.iter().any(|it| it != *clause && it.starts_with(*clause));
-    let mut said = Vec::from_iter(clauses.iter().filter(|clause| !is_implied(clause)).cloned());
+    let is_implied = |clause: &str| match clause {
+        IN_CONTINUING => subject == CONTINUE_BLOCK,
+        "has a phi" if clauses.iter().any(|it| it.ends_with(" phis")) => true,
+        _ => clauses.iter().any(|it| it != clause && it.starts_with(clause)),
+    };
+    let mut said = Vec::from_iter(clauses.iter().filter(|clause| !is_implied(clause)));
     said.dedup();
-    if said.is_empty() {
-        subject.to_owned()
-    } else {
-        format!("{subject} that {}", said.join(" and "))
+    let mut sentence = subject.to_owned();
+    for (at, clause) in said.iter().enumerate() {
+        sentence += &match clause.strip_prefix("has ") {
+            _ if at == 0 => format!(" that {clause}"),
+            Some(object) if said[at - 1].starts_with("has ") => format!(" and {object}"),
+            _ => format!(" and {clause}"),
+        };
     }
+    sentence
 }
 
 /// What a property says that a block is, and what it does.
@@ -119,7 +129,8 @@ fn words(property: Property) -> Words {
 fn of_motif(motif: Motif) -> Words {
     let one = |construct| Motif::Has(construct).phrase();
     match motif {
-        Motif::Has(_) | Motif::Nested(..) => is(motif.phrase()),
+        Motif::Has(_) => is(motif.phrase()),
+        Motif::Nested(inner, outer) => both(one(inner), format!("lies in {}", one(outer))),
         Motif::From(crossing, construct) => {
             let verb = match crossing {
                 Crossing::LoopBreak => "leaves its loop",
@@ -136,9 +147,8 @@ fn of_motif(motif: Motif) -> Words {
             both(format!("{}'s merge block", one(construct)), "has a phi")
         }
         Motif::Trait(own) => match own {
-            Trait::DeadBlock | Trait::DeadMerge | Trait::DeadContinue | Trait::SingleBlockLoop => {
-                is(motif.phrase())
-            }
+            Trait::DeadBlock | Trait::DeadMerge | Trait::DeadContinue => is(motif.phrase()),
+            Trait::SingleBlockLoop => does("heads a loop of one block"),
             Trait::LoopHeaderPhi => does("heads a loop with a phi"),
             Trait::MergeIsLoopHeader => both("a merge block", "heads a loop"),
             Trait::MergeIsSelectionHeader => both("a merge block", "heads a selection"),
@@ -147,7 +157,7 @@ fn of_motif(motif: Motif) -> Words {
             Trait::EqualTargets => does("has equal targets"),
             Trait::SharedCase => both("a switch", "has cases with one target"),
             Trait::Fallthrough => does("falls through"),
-            Trait::EarlyJoin => does("several arms reach"),
+            Trait::EarlyJoin => does("is reached by several arms"),
             Trait::BreakFromLatch => does("tests its loop at the end"),
             Trait::ConstructInContinue => does("heads a construct in a loop's continuing part"),
             Trait::ConstantCondition | Trait::Unreachable => {
@@ -165,17 +175,17 @@ fn of_detail(detail: Detail) -> Words {
         Detail::Default => is("a default"),
         Detail::SharedTarget => both("a case", "has several labels"),
         Detail::SharedDefault => both("a default", "shares its block with a case"),
-        Detail::FallenInto => both("a case", "another falls into"),
+        Detail::FallenInto => both("a case", "is fallen into"),
         Detail::Case => is("a case"),
-        Detail::ContinueTarget => is("a continue block"),
+        Detail::ContinueTarget => is(CONTINUE_BLOCK),
         Detail::Latch => does("branches back to its loop's header"),
         Detail::IfMerge => is("an if's merge block"),
         Detail::SwitchMerge => is("a switch's merge block"),
         Detail::LoopMerge => is("a loop's merge block"),
         Detail::Merge => is("a merge block"),
         Detail::Selection => is("a selection"),
-        Detail::Continuing => does("lies in a loop's continuing part"),
-        Detail::AfterDead => does("unreachable code branches to"),
+        Detail::Continuing => does(IN_CONTINUING),
+        Detail::AfterDead => does("is a target of unreachable code"),
         Detail::SkipsBody => does("branches to its own merge block"),
         Detail::GuardedExit => does("branches without a merge instruction"),
         Detail::OnParameter => does("branches on a parameter"),
@@ -187,9 +197,9 @@ fn of_detail(detail: Detail) -> Words {
         Detail::NarrowSelector => both("a switch", "has a narrow selector"),
         Detail::LoopControl => both("a loop", "has a loop control"),
         Detail::UsesEscaped => does("uses a value from inside a construct"),
-        Detail::UsesBodyValue => both("a continue block", "uses a value of its loop's body"),
+        Detail::UsesBodyValue => both(CONTINUE_BLOCK, "uses a value of its loop's body"),
         Detail::BackEdgeValue => both("a back edge", "carries a value of its loop's body"),
-        Detail::ContinuePhi => both("a continue block", "has a phi"),
+        Detail::ContinuePhi => both(CONTINUE_BLOCK, "has a phi"),
         Detail::PhiOfPhi => does("has a phi of another phi"),
         Detail::PhiFromHeader => {
             both("a merge block", "has a phi with an input straight from its header")
@@ -205,7 +215,7 @@ fn of_detail(detail: Detail) -> Words {
 
 fn of_measure(measure: Measure, count: u16) -> Words {
     match (measure, count) {
-        (Measure::Cases, 1) => is("a switch with a case"),
+        (Measure::Cases, 1) => is("a switch"),
         (Measure::Cases, _) => is(format!("a switch of {count} cases")),
         (Measure::Phis | Measure::PhiInputs, 1) => does("has a phi"),
         (Measure::Phis, _) => does(format!("has {count} phis")),
@@ -219,5 +229,38 @@ fn of_measure(measure: Measure, count: u16) -> Words {
         (Measure::LoopDepth, _) => does(format!("lies {count} loops deep")),
         (Measure::Depth, 1) => does("lies in a construct"),
         (Measure::Depth, _) => does(format!("lies {count} constructs deep")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_said_twice() {
+        let of = |own| Property::Motif(Motif::Trait(own));
+        let nested = Property::Motif(Motif::Nested(Construct::Switch, Construct::Loop));
+        let [continuing, phi, narrow] =
+            [Detail::Continuing, Detail::ContinuePhi, Detail::NarrowSelector].map(Property::Detail);
+        for (properties, phrase) in [
+            (
+                &[of(Trait::SingleBlockLoop), of(Trait::MergeIsLoopHeader)][..],
+                "a merge block that heads a loop of one block",
+            ),
+            (
+                &[continuing, phi, Property::AtLeast(Measure::Phis, 2)],
+                "a continue block that has 2 phis",
+            ),
+            (
+                &[Property::Motif(Motif::Kind(Kind::FarLiterals)), narrow],
+                "a switch that has a negative or large case and a narrow selector",
+            ),
+            (
+                &[nested, Property::AtLeast(Measure::Cases, 2)],
+                "a switch of 2 cases that lies in a loop",
+            ),
+        ] {
+            assert_eq!(sentence(properties), phrase);
+        }
     }
 }

@@ -180,3 +180,13 @@ fn each_test_for_mlir_fails_on_it_and_passes_on_a_tool_without_the_fault() {
         );
     }
 }
+
+/// MLIR sends the second loop's back edge to the first loop's header.
+#[test]
+#[ignore = "needs mlir-translate-22"]
+fn a_shortened_reproducer_blames_the_same_block() {
+    let (scratch, file) = (Scratch::new(), "shapes/0001992-165b5aadb27b.spv");
+    scratch.ok(&["generate", "-o", "shapes"]);
+    sweep(&scratch, file, "mlir:mlir-translate-22", &["--timeout", "300"]);
+    read_saying(&first_bug(&scratch).join("issue.md"), &["the header (%header_1) runs too often"]);
+}

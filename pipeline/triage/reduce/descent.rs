@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::plan::Plan;
 use crate::case::Case;
+use crate::check::Deviation;
 use crate::interrupt;
-use crate::outcome::{Outcome, Status};
+use crate::outcome::{Category, Outcome, Status};
 use crate::subject::Error;
 use crate::triage::evidence::Source;
 use crate::triage::experiments::{Experiments, Trial};
@@ -61,6 +62,8 @@ pub(super) struct Wanted {
     outcome: Outcome,
     /// The worst rank that it may have in the base.
     base_rank: Option<u8>,
+    /// The id of the block that a wrong result has to be explained by.
+    block: Option<String>,
 }
 
 impl Wanted {
@@ -72,7 +75,13 @@ impl Wanted {
                 .filter(|_| symptom.resembles(&original.outcome))?,
             base_rank: in_base.map(|status| status.rank().max(Status::Accepted.rank())),
             outcome: original.outcome,
+            block: None,
         })
+    }
+
+    /// With less code, two blocks may store alike, and one then be blamed for the other.
+    pub(super) fn at_the_same_block(&self) -> Self {
+        Self { block: deviating_block(&self.outcome).map(str::to_owned), ..self.clone() }
     }
 
     pub(super) fn passes_in_base(&self) -> bool {
@@ -81,8 +90,15 @@ impl Wanted {
 
     pub(super) fn is_met_by(&self, trial: &Trial) -> bool {
         let is_new = |worst| trial.in_base.is_some_and(|status| status.rank() <= worst);
-        self.symptom.shows_in(&trial.outcome) && self.base_rank.is_none_or(is_new)
+        self.symptom.shows_in(&trial.outcome)
+            && self.base_rank.is_none_or(is_new)
+            && self.block.as_deref().is_none_or(|it| deviating_block(&trial.outcome) == Some(it))
     }
+}
+
+fn deviating_block(outcome: &Outcome) -> Option<&str> {
+    let is_wrong_result = outcome.category() == Some(&Category::WrongBehaviour);
+    Deviation::block_in(outcome.detail().filter(|_| is_wrong_result)?)
 }
 
 /// One reduction. Its result does not depend on the number of jobs.

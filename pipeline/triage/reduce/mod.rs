@@ -132,7 +132,10 @@ impl Experiments<'_> {
             let bare = [Trait::ConstantCondition, Trait::EmptyHeader, Trait::PhiOnlyHeader];
             for gains in [bare.map(Motif::Trait).into_iter().collect(), Motifs::default()] {
                 let rules = Rules::for_skeleton(case, cause, gains);
-                let descent = Descent::new(Instructions::new(case.clone(), &rules), wanted.clone());
+                let descent = Descent::new(
+                    Instructions::new(case.clone(), &rules),
+                    wanted.at_the_same_block(),
+                );
                 short = descent.run(self, &|_| ())?.0;
                 if !self.has_gained_a_fault(&short.case, reduced, cause)? {
                     break;
