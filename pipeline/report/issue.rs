@@ -211,6 +211,8 @@ impl Issue<'_> {
                     translates it, and the second makes SPIR-V of that again.\n";
         }
         let said = evidence.steps().last().map(|(_, step)| portable::text(&step.said()));
+        // A compiler may print only the name of its input.
+        let said = said.filter(|it| it.trim().contains(char::is_whitespace));
         got += &section("It prints", &said.unwrap_or_default(), MAX_PRINTED_LINES);
         let middle = evidence.middle.as_ref().and_then(|it| str::from_utf8(&it.bytes).ok());
         got += &section("The first step writes", middle.unwrap_or_default(), MAX_WRITTEN_LINES);

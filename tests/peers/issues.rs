@@ -123,10 +123,9 @@ fn a_sweep_says_what_first_went_otherwise() {
 fn a_test_for_spirv_cross_has_the_name_that_its_runner_wants() {
     let scratch = Scratch::new();
     sweep(&scratch, &repo("reproducers/spirv-cross/equal-targets.spvasm"), "spirv-cross", &[]);
-    read_saying(
-        &first_bug(&scratch).join("test.asm.vk.nocompat.comp"),
-        &["fails only against a reference"],
-    );
+    let folder = first_bug(&scratch);
+    read_saying(&folder.join("test.asm.vk.nocompat.comp"), &["fails only against a reference"]);
+    assert!(!read_saying(&folder.join("issue.md"), &["#version 460"]).contains("It prints"));
 }
 
 #[test]
