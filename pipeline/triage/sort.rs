@@ -31,7 +31,7 @@ const MAX_RETRIES: usize = 2;
 enum Repair {
     Confirms,
     /// The failure has another bug with the same symptom, and this still shows that.
-    Leaves(Shape),
+    Leaves(Box<Shape>),
     Impossible,
 }
 
@@ -170,7 +170,7 @@ impl<'a> Sorter<'a> {
                     unrepaired.push(failure)
                 }
                 Repair::Confirms | Repair::Impossible => self.groups[group].failures.push(failure),
-                Repair::Leaves(rest) => remainders.push(failure.leaving(rest, group)),
+                Repair::Leaves(rest) => remainders.push(failure.leaving(*rest, group)),
             }
         }
         // That reduction may make the others needless.
@@ -214,7 +214,7 @@ impl<'a> Sorter<'a> {
                 let remains = failure.symptom.resembles(&trial.outcome) && !trial.is_old();
                 match (remains, is_faithful) {
                     (false, _) => Repair::Confirms,
-                    (true, true) => Repair::Leaves(shape),
+                    (true, true) => Repair::Leaves(Box::new(shape)),
                     (true, false) => Repair::Impossible,
                 }
             }));
@@ -250,7 +250,7 @@ impl<'a> Sorter<'a> {
         };
         [(failure, _)] = suspect;
         match repair {
-            Some(Repair::Leaves(rest)) => self.open.push_front(failure.leaving(rest, group)),
+            Some(Repair::Leaves(rest)) => self.open.push_front(failure.leaving(*rest, group)),
             _ => self.groups[group].failures.push(failure),
         }
         Ok(())

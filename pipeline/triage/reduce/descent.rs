@@ -101,6 +101,9 @@ fn deviating_block(outcome: &Outcome) -> Option<&str> {
     Deviation::block_in(outcome.detail().filter(|_| is_wrong_result)?)
 }
 
+/// A candidate, with the plan as it was ahead of it.
+type Planned<C> = (Plan<<C as Candidate>::Edit>, C);
+
 /// One reduction. Its result does not depend on the number of jobs.
 pub(super) struct Descent<C> {
     wanted: Wanted,
@@ -202,15 +205,15 @@ impl<C: Candidate> Descent<C> {
         Ok(has_any)
     }
 
-    /// At most `count`, each with the plan as it was ahead of it. None comes twice in a round.
+    /// At most `count`. None comes twice in a round.
     fn candidates(
         &self,
         experiments: &Experiments,
         plan: &mut Plan<C::Edit>,
         round: usize,
         count: usize,
-    ) -> Result<Vec<(Plan<C::Edit>, C)>, Error> {
-        let mut candidates: Vec<(Plan<C::Edit>, C)> = Vec::new();
+    ) -> Result<Vec<Planned<C>>, Error> {
+        let mut candidates: Vec<Planned<C>> = Vec::new();
         while candidates.len() < count.next_multiple_of(round) {
             if interrupt::requested() {
                 return Err(Error::Interrupted);
