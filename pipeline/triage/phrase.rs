@@ -6,6 +6,8 @@ use super::traits::{Properties, Property};
 use crate::signature::one_line;
 use crate::skeleton::{Construct, Crossing, Kind, Motif, Trait};
 
+/// Between two conditions.
+pub(super) const AND: &str = ", and ";
 const CONTINUE_BLOCK: &str = "a continue block";
 const IN_CONTINUING: &str = "lies in a loop's continuing part";
 
@@ -15,7 +17,7 @@ pub(super) fn of_cause(cause: &Cause) -> Option<String> {
         Condition::Blocks(pattern, least) => of_blocks(*pattern, *least),
         Condition::Feature(feature) => one_line(feature.name()),
     });
-    phrases.reduce(|all, next| format!("{all}, and {next}"))
+    phrases.reduce(|all, next| format!("{all}{AND}{next}"))
 }
 
 fn of_blocks(pattern: Properties, least: u32) -> String {
@@ -149,7 +151,7 @@ fn of_motif(motif: Motif) -> Words {
         Motif::Trait(own) => match own {
             Trait::DeadBlock | Trait::DeadMerge | Trait::DeadContinue => is(motif.phrase()),
             Trait::SingleBlockLoop => does("heads a loop of one block"),
-            Trait::LoopHeaderPhi => does("heads a loop with a phi"),
+            Trait::LoopHeaderPhi => both("a loop header", "has a phi"),
             Trait::MergeIsLoopHeader => both("a merge block", "heads a loop"),
             Trait::MergeIsSelectionHeader => both("a merge block", "heads a selection"),
             Trait::EmptyHeader => both("a selection", "has no code in its header"),

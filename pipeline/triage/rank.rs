@@ -92,8 +92,9 @@ fn describe(group: &Group, all: &[Group], experiments: &mut Experiments) -> Resu
     };
 
     // A function shows only its first failure, so the cause of any other bug may lie behind it.
+    let predictive = all.iter().filter(|it| it.diagnosis.fit.independent.is_likely());
     let others = Vec::from_iter(
-        all.iter().filter_map(Group::likely_cause).filter(|it| !it.holds_in(&plainest.traits)),
+        predictive.filter_map(Group::likely_cause).filter(|it| !it.holds_in(&plainest.traits)),
     );
     let alone =
         group.failures.iter().filter(|it| !others.iter().any(|other| other.holds_in(&it.traits)));

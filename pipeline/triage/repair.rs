@@ -3,8 +3,9 @@
 use strum::VariantArray;
 
 use super::cause::Condition;
+use super::detail::Detail;
 use super::reduce::Shape;
-use super::traits::Properties;
+use super::traits::{Properties, Property};
 use crate::case::{Case, Scope};
 use crate::skeleton::Edit;
 use crate::spirv::Block;
@@ -14,7 +15,7 @@ const MAX_EDITS: usize = 60;
 
 pub(super) struct Repaired {
     pub(super) shape: Shape,
-    /// Whether it has gained no motif. If it has, a failure may be that motif's.
+    /// Whether it has gained no motif and no unreachable block. If it has, a failure may be due to that.
     pub(super) is_faithful: bool,
 }
 
@@ -73,7 +74,7 @@ impl Repairer {
                 };
                 if let Some(edited) =
                     shape.with_edit(edit, &edit.sites_in(&shape.skeleton, place), has_budget)
-                    && (!self.is_faithful || edited.is_faithful_to(shape))
+                    && (!self.is_faithful || is_faithful(&edited, shape))
                     && self.fitting(&edited).len() < before
                 {
                     return Some(edited);
@@ -81,5 +82,40 @@ impl Repairer {
             }
         }
         None
+    }
+}
+
+/// A block that is cut off loses its motifs, but a tool may still trip over its edges.
+fn is_faithful(edited: &Shape, earlier: &Shape) -> bool {
+    let dead = Properties::default().with(Property::Detail(Detail::Dead));
+    let count = |shape: &Shape| shape.properties.values().filter(|it| it.has_all(&dead)).count();
+    edited.is_faithful_to(earlier) && count(edited) <= count(earlier)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate;
+    use crate::skeleton::Motif;
+    use crate::triage::traits::Traits;
+
+    #[test]
+    fn a_faithful_repair_takes_an_exit_out_and_cuts_no_block_off() {
+        let dead = Properties::default().with(Property::Detail(Detail::Dead));
+        let mut repairs = 0;
+        for (number, words) in generate::modules(0).take(400) {
+            let case = Case::new(Scope::Skeleton, words).unwrap();
+            let before = Traits::of(&case);
+            for motif in before.motifs().iter().filter(|it| matches!(it, Motif::From(..))) {
+                let exit = Condition::Blocks(Properties::default().with(Property::Motif(motif)), 1);
+                if let Some(Repaired { shape, is_faithful: true }) = repair(&case, &exit) {
+                    let after = Traits::of_blocks(shape.properties.values());
+                    assert!(!exit.holds_in(&after), "{number}: {motif}");
+                    assert!(after.count(&dead) <= before.count(&dead), "{number}: {motif}");
+                    repairs += 1;
+                }
+            }
+        }
+        assert!(repairs > 100, "{repairs}");
     }
 }

@@ -1,15 +1,27 @@
 //! Names a bug in plain words: its cause, and then its symptom.
 
+use super::phrase::AND;
 use super::reproducer::{Symptom, longest_clause};
 use crate::check::OTHER_BEHAVIOUR;
 use crate::outcome::{Category, Outcome, Status};
 
+const MAX_CAUSE_CHARS: usize = 80;
 const MAX_MESSAGE_CHARS: usize = 90;
 const MAX_RULE_WORDS: usize = 5;
 
 pub(super) fn of(cause: Option<&str>, outcome: &Outcome) -> String {
     let symptom = symptom(outcome);
-    cause.map_or(symptom.clone(), |cause| format!("{cause}: {symptom}"))
+    cause.map_or(symptom.clone(), |cause| format!("{}: {symptom}", rarest(cause)))
+}
+
+/// The first conditions, which say most. The issue has them all.
+fn rarest(mut cause: &str) -> &str {
+    while cause.len() > MAX_CAUSE_CHARS
+        && let Some((first, _)) = cause.rsplit_once(AND)
+    {
+        cause = first;
+    }
+    cause
 }
 
 /// What may tell two bugs with one title apart.
@@ -75,5 +87,16 @@ fn cut(words: &str) -> String {
             format!("{}…", words[..end].rsplit_once(' ').map_or(&words[..end], |it| it.0))
         }
         None => words.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_long_cause_loses_whole_conditions_from_its_end() {
+        let [short, long] = [20, 90].map(|length| "x".repeat(length));
+        let two = format!("{short}, and {short}");
+        assert_eq!(super::rarest(&format!("{two}, and {long}")), two);
+        assert_eq!(super::rarest(&format!("{long}, and {short}")), long);
     }
 }
