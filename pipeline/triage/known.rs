@@ -100,13 +100,15 @@ pub(crate) fn read(root: &Path, names: &[&str]) -> Result<Folder, Error> {
 
 fn read_bug(name: &str, reproducer: &Path, notes: &Path) -> Result<Known, Error> {
     let text = read_text(reproducer)?;
-    let comments = IN_REPRO.captures(&text);
+    // Text that was copied from a web page may have spaces that do not break.
+    let plain = text.replace('\u{a0}', " ");
+    let comments = IN_REPRO.captures(&plain);
     let heading = comments.as_ref().map(|found| found[1].to_owned());
     let mut notes = if notes.exists() { read_notes(notes)? } else { Notes::default() };
     // In what `repro` writes, a detail and commands follow instead.
     let title = comments.and_then(|found| Some(one_line(found.get(2)?.as_str())));
     notes.title =
-        notes.title.or(title.filter(|it| !it.starts_with("SPIR-V") && !text.contains("\n; $ ")));
+        notes.title.or(title.filter(|it| !it.starts_with("SPIR-V") && !plain.contains("\n; $ ")));
     Ok(Known { name: name.to_owned(), notes, case: assemble(&text, reproducer)?, heading })
 }
 

@@ -179,6 +179,8 @@ fn the_largest_bugs_are_in_sight_whole_and_lead_to_a_reproducer_to_copy() {
         browser.click("#breakdown a", "bug 2:");
         assert!(browser.texts(".opened figure .command code")[0].contains("/bugs/02-"));
         assert_eq!(browser.texts(".opened svg .cause").len(), 1);
+        let shown: String = browser.get("document.querySelector('.opened .source pre').innerText");
+        assert!(shown.starts_with("; SPIR-V\n; Version: "), "{shown}");
         browser.click(".opened .source .copy", "Copy");
         let copied: String = browser.get("navigator.clipboard.readText()");
         scratch.write("copied.spvasm", copied);

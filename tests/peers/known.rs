@@ -106,11 +106,12 @@ fn a_reproducer_that_now_fails_otherwise_hides_nothing() {
     let scratch = mock::scratch();
     add_cases(&scratch, &["base_if_else"]);
     sweep(&scratch, "dump", &spec("refuse"), &[]);
-    triage(&scratch, &[]);
+    let text = fs::read_to_string(scratch.path(texts(&triage(&scratch, &[]), "repro")[0])).unwrap();
     fs::rename(scratch.path("bugs"), scratch.path("known")).unwrap();
+    scratch.write("known/pasted.spvasm", text.replace(' ', "\u{a0}").replace('\n', "\r\n"));
     sweep(&scratch, "dump", &spec("abort"), &[]);
     assert_eq!(known_names(&triage(&scratch, &["--known", "known"])), ["new"]);
-    assert_eq!(scratch.rows("SELECT state FROM known_bugs"), ["changed"]);
+    assert_eq!(scratch.rows("SELECT state FROM known_bugs"), ["changed"; 2]);
 }
 
 #[test]
