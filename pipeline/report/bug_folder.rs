@@ -52,7 +52,8 @@ pub(crate) fn files(found: &Found, account: &Account, since: Option<Since>) -> i
 fn slug(title: &str) -> String {
     let cause = title.split(':').next().unwrap_or_default().replace("'s", "");
     let words = cause.split(|c: char| !c.is_ascii_alphanumeric());
-    let words = words.filter(|word| !["", "a", "an", "inside", "that"].contains(word));
+    let words =
+        words.filter(|word| !["", "a", "an", "and", "inside", "its", "that"].contains(word));
     Vec::from_iter(words.take(MAX_SLUG_WORDS)).join("-").to_ascii_lowercase()
 }
 
