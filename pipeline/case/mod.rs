@@ -27,7 +27,8 @@ pub(crate) enum Scope {
 impl Scope {
     /// Of a module from a file, which may be a skeleton that was saved, with at most its caller.
     pub(crate) fn of(module: &Module) -> Self {
-        let is_skeleton = module.bodies().len() <= 2 && skeleton::marker(module).is_some();
+        let is_skeleton =
+            matches!(module.bodies().len(), 1 | 2) && skeleton::marker(module).is_some();
         if is_skeleton { Self::Skeleton } else { Self::WholeModule }
     }
 }

@@ -6,7 +6,7 @@ use super::cause::Condition;
 use super::detail::Detail;
 use super::reduce::Shape;
 use super::traits::{Properties, Property};
-use crate::case::{Case, Scope};
+use crate::case::Case;
 use crate::skeleton::Edit;
 use crate::spirv::Block;
 
@@ -23,7 +23,7 @@ pub(super) struct Repaired {
 /// that out.
 pub(super) fn repair(case: &Case, condition: &Condition) -> Option<Repaired> {
     let &Condition::Blocks(pattern, least) = condition else { return None };
-    let original = Shape::of(case.clone()).filter(|_| case.scope() == Scope::Skeleton)?;
+    let original = Shape::of(case.clone())?;
     [true, false].into_iter().find_map(|is_faithful| {
         let mut repairer = Repairer { pattern, is_faithful, budget: MAX_EDITS };
         Some(Repaired { shape: repairer.remove(&original, least as usize)?, is_faithful })
@@ -95,6 +95,7 @@ fn is_faithful(edited: &Shape, earlier: &Shape) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::case::Scope;
     use crate::generate;
     use crate::skeleton::Motif;
     use crate::triage::traits::Traits;

@@ -105,6 +105,25 @@ fn a_reduction_keeps_one_entry_point_and_a_defined_result() {
 }
 
 #[test]
+fn a_module_with_no_function_is_reduced_too() {
+    let (scratch, tool) = (mock::scratch(), spec("refuse-imports-then-loops"));
+    let library = "OpCapability Shader\nOpCapability Linkage\n%glsl = OpExtInstImport \"GLSL.std.450\"\n\
+                   OpMemoryModel Logical GLSL450\n%uint = OpTypeInt 32 0\n";
+    scratch.write("dump/plain.spvasm", library);
+    // The constant by which a skeleton is known.
+    scratch.write("dump/marked.spvasm", format!("{library}%marker = OpConstant %uint 1532946903"));
+    for file in ["dump/plain.spvasm", "dump/marked.spvasm"] {
+        scratch.ok(&["repro", file, "-s", &tool, "--whole-modules", "-o", "small.spvasm"]);
+        assert_eq!(checked(&scratch, "small.spvasm", &tool)["category"], "no-imports");
+        fs::remove_file(scratch.path("small.spvasm")).unwrap();
+    }
+    sweep(&scratch, "dump", &tool, &WHOLE);
+    let bugs = triage(&scratch, &[]);
+    assert!(bugs.len() == 1 && bugs[0]["functions"] == 2, "{bugs:#?}");
+    scratch.ok(&["report", "--tools", "all", "-o", "page.html"]);
+}
+
+#[test]
 fn triage_gate_and_report_take_a_run_of_whole_modules() {
     let (scratch, dump) = (mock::scratch(), repo("data/harbor-lights"));
     let [old, new] =

@@ -95,9 +95,7 @@ impl Experiments<'_> {
     /// The base's sweep did without the kinds that the base fails on.
     fn as_the_base_takes_it(&self, case: Case, symptom: &Symptom) -> Result<Case, Error> {
         let left_out = self.base.and_then(|base| base.identity()).map(|tool| &tool.left_out);
-        let shape =
-            left_out.filter(|_| case.scope() == Scope::Skeleton).zip(Shape::of(case.clone()));
-        match shape.and_then(|(left_out, shape)| shape.without(left_out)) {
+        match left_out.and_then(|kinds| Shape::of(case.clone())?.without(kinds)) {
             Some(plain) if symptom.resembles(&self.judge(&plain)?.outcome) => Ok(plain),
             _ => Ok(case),
         }
