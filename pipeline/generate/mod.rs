@@ -72,13 +72,14 @@ pub(crate) fn modules(seed: u64) -> impl Iterator<Item = (u32, Vec<u32>)> {
     let pairs = pairs::cover(for_pairs).into_iter().map(|shape| shape.skeleton);
     let all = small::every(for_small).chain(pairs).chain(plain::every()).chain(at_random(random));
     let mut seen = FxHashSet::default();
-    let mut distinct =
-        (1..).zip(all.filter(move |skeleton| seen.insert(Digest::of(&skeleton.encode()))));
+    let mut distinct = all
+        .map(|skeleton| (skeleton.encode(), skeleton))
+        .filter(move |(words, _)| seen.insert(Digest::of(words)))
+        .zip(1..)
+        .map(|((words, skeleton), number)| (skeleton, (number, words)));
     let first = Vec::from_iter(distinct.by_ref().take(DEFAULT_COUNT as usize));
-    sample::fairly(first, &mut Rng::with_seed(seed))
-        .into_iter()
-        .chain(distinct)
-        .map(|(number, skeleton)| (number, skeleton.encode()))
+    let sample = sample::fairly(first, &mut Rng::with_seed(seed));
+    sample.into_iter().chain(distinct.map(|(_, module)| module))
 }
 
 /// Valid skeletons without end.

@@ -29,8 +29,7 @@ pub(crate) fn files(found: &Found, account: &Account, since: Option<Since>) -> i
     let heading = portable::text(&account.heading(&portable::word(account.named.spec)));
     let mut comments = Vec::from([&heading, &title].map(|line| escape::test_directives(line)));
     comments.extend(account.is_real().then(|| REAL_CODE.to_owned()));
-    let deviation = account.difference().and_then(|it| it.deviation);
-    let graph = Graph::of_reproducer(case, &found.marks, deviation);
+    let graph = Graph::of_reproducer(case, &account.names, &found.marks, account.deviation());
     let graph = graph.filter(|graph| graph.block_count() <= svg::MAX_BLOCKS);
     let assembly = account.assembly(&[]);
     let file = llvm_ir.as_deref().map_or((REPRO, &*assembly), |text| (REPRO_IR, text));
@@ -71,7 +70,7 @@ fn test(form: &TestTemplate, title: &str, account: &Account) -> (String, Vec<u8>
         let code = module.instructions().skip(module.globals().count());
         output.extend(code.map(|instruction| text::instruction(&module, instruction)));
     }
-    let deviation = account.difference().and_then(|it| it.deviation);
+    let deviation = account.deviation();
     let fault = deviation
         .map_or("it behaves differently".to_owned(), |it| account.names.apply(&it.to_string()));
     let values = [

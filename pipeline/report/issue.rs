@@ -84,7 +84,7 @@ impl Issue<'_> {
             _ => "refuses",
         };
         let mut summary = format!("{} {does} the module below", self.tool());
-        let deviation = self.account.difference().and_then(|it| it.deviation);
+        let deviation = self.account.deviation();
         summary.extend(deviation.map(|it| format!(": {}", with_ids(names, &it.to_string()))));
         summary.push('.');
         if let Some(cause) = &self.found.cause {

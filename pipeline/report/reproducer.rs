@@ -6,7 +6,7 @@ use super::escape;
 use super::names::Names;
 use crate::backend::Form;
 use crate::case::Scope;
-use crate::check::Difference;
+use crate::check::{Deviation, Difference};
 use crate::outcome::{Category, Status};
 use crate::subject::{self, Origin, Subject, Trip, shell};
 use crate::triage::Reproducer;
@@ -51,6 +51,10 @@ impl<'a> Account<'a> {
 
     pub(super) fn difference(&self) -> Option<&Difference> {
         self.trips.last()?.judgement.difference.as_ref()
+    }
+
+    pub(super) fn deviation(&self) -> Option<Deviation> {
+        self.difference()?.deviation
     }
 
     /// With the whole input that shows a miscompile. The ids in a tool's message are its own.

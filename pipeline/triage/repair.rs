@@ -98,6 +98,7 @@ mod tests {
     use crate::case::Scope;
     use crate::generate;
     use crate::skeleton::Motif;
+    use crate::triage::reduce::Candidate;
     use crate::triage::traits::Traits;
 
     #[test]
@@ -110,7 +111,7 @@ mod tests {
             for motif in before.motifs().iter().filter(|it| matches!(it, Motif::From(..))) {
                 let exit = Condition::Blocks(Properties::default().with(Property::Motif(motif)), 1);
                 if let Some(Repaired { shape, is_faithful: true }) = repair(&case, &exit) {
-                    let after = Traits::of_blocks(shape.properties.values());
+                    let after = shape.traits();
                     assert!(!exit.holds_in(&after), "{number}: {motif}");
                     assert!(after.count(&dead) <= before.count(&dead), "{number}: {motif}");
                     repairs += 1;

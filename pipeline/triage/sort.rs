@@ -11,10 +11,9 @@ use super::experiments::Experiments;
 use super::failure::{self, Failure};
 use super::group::Group;
 use super::known::Known;
-use super::reduce::Shape;
+use super::reduce::{Candidate, Shape};
 use super::repair::{Repaired, repair};
 use super::reproducer::Symptom;
-use super::traits::Traits;
 use super::{Error, Progress, Unexplained, confirm};
 use crate::case::{Case, Scope};
 use crate::interrupt;
@@ -209,7 +208,7 @@ impl<'a> Sorter<'a> {
         let mut repairs = Vec::new();
         for ((failure, _), repaired) in suspects.iter().zip(repaired) {
             repairs.push(repaired.map_or(Repair::Impossible, |Repaired { shape, is_faithful }| {
-                let traits = || Traits::of_blocks(shape.properties.values());
+                let traits = || shape.traits();
                 let trial = self.experiments.consult(&shape.case, Some(traits), Source::Derived);
                 let remains = failure.symptom.resembles(&trial.outcome) && !trial.is_old();
                 match (remains, is_faithful) {
@@ -341,7 +340,7 @@ impl<'a> Sorter<'a> {
 impl Failure {
     fn leaving(mut self, rest: Shape, repaired: usize) -> Self {
         self.repaired.push(repaired);
-        let traits = Traits::of_blocks(rest.properties.values());
+        let traits = rest.traits();
         Self { remainder: Some((rest.case, traits)), ..self }
     }
 }

@@ -131,8 +131,13 @@ impl Graph {
         self.blocks.len()
     }
 
-    pub(super) fn is_marked(&self) -> bool {
+    fn is_marked(&self) -> bool {
         self.blocks.iter().any(|block| !block.notes.is_empty())
+    }
+
+    pub(super) fn marks_definition_or_use(&self) -> bool {
+        let mut notes = self.blocks.iter().flat_map(|block| &block.notes);
+        notes.any(|(mark, _)| matches!(mark, Mark::Definition | Mark::Use))
     }
 
     /// The cluster and those around it, up to the root.

@@ -17,10 +17,11 @@ impl Graph {
     /// That of the function with the cause, or else of the largest.
     pub(in crate::report) fn of_reproducer(
         case: &Case,
+        names: &Names,
         causes: &[Cause],
         deviation: Option<Deviation>,
     ) -> Option<Self> {
-        let (module, names) = (case.module(), Names::of(case));
+        let module = case.module();
         let first =
             causes.first().map(|&(Cause::Block(id) | Cause::Edge(id, _) | Cause::Value(id))| id);
         let at = first.and_then(|id| module.definition(Id(id))).map(|it| it.at);

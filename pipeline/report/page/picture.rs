@@ -70,7 +70,7 @@ impl Panel {
         let graph = graph.folded();
         let svg = (graph.block_count() <= MAX_BLOCKS).then(|| svg::inline(&graph));
         let content = match svg.filter(|svg| svg.len() <= MAX_DRAWING_BYTES) {
-            Some(svg) => Content::Drawing { svg, is_marked: graph.is_marked() },
+            Some(svg) => Content::Drawing { svg, is_marked: graph.marks_definition_or_use() },
             None => not_drawn("it is too large for this page. Add -o FILE.svg to its command"),
         };
         Self::new(heading, content)
@@ -87,11 +87,7 @@ impl Picture {
     }
 
     fn is_marked(&self) -> bool {
-        self.folder.is_none()
-            && self
-                .panels
-                .iter()
-                .any(|it| matches!(it.content, Content::Drawing { is_marked: true, .. }))
+        self.panels.iter().any(|it| matches!(it.content, Content::Drawing { is_marked: true, .. }))
     }
 }
 
@@ -125,8 +121,9 @@ impl<'a> Artist<'a> {
         let case = filed.skeleton.clone().or_else(in_folder)?;
         let answer = (stored.run.origin() == Origin::Tool).then(|| self.answer(stored, &case, row));
         let (deviation, returned) = answer.unwrap_or_default();
-        let graph = Graph::of_reproducer(&case, &filed.marks, deviation);
-        let text = Names::of(&case).assembly(&case.module());
+        let names = Names::of(&case);
+        let graph = Graph::of_reproducer(&case, &names, &filed.marks, deviation);
+        let text = names.assembly(&case.module());
         let text =
             (text.len() <= MAX_SOURCE_BYTES).then(|| Panel::new(REPRO, Content::Source(text)));
         Some(Picture {

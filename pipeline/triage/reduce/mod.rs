@@ -8,6 +8,7 @@ mod instructions;
 mod plan;
 mod shape;
 
+pub(super) use self::descent::Candidate;
 use self::descent::{Descent, Wanted};
 use self::instructions::{Instructions, Rules};
 pub(super) use self::shape::Shape;
@@ -119,8 +120,8 @@ impl Experiments<'_> {
         reduced: &Reduced,
         cause: &Cause,
     ) -> Result<Option<Reproducer>, Error> {
-        let Reduced { reproducer: Reproducer { case, outcome }, symptom, .. } = reduced;
-        let wanted = (outcome.status != Status::Flaky).then(|| self.judge(case)).transpose()?;
+        let (case, symptom) = (&reduced.reproducer.case, &reduced.symptom);
+        let wanted = (!reduced.is_flaky()).then(|| self.judge(case)).transpose()?;
         let Some(wanted) = wanted.and_then(|trial| Wanted::of(trial, symptom)) else {
             return Ok(None);
         };
