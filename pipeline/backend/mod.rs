@@ -12,6 +12,7 @@ mod launcher;
 mod libraries;
 mod named_files;
 mod preset;
+mod preset_file;
 mod process;
 mod program;
 mod runner;
@@ -27,7 +28,8 @@ pub(crate) use files::stage;
 pub(crate) use form::Form;
 pub(crate) use launcher::{launch_if_asked, this_program};
 pub(crate) use libraries::{Fingerprints, Libraries};
-pub(crate) use preset::{OwnPresets, PresetName, Presets, TestTemplate};
+pub(crate) use preset::{PresetName, Presets, TestTemplate};
+pub(crate) use preset_file::OwnPresets;
 pub(crate) use runner::Runner;
 
 /// What each process may use.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::de::{self, Deserializer};
@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::batch::Batch;
+use super::preset_file::OwnPresets;
 use super::program::locate;
 use super::template::{Slot, Template};
 use super::{Form, this_program, vulkan};
 use crate::check::{Dialect, FigureSource, Pattern, Rule};
 use crate::structurize::Version;
 
-const BUILT_IN: &str = include_str!("presets.toml");
 const COMMAND_PREFIX: &str = "cmd:";
 
 /// The built-in presets and the user's own, by name.
@@ -45,6 +45,9 @@ pub(super) struct Preset {
     #[serde(default, deserialize_with = "one_or_many", skip_serializing)]
     pub(super) files: Vec<String>,
     pub(super) version: Option<Template>,
+    /// What the tool does ahead of its structurizer, as a program of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) prepare: Option<Template>,
     pub(super) run: Template,
     pub(super) write_back: Option<Template>,
     #[serde(default)]
@@ -79,10 +82,7 @@ pub(crate) struct TestTemplate {
 impl Presets {
     /// The built-in presets, with the user's added to them or put in their place.
     pub(crate) fn load(own: &OwnPresets) -> Self {
-        let mut file: BTreeMap<String, OwnPresets> =
-            toml::from_str(BUILT_IN).expect("the built-in presets are valid");
-        let all = file.remove("presets").unwrap_or_default().0.into_iter().chain(own.0.clone());
-        Self(all.map(|(PresetName(name), Checked(preset))| (name, preset)).collect())
+        Self(OwnPresets::built_in().0.into_iter().chain(own.0.clone()).collect())
     }
 
     /// Whether `spec` is `cmd:COMMAND`, a preset's name, or `NAME:PROGRAM`.
@@ -126,7 +126,7 @@ impl Presets {
             Some(_) if !preset.run.mentions(Slot::Program) => {
                 return Err("the preset's `run` has no {program} to replace".into());
             }
-            Some(program) => preset.program = vec![program.to_owned()],
+            Some(program) => preset.choose_program(program),
             None => {}
         }
         Ok(preset)
@@ -141,6 +141,7 @@ impl Preset {
             helper: Vec::new(),
             files: Vec::new(),
             version: None,
+            prepare: None,
             run: command.parse()?,
             write_back: None,
             env: BTreeMap::new(),
@@ -155,9 +156,25 @@ impl Preset {
         preset.check().map(|()| preset)
     }
 
+    /// A helper that prepares the input is part of the tool, so it comes from the same build.
+    fn choose_program(&mut self, program: &str) {
+        self.program = vec![program.to_owned()];
+        if program.contains('/')
+            && self.prepare.as_ref().is_some_and(|it| it.mentions(Slot::Helper))
+        {
+            for helper in self.helper.iter_mut().filter(|it| !it.contains('/')) {
+                *helper = Path::new(program).with_file_name(&helper).to_string_lossy().into();
+            }
+        }
+    }
+
+    /// The commands that one module goes through, in order.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Template> {
+        self.prepare.iter().chain([&self.run]).chain(&self.write_back)
+    }
+
     pub(super) fn commands(&self) -> impl Iterator<Item = &Template> {
-        let alone = [Some(&self.run), self.write_back.as_ref(), self.version.as_ref()];
-        alone.into_iter().flatten().chain(self.batch.iter().flat_map(Batch::commands))
+        self.steps().chain(&self.version).chain(self.batch.iter().flat_map(Batch::commands))
     }
 
     pub(super) fn dialect(&self) -> Dialect<'_> {
@@ -193,10 +210,18 @@ impl Preset {
         self.write_back.as_ref().unwrap_or(&self.run).mentions(Slot::Out)
     }
 
-    fn check(&self) -> Result<(), String> {
+    pub(super) fn check(&self) -> Result<(), String> {
         let mentioned = |slot| self.commands().any(|command| command.mentions(slot));
-        let problem = if !self.run.mentions(self.form().slot()) {
+        let problem = if !self.prepare.as_ref().unwrap_or(&self.run).mentions(self.form().slot()) {
             "the command has no {in}, which stands for the module to read"
+        } else if self
+            .prepare
+            .as_ref()
+            .is_some_and(|it| ![it, &self.run].iter().all(|it| it.mentions(Slot::Mid)))
+        {
+            "`prepare` and `run` both need {mid}, which the one writes and the other reads"
+        } else if self.prepare.is_some() && self.batch.is_some() {
+            "a preset with `prepare` can have no `batch`"
         } else if mentioned(Slot::Program) && self.program.is_empty() {
             "{program} is used, and no `program` is set"
         } else if mentioned(Slot::Helper) && self.helper.is_empty() {
@@ -220,23 +245,6 @@ fn split(spec: &str) -> (&str, Option<&str>) {
     spec.split_once(':').map_or((spec, None), |(name, program)| (name, Some(program)))
 }
 
-/// The table `presets` of a file.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct OwnPresets(BTreeMap<PresetName, Checked>);
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Preset")]
-struct Checked(Preset);
-
-impl TryFrom<Preset> for Checked {
-    type Error = String;
-
-    fn try_from(preset: Preset) -> Result<Self, String> {
-        preset.check().map(|()| Self(preset))
-    }
-}
-
 /// A name that a user may give to a structurizer.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
@@ -250,7 +258,7 @@ impl TryFrom<String> for PresetName {
     }
 }
 
-fn check_name(name: &str) -> Result<(), String> {
+pub(super) fn check_name(name: &str) -> Result<(), String> {
     let plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
     if ["all", "cmd"].contains(&name) || Version::from_str(name).is_ok() {
         Err("the name is taken by a built-in structurizer".into())

@@ -171,13 +171,13 @@ impl Runner {
 
     /// Gives the case processes of its own.
     pub(crate) fn alone(&self, case: &Case) -> Result<Evidence, Error> {
-        self.both_commands(case, &self.scratch(files::stage(&case.module()))?)
+        self.each_step(case, &self.scratch(files::stage(&case.module()))?)
     }
 
     /// The same, and notes what those processes load.
     pub(crate) fn watched(&self, case: &Case) -> Result<(Evidence, Libraries), Error> {
         let scratch = Scratch { is_watched: true, ..self.scratch(files::stage(&case.module()))? };
-        let evidence = self.both_commands(case, &scratch)?;
+        let evidence = self.each_step(case, &scratch)?;
         Ok((evidence, Libraries::logged_in(scratch.folder.path())))
     }
 
@@ -192,7 +192,7 @@ impl Runner {
         Fingerprints::of(libraries.iter().chain(named))
     }
 
-    fn both_commands(&self, case: &Case, scratch: &Scratch) -> Result<Evidence, Error> {
+    fn each_step(&self, case: &Case, scratch: &Scratch) -> Result<Evidence, Error> {
         for form in self.preset.forms() {
             match form.of(case) {
                 Ok(bytes) => fs::write(scratch.files.input(form), bytes).map_err(Error::scratch)?,
@@ -202,9 +202,21 @@ impl Runner {
                 }
             }
         }
-        let mut evidence = Evidence::of_run(self.step(&self.preset.run, scratch)?);
-        if evidence.run.succeeded() {
+        let mut prepare = None;
+        if let Some(command) = &self.preset.prepare {
+            let finished = self.step(command, scratch)?;
+            if !finished.succeeded() {
+                scratch.check_room()?;
+                return Ok(Evidence::of_run(finished));
+            }
+            prepare = Some(finished);
+        }
+        let mut evidence =
+            Evidence { prepare, ..Evidence::of_run(self.step(&self.preset.run, scratch)?) };
+        if evidence.prepare.is_some() || evidence.run.succeeded() {
             evidence.middle = scratch.middle();
+        }
+        if evidence.run.succeeded() {
             let write_back = self.preset.write_back.as_ref().map(|it| self.step(it, scratch));
             evidence.write_back = write_back.transpose()?;
             if self.preset.has_product()
@@ -217,12 +229,10 @@ impl Runner {
         Ok(evidence)
     }
 
-    /// Shell commands that do to `case`, saved as `file`, what a sweep does: `run`, then any
-    /// `write_back`.
+    /// Shell commands that do to `case`, saved as `file`, what a sweep does.
     pub(crate) fn command_lines(&self, case: &Case, file: &Path) -> Vec<String> {
         let files = Files::beside(file, files::stage(&case.module()));
-        let commands = [&self.preset.run].into_iter().chain(&self.preset.write_back);
-        commands.map(|command| self.shell_line(command, &files)).collect()
+        self.preset.steps().map(|command| self.shell_line(command, &files)).collect()
     }
 
     /// The command for someone else to type, with a program that is on `PATH` by its bare name.

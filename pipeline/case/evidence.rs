@@ -5,6 +5,9 @@ use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Evidence {
+    /// Present if the preset has such a step, and it succeeded.
+    pub(crate) prepare: Option<Finished>,
+    /// Or `prepare`, if that failed: either is the tool under test.
     pub(crate) run: Finished,
     /// Present if `run` succeeded and the preset has such a step.
     pub(crate) write_back: Option<Finished>,
@@ -18,12 +21,20 @@ pub(crate) struct Evidence {
 impl Evidence {
     /// That of a first step which leaves nothing.
     pub(crate) fn of_run(run: Finished) -> Self {
-        Self { run, write_back: None, middle: None, product: Product::Nothing, is_batched: false }
+        Self {
+            prepare: None,
+            run,
+            write_back: None,
+            middle: None,
+            product: Product::Nothing,
+            is_batched: false,
+        }
     }
 
     pub(crate) fn steps(&self) -> impl Iterator<Item = (&'static str, &Finished)> {
         let run = (!matches!(self.product, Product::NotGiven(_))).then_some(("run", &self.run));
-        run.into_iter().chain(self.write_back.iter().map(|it| ("write_back", it)))
+        let prepare = self.prepare.iter().map(|it| ("prepare", it));
+        prepare.chain(run).chain(self.write_back.iter().map(|it| ("write_back", it)))
     }
 }
 

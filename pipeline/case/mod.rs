@@ -71,6 +71,11 @@ impl Case {
         Self::of_valid(Scope::Skeleton, skeleton.encode())
     }
 
+    /// Whether a tool needs to be one that takes functions without merge instructions.
+    pub(crate) fn is_unstructured(&self) -> bool {
+        self.module().is_exempt()
+    }
+
     pub(crate) fn scope(&self) -> Scope {
         self.scope
     }

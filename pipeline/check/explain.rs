@@ -11,7 +11,7 @@ use crate::flow::Function;
 use crate::index::Key;
 use crate::interpret::{self, Ending, JUNK, Label, Program};
 use crate::interrupt;
-use crate::spirv::{Id, Merge};
+use crate::spirv::Id;
 
 /// The steps of all the runs with a changed edge.
 const BUDGET: u64 = 10_000_000;
@@ -56,8 +56,8 @@ pub(super) fn explain(difference: &mut Difference, case: &Case, sample: &Sample,
 
 /// The header of the one loop among these blocks. Of several, any may be the one that does not end.
 fn only_loop<'a>(function: &Function, path: impl Iterator<Item = &'a Id>) -> Option<Id> {
-    let merge = |id| function.merge(function.block_of(id)?);
-    let mut headers = path.copied().filter(|&id| matches!(merge(id), Some(Merge::Loop { .. })));
+    let heads_loop = |id| function.block_of(id).is_some_and(|it| function.shape().heads_loop(it));
+    let mut headers = path.copied().filter(|&id| heads_loop(id));
     let first = headers.next()?;
     headers.all(|other| other == first).then_some(first)
 }

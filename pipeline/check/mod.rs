@@ -40,7 +40,7 @@ pub(crate) use whole::compare as compare_whole;
 pub(crate) const LOW_COVERAGE: f64 = 0.75;
 
 /// Rises whenever the check, or what a skeleton keeps, changes so that a verdict could.
-pub(crate) const VERSION: u32 = 5;
+pub(crate) const VERSION: u32 = 6;
 
 /// Whether `output` does what `original` does.
 #[cfg(test)]

@@ -16,7 +16,7 @@ use crate::outcome::{Outcome, Status};
 use crate::report::escape;
 use crate::report::output::note;
 use crate::report::table::{Cell, Format, Table};
-use crate::spirv::Module;
+use crate::spirv::{Module, unstructured};
 use crate::subject::{self, Subject};
 use crate::sweep::Choice;
 
@@ -57,10 +57,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     interrupt::catch_signals().context("cannot catch Ctrl-C")?;
 
     let judge = |choice: &Choice| {
-        let subject = catalog.open(&choice.spec, args.supervision.options(None))?;
+        let subject = args.supervision.open(choice, None, &catalog)?;
         modules
             .par_iter()
-            .map(|module| rows(&*subject, &module.words, choice.whole_modules))
+            .map(|module| rows(&*subject, &module.words, choice))
             .collect::<Result<Vec<_>, _>>()
     };
     let runs: Vec<Vec<Vec<Row>>> = match named.iter().map(judge).collect() {
@@ -93,9 +93,11 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     Ok(if losses.is_empty() { Exit::Done } else { Exit::NoVerdict })
 }
 
-fn rows(subject: &dyn Subject, words: &[u32], is_whole: bool) -> Result<Vec<Row>, subject::Error> {
-    match Module::parse(words) {
-        Ok(module) if is_whole => Ok(vec![(None, subject::examine_whole(subject, &module)?.0)]),
+fn rows(subject: &dyn Subject, words: &[u32], choice: &Choice) -> Result<Vec<Row>, subject::Error> {
+    match Module::parse(&unstructured::strip_if(choice.unstructured, words)) {
+        Ok(module) if choice.whole_modules => {
+            Ok(vec![(None, subject::examine_whole(subject, &module)?.0)])
+        }
         Ok(module) => subject::judge_module(subject, &module),
         Err(invalid) => Ok(vec![(None, invalid.outcome())]),
     }

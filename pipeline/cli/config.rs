@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use crate::backend::{OwnPresets, PresetName};
@@ -39,7 +40,9 @@ struct File {
     game_depth: Option<u8>,
     games: BTreeMap<String, Paths>,
     structurizers: BTreeMap<Spanned<PresetName>, Named>,
-    presets: OwnPresets,
+    /// [`OwnPresets`] reads them, as one may extend another.
+    #[serde(rename = "presets")]
+    _presets: IgnoredAny,
     known_bugs: Option<PathBuf>,
     waivers: Vec<Spanned<WaiverTable>>,
     budgets: BTreeMap<Figure, Budget>,
@@ -57,7 +60,7 @@ enum Paths {
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "expected a structurizer in quotes, or a table of `structurizer` and `whole_modules`"
+    expecting = "expected a structurizer in quotes, or a table of `structurizer`, `whole_modules` and `unstructured`"
 )]
 enum Named {
     Plain(String),
@@ -65,15 +68,17 @@ enum Named {
         structurizer: String,
         #[serde(default)]
         whole_modules: bool,
+        #[serde(default)]
+        unstructured: bool,
     },
 }
 
 impl Named {
     fn labelled(self, label: String) -> Choice {
         match self {
-            Self::Plain(spec) => Choice { label, spec, whole_modules: false },
-            Self::Table { structurizer, whole_modules } => {
-                Choice { label, spec: structurizer, whole_modules }
+            Self::Plain(spec) => Choice { label, spec, whole_modules: false, unstructured: false },
+            Self::Table { structurizer, whole_modules, unstructured } => {
+                Choice { label, spec: structurizer, whole_modules, unstructured }
             }
         }
     }
@@ -131,7 +136,7 @@ impl Config {
             dumps: file.dumps.into_iter().flat_map(|paths| paths.within(folder)).collect(),
             games: Games { depth: file.game_depth, named: named.collect() },
             structurizers: structurizers.collect(),
-            presets: file.presets,
+            presets: OwnPresets::parse(text).map_err(|it| invalid(it.offset, &it.message))?,
             policy,
         })
     }
@@ -161,6 +166,15 @@ mod tests {
                 "`whole_modules`",
             ),
             ("[presets.a]\nrun = 'a {in}'\n[presets.b]\nrun = 'b'".to_owned(), 3, "no {in}"),
+            ("[presets.a]\n\nextends = 'tnit'".to_owned(), 3, "no other preset `tnit`"),
+            ("[presets.a]\nextends = 'a'".to_owned(), 2, "no other preset `a`"),
+            ("[presets.a]\nextends = 'b'\n[presets.b]\nextends = 'a'".to_owned(), 2, "itself"),
+            ("[presets.a]\nextends = ['tint']".to_owned(), 2, "a preset's name"),
+            ("[presets.a]\nextends = 'tint'\nrun = 'a | b'".to_owned(), 3, "without a shell"),
+            ("[presets.a]\nextends = 'tint'\nrnu = false".to_owned(), 3, "`rnu`"),
+            ("\n[presets.a]\nextends = 'tint'\nrun = false".to_owned(), 2, "`run`"),
+            ("\n[presets.a]\nprepare = 'a {in}'\nrun = 'b {mid}'".to_owned(), 2, "both need"),
+            ("\n[presets]\na = 1".to_owned(), 3, "a table"),
             ("[budgets]\nblock_split = 1".to_owned(), 2, "`block_split`"),
             ("[budgets]\nblock_splits = -1".to_owned(), 2, "a budget is"),
             ("[pass_rate]\noverall = 0.95".to_owned(), 2, "percentage"),

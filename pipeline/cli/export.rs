@@ -39,7 +39,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let lost = store.count_without_skeleton(run.id)?;
     if lost > 0 {
         note(format!(
-            "no skeleton for {}: the function is not structured, or is no longer where it was swept",
+            "no skeleton for {}: the tool was given none, or the function is no longer where it was swept",
             counted(lost, "valid function")
         ));
     }

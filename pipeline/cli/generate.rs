@@ -25,11 +25,17 @@ pub(super) struct Args {
     /// Another seed gives other skeletons
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    /// Write graphs with no merge instructions, for `sweep --unstructured`: every small one, what
+    /// optimizers leave, and irreducible ones
+    #[arg(long)]
+    unstructured: bool,
 }
 
 pub(super) fn run(args: Args, _: &Globals) -> anyhow::Result<Exit> {
     let mut folder = SkeletonFolder::create(&args.output)?;
-    for (number, words) in generate::modules(args.seed).take(args.count as usize) {
+    for (number, words) in
+        generate::modules(args.seed, !args.unstructured).take(args.count as usize)
+    {
         folder.add(format_args!("{number:07}-{:.12}", Digest::of(&words)), &words)?;
     }
     folder.finish()

@@ -17,8 +17,8 @@ use crate::plural::counted;
 use crate::report::reproducer::{Account, Named, is_assembly};
 use crate::report::{escape, output};
 use crate::skeleton::Kinds;
-use crate::spirv::{Body, Module};
-use crate::subject::{self, Order, Subject};
+use crate::spirv::{Body, Module, unstructured};
+use crate::subject::{self, Order, Reception, Subject};
 use crate::triage::Experiments;
 
 /// Shrink a failing function to a minimal skeleton, which holds nothing else of the shader
@@ -51,7 +51,7 @@ struct Fault {
 
 pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let choice = args.target.choose(&args.structurizer, &args.supervision, globals)?;
-    args.structurizer = choice.spec;
+    args.structurizer.clone_from(&choice.spec);
     let folder = args.output.parent().filter(|folder| !folder.as_os_str().is_empty());
     ensure!(
         folder.is_none_or(Path::is_dir),
@@ -61,11 +61,12 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     args.jobs.apply()?;
     let resolved = args.target.resolve(globals)?;
     resolved.refuse_as_output(&args.output, globals)?;
-    let module = Module::parse(&resolved.module.words)
+    let words = unstructured::strip_if(choice.unstructured, &resolved.module.words);
+    let module = Module::parse(&words)
         .with_context(|| escape::terminal(&resolved.module.place).to_string())?;
     let bodies = if choice.whole_modules { Vec::new() } else { args.target.bodies(&module)? };
     interrupt::catch_signals()?;
-    let subject = &*globals.catalog().open(&args.structurizer, args.supervision.options(None))?;
+    let subject = &*args.supervision.open(&choice, None, &globals.catalog())?;
 
     let (fault, unit) = match choice.whole_modules {
         true => (whole_fault(subject, &module)?, "instruction"),
@@ -136,16 +137,19 @@ fn worst_fault(
     bodies: &[&Body],
 ) -> anyhow::Result<Option<Fault>> {
     let (mut faults, mut reasons) = (Vec::new(), Vec::new());
-    let left_out = subject.identity().map_or(Kinds::new(), |tool| tool.left_out.clone());
     for body in bodies {
         let name = module.name(body.id()).map(|name| format!(" {}", escape::terminal(&name)));
         let function = format!("function {}{}", body.id(), name.unwrap_or_default());
-        let order = match Function::analyse(module, body).map(|it| Order::new(&it, &left_out)) {
-            Ok(Some(order)) => order,
-            Ok(None) => {
-                reasons.push(format!("{function} is not structured, so it has no skeleton"));
+        let order = match Function::analyse(module, body).map(|it| (subject.receive(&it), it)) {
+            Ok((Reception::Wants(order), _)) => order,
+            Ok((Reception::Judged(outcome), _)) if subject.identity().is_some() => {
+                reasons.push(format!(
+                    "{function} is not tried: {}",
+                    outcome.detail().unwrap_or_default()
+                ));
                 continue;
             }
+            Ok((_, analysed)) => Order::new(&analysed, &Kinds::new()),
             Err(invalid) => {
                 reasons.push(format!("{function} is invalid ({invalid})"));
                 continue;

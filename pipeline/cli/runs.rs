@@ -71,6 +71,8 @@ pub(super) fn table(store: &Store, runs: &[Run], format: Format) -> anyhow::Resu
         "whole_modules",
         "ok",
         "accepted",
+        "tool_build",
+        "unstructured",
     ]);
     for run in runs {
         let count = store.totals(run)?.all;
@@ -88,9 +90,12 @@ pub(super) fn table(store: &Store, runs: &[Run], format: Format) -> anyhow::Resu
             u64::from(run.whole_modules).into(),
             count.ok().into(),
             count.accepted.into(),
+            run.tool_build.clone().into(),
+            u64::from(run.unstructured).into(),
         ]);
     }
-    Ok(table.with_passes_apart(format))
+    let table = table.moved_for_people(&["ok", "accepted"], "passed", format);
+    Ok(table.moved_for_people(&["tool_build"], "tool_version", format))
 }
 
 fn inputs(paths: &[String], format: Format) -> String {

@@ -14,7 +14,7 @@ use crate::flow::Function;
 use crate::report::graph::{Captioned, dot, svg};
 use crate::report::specimen::Specimen;
 use crate::report::{escape, output, transcript};
-use crate::spirv::Module;
+use crate::spirv::{Module, unstructured};
 use crate::structurize::Version;
 use crate::subject::{self, Origin, Subject};
 use crate::{emit, interrupt};
@@ -69,7 +69,7 @@ impl Emit {
 
 pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     let choice = args.target.choose(&args.structurizer, &args.supervision, globals)?;
-    args.structurizer = choice.spec;
+    args.structurizer.clone_from(&choice.spec);
     let emit = args.emit.unwrap_or_else(|| Emit::for_file(&args.output));
     ensure!(emit == Emit::Spirv || !args.collapse, "--collapse needs --emit spirv");
     let origin = Origin::of_name(&args.structurizer);
@@ -80,7 +80,8 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     );
     let resolved = args.target.resolve(globals)?;
     resolved.refuse_as_output(&args.output, globals)?;
-    let module = Module::parse(&resolved.module.words)
+    let words = unstructured::strip_if(choice.unstructured, &resolved.module.words);
+    let module = Module::parse(&words)
         .with_context(|| format!("{} is invalid", escape::terminal(&resolved.module.place)))?;
     if emit == Emit::Spirv {
         return rebuild(&module, &args).map(|()| Exit::Done);
@@ -89,8 +90,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     if origin == Origin::Tool {
         interrupt::catch_signals()?;
     }
-    let options = args.supervision.options(NonZeroUsize::new(1));
-    let subject = globals.catalog().open(&args.structurizer, options)?;
+    let subject = args.supervision.open(&choice, NonZeroUsize::new(1), &globals.catalog())?;
     let mut specimens = Vec::new();
     for body in bodies {
         let examined = match Function::analyse(&module, body) {

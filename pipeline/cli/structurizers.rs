@@ -45,9 +45,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let program = preset.program.map(|path| path.display().to_string());
         table.push([preset.name.into(), kind.into(), program.into(), preset.summary.into()]);
     }
-    for Choice { label, spec, whole_modules } in &globals.settings.structurizers {
-        let summary =
-            if *whole_modules { format!("{spec}, on whole modules") } else { spec.clone() };
+    for Choice { label, spec, whole_modules, unstructured } in &globals.settings.structurizers {
+        let mut summary = spec.clone();
+        summary.extend(whole_modules.then_some(", on whole modules"));
+        summary.extend(unstructured.then_some(", without merge instructions"));
         table.push([Cell::text(label), "named".into(), Cell::Null, summary.into()]);
     }
     table.push(["cmd:COMMAND".into(), "command".into(), Cell::Null, COMMAND_SUMMARY.into()]);

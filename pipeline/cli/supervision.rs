@@ -8,7 +8,7 @@ use anyhow::Context;
 use super::Globals;
 use crate::backend::Limits;
 use crate::report::output::note;
-use crate::subject::{Options, Origin};
+use crate::subject::{self, Catalog, Options, Origin, Subject};
 use crate::sweep::Choice;
 
 pub(super) const TOOLS: &str = "External tools";
@@ -41,6 +41,9 @@ pub(super) struct Supervision {
     /// Give tools the real modules, and not a skeleton of each function
     #[arg(long, help_heading = TOOLS)]
     whole_modules: bool,
+    /// Drop every merge instruction from the input. What comes back must have them
+    #[arg(long)]
+    unstructured: bool,
     /// The time that each process gets
     #[arg(long, help_heading = TOOLS, value_name = "SECONDS", value_parser = seconds,
           default_value_t = Limits::default().timeout.as_secs_f64())]
@@ -67,7 +70,8 @@ impl Supervision {
         if choice.whole_modules && !is_tool {
             note(format!("warning: `{name}` is a built-in version, which ignores `whole_modules`"));
         }
-        Choice { whole_modules: is_tool && (self.whole_modules || choice.whole_modules), ..choice }
+        let whole_modules = is_tool && (self.whole_modules || choice.whole_modules);
+        Choice { whole_modules, unstructured: self.unstructured || choice.unstructured, ..choice }
     }
 
     pub(super) fn warn_if_ignored(&self, choices: &[Choice]) {
@@ -76,12 +80,27 @@ impl Supervision {
         }
     }
 
+    /// Tries an external tool, and warns if its set-up is suspect.
+    pub(super) fn open(
+        &self,
+        choice: &Choice,
+        batch: Option<NonZeroUsize>,
+        catalog: &Catalog,
+    ) -> Result<Box<dyn Subject>, subject::Error> {
+        let options = Options { unstructured: choice.unstructured, ..self.options(batch) };
+        let subject = catalog.open(&choice.spec, options)?;
+        if let Some(suspicion) = subject.suspicion() {
+            note(format!("warning: {}: {suspicion}", choice.label));
+        }
+        Ok(subject)
+    }
+
     pub(super) fn options(&self, batch: Option<NonZeroUsize>) -> Options {
         let limits = Limits {
             timeout: Duration::from_secs_f64(self.timeout),
             memory: (self.memory > 0).then_some(u64::from(self.memory) << 20),
         };
-        Options { limits, repeat: self.repeat, trips: self.trips, batch }
+        Options { limits, repeat: self.repeat, trips: self.trips, batch, unstructured: false }
     }
 }
 

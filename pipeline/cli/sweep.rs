@@ -195,6 +195,15 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
             ));
         }
     }
+    for (run, totals) in runs.iter().zip(&totals) {
+        if totals.all.functions > 0 && !store.has_tested_a_branch(run)? {
+            note(format!(
+                "warning: {}: no function with a branch was tested, so this run says nothing about \
+                 control flow",
+                run.label
+            ));
+        }
+    }
     let mut table = summary(runs, &totals, format);
     let unmeasured = format.is_for_people().then(|| table.drop_unmeasured()).flatten();
     table.print(format)?;
@@ -228,7 +237,7 @@ fn summary(runs: &[Run], totals: &[Totals], format: Format) -> Table {
         let passes = [totals.all.ok(), totals.all.accepted].map(Cell::from);
         table.push(cells.chain(late.iter().map(cell)).chain(passes));
     }
-    table.with_passes_apart(format)
+    table.moved_for_people(&["ok", "accepted"], "passed", format)
 }
 
 /// The commonest categories. A crash or a wrong result is never left out for being rare.

@@ -276,7 +276,7 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
             "the module did not fail in the same way again",
         ),
         false => (
-            "the function is not structured, or is no longer where it was swept",
+            "the tool was given no skeleton, or the function is no longer where it was swept",
             "the skeleton did not fail in the same way again",
         ),
     };

@@ -15,6 +15,7 @@ use super::record::Provenance;
 use super::text;
 use crate::corpus::Digest;
 use crate::figure::{Figure, Figures};
+use crate::outcome::Status;
 use crate::replay::StoredRun;
 use crate::skeleton::{Kinds, Motifs};
 use crate::store::{self, Location, ModuleId, Order, Row, SweptModule};
@@ -27,7 +28,8 @@ const VERSION: u32 = 2;
 const COLUMNS: &str =
     "path\tmember\tgame\tmodule\tfunction\tfunction_name\tstatus\tcategory\tblocks";
 const SKELETON: &str = "skeleton";
-/// In place of the skeleton of a function that can have none.
+/// A key of the header. It also stands in place of the skeleton of a function that was not tried
+/// for lack of merge instructions.
 const UNSTRUCTURED: &str = "unstructured";
 const NULL: &str = "-";
 
@@ -54,6 +56,13 @@ impl Baseline {
         let mut lines = Lines { rest: text.lines(), number: 0 };
         let parsed = parse(&mut lines, format!("baseline {}", path.display()));
         parsed.map_err(|message| Error::Invalid { path: path.into(), line: lines.number, message })
+    }
+
+    pub(super) fn has_tested_a_branch(&self) -> bool {
+        let mut rows = self.modules.values().flat_map(|module| &module.rows);
+        rows.any(|row| {
+            row.blocks > Some(1) && !matches!(row.status, Status::Invalid | Status::Unsupported)
+        })
     }
 
     pub(super) fn modules(&self, order: Order) -> Box<dyn Iterator<Item = SweptModule> + '_> {
@@ -91,6 +100,7 @@ pub(crate) fn render(run: &StoredRun) -> Result<(String, u64), store::Error> {
     header.extend(check.as_deref().map(|version| ("check", version)));
     header.extend(about.tool.as_deref().map(|digest| ("tool", digest)));
     header.extend(about.left_out.as_deref().map(|kinds| ("left_out", kinds)));
+    header.extend(about.unstructured.then_some((UNSTRUCTURED, "true")));
     header.extend(about.inputs.iter().map(|input| ("input", input.as_str())));
     let mut text: String =
         header.iter().map(|(key, value)| format!("{key}\t{}\n", field(Some(value)))).collect();
@@ -136,7 +146,11 @@ fn line(place: &Location, digest: Digest, row: &Row) -> String {
         field(row.blocks),
     ];
     fields.extend(row.figures.values().map(field));
-    fields.push(if row.is_unstructured { UNSTRUCTURED.to_owned() } else { field(row.skeleton) });
+    fields.push(if row.is_unstructured && row.skeleton.is_none() {
+        UNSTRUCTURED.to_owned()
+    } else {
+        field(row.skeleton)
+    });
     fields.join("\t") + "\n"
 }
 
@@ -233,6 +247,7 @@ fn parse_header(lines: &mut Lines, place: String) -> Result<(Provenance, LaterCo
         started: lines.value("started")?,
         whole_modules: lines.value("whole_modules")?,
         trips: if version > 1 { lines.value("trips")? } else { 1 },
+        unstructured: false,
         check: None,
         tool: None,
         left_out: None,
@@ -251,6 +266,7 @@ fn parse_header(lines: &mut Lines, place: String) -> Result<(Provenance, LaterCo
             Some(("check", version)) => provenance.check = Some(required(version)?),
             Some(("tool", digest)) => provenance.tool = Some(required(digest)?),
             Some(("left_out", kinds)) => provenance.left_out = Some(required(kinds)?),
+            Some((UNSTRUCTURED, flag)) => provenance.unstructured = required(flag)?,
             Some(("input", input)) => provenance.inputs.push(required(input)?),
             _ => {
                 let columns = parse_columns(line).ok_or("expected the names of the columns")?;

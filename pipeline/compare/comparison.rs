@@ -19,6 +19,8 @@ pub(crate) struct Comparison {
     pub(crate) alternatives: Vec<Alternative>,
     /// Whether both runs have functions left over, whose skeletons are not there to be tried.
     pub(super) may_pair_skeletons: bool,
+    /// Whether each run's structurizer was tried on any function of several blocks.
+    pub(crate) tested_a_branch: [bool; 2],
     /// By skeleton: the base's functions that were left out, since they can have none.
     pub(super) shapeless: u64,
     /// By skeleton: the other unpaired functions of each run that have none.
@@ -36,6 +38,7 @@ impl Comparison {
     /// What a reader should know of how the runs were made and paired.
     pub(crate) fn remarks(&self) -> Vec<String> {
         let of_runs = [
+            self.on_control_flow(),
             self.on_checks(),
             self.on_trips(),
             self.on_kinds(),
@@ -51,6 +54,20 @@ impl Comparison {
             let all = counted(all.into(), if run.whole_modules { "module" } else { "skeleton" });
             Some(format!("The {role} reused {reused} of {all} from earlier runs, through --cache."))
         })
+    }
+
+    fn on_control_flow(&self) -> Option<String> {
+        let is_empty = |totals: &Totals| totals.all.functions == 0;
+        let runs = match self.tested_a_branch {
+            _ if is_empty(&self.summary.base) || is_empty(&self.summary.candidate) => return None,
+            [true, true] => return None,
+            [false, true] => "The base",
+            [true, false] => "The candidate",
+            [false, false] => "Both runs",
+        };
+        Some(format!(
+            "{runs} tested no function with a branch, so this says nothing about control flow."
+        ))
     }
 
     fn on_checks(&self) -> Option<String> {
@@ -161,6 +178,9 @@ impl Comparison {
         }
         if self.base.whole_modules != self.candidate.whole_modules {
             doubts.push("only one of the runs was swept with --whole-modules".to_owned());
+        }
+        if self.base.unstructured != self.candidate.unstructured {
+            doubts.push("only one of the runs was swept with --unstructured".to_owned());
         }
         if doubts.is_empty() && self.summary.paired == 0 {
             let hint = match self.matching {

@@ -76,6 +76,7 @@ pub(crate) struct Provenance {
     pub(crate) started: String,
     pub(crate) inputs: Vec<String>,
     pub(crate) whole_modules: bool,
+    pub(crate) unstructured: bool,
     /// 1 for a structurizer in this process.
     pub(crate) trips: u32,
     /// The version of the check that judged an external tool.
@@ -122,6 +123,7 @@ impl Provenance {
             started: format!("{:.0}", run.started_at),
             inputs: run.inputs.clone(),
             whole_modules: run.whole_modules,
+            unstructured: run.unstructured,
             trips: run.trips.unwrap_or(1),
             check: run.check,
             tool: run.tool.clone(),

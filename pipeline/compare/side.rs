@@ -47,6 +47,14 @@ impl Side {
         }
     }
 
+    /// Whether its structurizer was tried on any function of several blocks.
+    pub(super) fn has_tested_a_branch(&self) -> Result<bool, store::Error> {
+        match self {
+            Self::Run(stored, _) => stored.store.has_tested_a_branch(&stored.run),
+            Self::Baseline(baseline) => Ok(baseline.has_tested_a_branch()),
+        }
+    }
+
     /// Whether both are runs of one store, and so give a module the same id.
     pub(super) fn shares_store(&self, other: &Self) -> bool {
         self.stored().zip(other.stored()).is_some_and(|(a, b)| a.store.path() == b.store.path())

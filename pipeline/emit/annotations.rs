@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rspirv::spirv::Op;
 
 use super::words::encode;
-use crate::spirv::{HEADER_WORDS, Id, Module};
+use crate::spirv::{HEADER_WORDS, Id, Module, unstructured};
 
 pub(super) fn update(
     original: &Module,
@@ -22,6 +22,7 @@ pub(super) fn update(
     for instruction in rebuilt.instructions() {
         let words = instruction.words();
         match instruction.op() {
+            _ if unstructured::is_mark(instruction) => {}
             Some(Op::Name) if is_dropped(instruction.id(1)) => {}
             Some(Op::Decorate | Op::DecorateId | Op::DecorateString) => {
                 for target in heirs(instruction.id(1)) {

@@ -61,10 +61,10 @@ impl<'a> Function<'a> {
 
         let (shape, constructs) = match structure::check(module, blocks, &graph, &structural) {
             Ok(constructs) => (Shape::declared(blocks, structural, &constructs), Some(constructs)),
-            Err(invalid) if module.is_shader() => return Err(invalid),
+            Err(invalid) if module.must_be_structured() => return Err(invalid),
             Err(_) => (Shape::derived(&blocks.successors, dominance.into_real()), None),
         };
-        if module.reconverges_maximally(body.id()) {
+        if module.reconverges_maximally(body.id()) && !module.is_exempt() {
             structure::check_distinct_targets(blocks, "maximal reconvergence")?;
             reconvergence::check(blocks)?;
         }
@@ -82,7 +82,8 @@ impl<'a> Function<'a> {
         self.body.id()
     }
 
-    /// Whether its merge instructions describe all its control flow. A shader's always do.
+    /// Whether its merge instructions describe all its control flow. A shader's do, unless it is
+    /// one that `--unstructured` made.
     pub fn is_structured(&self) -> bool {
         self.constructs.is_some()
     }
@@ -182,6 +183,11 @@ impl<'a> Function<'a> {
     pub(crate) fn all_uses(&self, block: Block) -> impl Iterator<Item = Use> {
         let given = self.blocks.phi_inputs[block].iter().filter_map(PhiInput::as_use);
         self.uses(block).iter().copied().chain(given)
+    }
+
+    /// Structural ones if the function is structured, else real ones.
+    pub(crate) fn dominators(&self) -> &Dominators {
+        &self.shape.dominators
     }
 
     pub(crate) fn shape(&self) -> &Shape {

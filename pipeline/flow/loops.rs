@@ -16,6 +16,8 @@ pub(super) enum Anchor {
 pub(super) struct Loops {
     pub(super) heads_loop: IndexVec<Block, bool>,
     pub(super) anchors: IndexVec<Block, Anchor>,
+    /// Each header, or the entry, with each block of which it is the innermost loop around.
+    pub(super) members: Vec<(Block, Block)>,
 }
 
 impl Loops {
@@ -35,22 +37,23 @@ impl Loops {
                     predecessors[header].iter().filter(|&&it| dominators.retreats(it, header)),
                 );
             }
-            let has_back_edge = header != Block::ENTRY && !work.is_empty();
+            let (has_back_edge, start) =
+                (header != Block::ENTRY && !work.is_empty(), members.len());
             while let Some(block) = work.pop() {
                 let member = collapsed.root(block);
                 if member != header && !std::mem::replace(&mut claimed[member], true) {
-                    members.push(member);
+                    members.push((header, member));
                     work.extend(&predecessors[member]);
                 }
             }
-            for &member in &members {
+            for &(_, member) in &members[start..] {
                 let above = collapsed.root(dominators.parent(member));
                 anchors[member] =
                     if heads_loop[above] { Anchor::AfterLoop(above) } else { Anchor::Under(above) };
             }
-            members.drain(..).for_each(|member| collapsed.attach(member, header));
+            members[start..].iter().for_each(|&(_, member)| collapsed.attach(member, header));
             heads_loop[header] = has_back_edge;
         }
-        Self { heads_loop, anchors }
+        Self { heads_loop, anchors, members }
     }
 }

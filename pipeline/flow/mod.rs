@@ -4,6 +4,7 @@ mod constructs;
 mod dominators;
 mod function;
 mod irreducible;
+mod loop_nest;
 mod loops;
 mod order;
 mod roles;
@@ -12,6 +13,7 @@ mod shape;
 
 pub(crate) use dominators::Dominators;
 pub use function::Function;
+pub(crate) use loop_nest::LoopNest;
 pub(crate) use roles::Role;
 pub(crate) use shape::{Follower, Shape};
 

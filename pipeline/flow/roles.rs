@@ -63,6 +63,9 @@ impl Function<'_> {
                     give(target, Role::Join, None);
                 }
             }
+            if self.shape().heads_loop(block) {
+                give(block, Role::Header, Some(block));
+            }
             let Some(merge) = self.merge(block) else { continue };
             let [first, others] = match (merge, self.terminator(block)) {
                 (Merge::Loop { .. }, _) => [Role::Body; 2],

@@ -73,7 +73,7 @@ impl Shape {
             None => (graph, &dominators),
         };
         let is_dispatcher = |node: Block| node.index() >= graph.len();
-        let Loops { heads_loop, mut anchors } = Loops::new(reducible, tree);
+        let Loops { heads_loop, mut anchors, .. } = Loops::new(reducible, tree);
         let ways_in = ways_in(reducible, tree);
         let mut traits = IndexVec::filled(reducible.len(), Traits::default());
         let (mut joins, mut after_loop) = (Vec::new(), Vec::new());

@@ -12,6 +12,7 @@ mod sample;
 mod small;
 #[cfg(test)]
 mod tests;
+mod unstructured;
 
 use std::iter;
 
@@ -19,14 +20,17 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 #[cfg(test)]
-pub(crate) use self::{furnish::furnish, layout::shuffled, nest::nest, rewire::rewire};
+pub(crate) use self::{
+    furnish::furnish, layout::shuffled, nest::nest, rewire::rewire,
+    unstructured::graph as unstructured_graph,
+};
 pub(crate) use profile::Profile;
 
 use self::profile::Liberty;
 use crate::corpus::Digest;
 use crate::flow::Function;
 use crate::index::IndexVec;
-use crate::skeleton::{BlockShape, Exit, Motifs, Skeleton};
+use crate::skeleton::{BlockShape, Exit, Motif, Motifs, Skeleton, Unstructured};
 use crate::spirv::{Block, Module};
 
 /// So many hold every small shape and each pair of motifs, and as many larger ones again.
@@ -34,6 +38,9 @@ pub(crate) const DEFAULT_COUNT: u32 = 2000;
 /// A tool shows only its first fault in a function, so most shapes are small.
 const USUAL_CONSTRUCTS: u32 = 4;
 const MOST_CONSTRUCTS: u32 = 16;
+/// Of the unstructured shapes that follow the small ones.
+const OPTIMIZED_COUNT: usize = 900;
+const IRREDUCIBLE_COUNT: usize = 300;
 
 /// Blocks with their merges and branches, which hold nothing yet.
 pub(crate) type Graph = IndexVec<Block, BlockShape>;
@@ -50,8 +57,10 @@ impl Shape {
     /// could not be left out for a tool that refuses it.
     fn new(mut skeleton: Skeleton) -> Option<Self> {
         loop {
-            let find = |it: &Function| Skeleton::of(it).map(|own| (own.kinds(), own.motifs(it)));
-            let (found, motifs) = if_valid(&skeleton, find)??;
+            let (found, motifs) = if_valid(&skeleton, |function| {
+                let own = Skeleton::of(function);
+                (own.kinds(), own.motifs(function))
+            })?;
             let hidden = &skeleton.kinds() - &found;
             if hidden.is_empty() {
                 return Some(Self { skeleton, motifs });
@@ -66,11 +75,12 @@ impl Shape {
 }
 
 /// Distinct modules without end, each with its number. They depend on the seed alone.
-pub(crate) fn modules(seed: u64) -> impl Iterator<Item = (u32, Vec<u32>)> {
-    let mut random = Rng::with_seed(seed);
-    let (for_small, for_pairs) = (random.fork(), random.fork());
-    let pairs = pairs::cover(for_pairs).into_iter().map(|shape| shape.skeleton);
-    let all = small::every(for_small).chain(pairs).chain(plain::every()).chain(at_random(random));
+pub(crate) fn modules(seed: u64, are_structured: bool) -> impl Iterator<Item = (u32, Vec<u32>)> {
+    let random = Rng::with_seed(seed);
+    let all: Box<dyn Iterator<Item = Skeleton>> = match are_structured {
+        true => Box::new(all_structured(random)),
+        false => Box::new(all_unstructured(random)),
+    };
     let mut seen = FxHashSet::default();
     let mut distinct = all
         .map(|skeleton| (skeleton.encode(), skeleton))
@@ -82,13 +92,59 @@ pub(crate) fn modules(seed: u64) -> impl Iterator<Item = (u32, Vec<u32>)> {
     sample.into_iter().chain(distinct.map(|(_, module)| module))
 }
 
+fn all_structured(mut random: Rng) -> impl Iterator<Item = Skeleton> {
+    let (for_small, for_pairs) = (random.fork(), random.fork());
+    let pairs = pairs::cover(for_pairs).into_iter().map(|shape| shape.skeleton);
+    small::every(for_small).chain(pairs).chain(plain::every()).chain(at_random(random))
+}
+
+fn all_unstructured(mut random: Rng) -> impl Iterator<Item = Skeleton> {
+    let mut with = |is_wanted: fn(Motifs) -> bool, count| {
+        unstructured_shapes(random.fork()).filter(move |it| is_wanted(it.motifs)).take(count)
+    };
+    const IRREDUCIBLE: Motif = Motif::Unstructured(Unstructured::Irreducible);
+    let is_optimized = |motifs: Motifs| {
+        !motifs.contains(IRREDUCIBLE)
+            && motifs.iter().any(|it| matches!(it, Motif::Unstructured(_)))
+    };
+    let larger = with(is_optimized, OPTIMIZED_COUNT)
+        .chain(with(|motifs| motifs.contains(IRREDUCIBLE), IRREDUCIBLE_COUNT))
+        .chain(with(|_| true, usize::MAX));
+    small::every_unstructured(random).chain(larger.map(|shape| shape.skeleton))
+}
+
 /// Valid skeletons without end.
 pub(crate) fn at_random(mut random: Rng) -> impl Iterator<Item = Skeleton> {
     let skeletons = iter::repeat_with(move || {
-        let most = if random.u8(..8) == 0 { MOST_CONSTRUCTS } else { USUAL_CONSTRUCTS };
-        one(random.u32(1..=most), &Profile::random(&mut random), &mut random)
+        one(construct_count(&mut random), &Profile::random(&mut random), &mut random)
     });
     skeletons.map(|skeleton| Shape::new(skeleton).expect("each keeps the rules").skeleton)
+}
+
+/// The same without merge instructions. Each needs some, and has a path to a return.
+pub(crate) fn unstructured_at_random(random: Rng) -> impl Iterator<Item = Skeleton> {
+    unstructured_shapes(random).map(|shape| shape.skeleton)
+}
+
+fn unstructured_shapes(mut random: Rng) -> impl Iterator<Item = Shape> {
+    let shapes = iter::repeat_with(move || {
+        let (constructs, profile) = (construct_count(&mut random), Profile::random(&mut random));
+        let graph =
+            Some(unstructured::graph(constructs, &profile, &mut random)).filter(needs_structure)?;
+        let skeleton = furnish::furnish(graph, &profile, &mut random).without_merges();
+        Some(Shape::new(skeleton).expect("each keeps the other rules"))
+    });
+    shapes.flatten()
+}
+
+fn construct_count(random: &mut Rng) -> u32 {
+    let most = if random.u8(..8) == 0 { MOST_CONSTRUCTS } else { USUAL_CONSTRUCTS };
+    random.u32(1..=most)
+}
+
+/// Whether a graph with no merge instructions and no dead block is a test of a structurizer.
+fn needs_structure(graph: &Graph) -> bool {
+    graph.values().any(|node| matches!(node.exit, Exit::Return(_))) && !is_valid(graph)
 }
 
 /// A valid skeleton with at most that many constructs.

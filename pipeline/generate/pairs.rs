@@ -55,7 +55,7 @@ pub(super) fn cover(mut random: Rng) -> Vec<Shape> {
 
 /// For each motif in order, the plainest shape with it that turned up.
 pub(super) fn examples(most_draws: usize, random: &mut Rng) -> Vec<(Motif, Shape)> {
-    let mut best = Vec::from_iter(Motif::all().map(|motif| (motif, None::<Shape>)));
+    let mut best = Vec::from_iter(Motif::structured().map(|motif| (motif, None::<Shape>)));
     let weight = |shape: &Shape| (shape.motifs.len(), shape.skeleton.block_count());
     for draws in 0..most_draws {
         if draws >= LEAST_DRAWS && best.iter().all(|(_, shape)| shape.is_some()) {

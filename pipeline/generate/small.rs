@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::furnish::furnish;
-use super::{Graph, Profile, if_valid, is_valid, layout};
+use super::{Graph, Profile, if_valid, is_valid, layout, needs_structure};
 use crate::flow::Function;
 use crate::index::Key;
 use crate::skeleton::{BlockShape, Exit, Header, Operand, Skeleton};
@@ -25,10 +25,20 @@ pub(super) fn every(mut random: Rng) -> impl Iterator<Item = Skeleton> {
 
 /// Each ends only by returning, and has no block that nothing names.
 pub(super) fn graphs() -> impl Iterator<Item = Graph> {
-    (1..=MAX_BLOCKS).flat_map(|size| {
+    all_graphs(true).filter(is_valid)
+}
+
+/// The same with no merge instructions, where a graph needs some.
+pub(super) fn every_unstructured(mut random: Rng) -> impl Iterator<Item = Skeleton> {
+    let graphs = all_graphs(false).filter(needs_structure);
+    graphs.map(move |graph| furnish(graph, &Profile::plain(), &mut random).without_merges())
+}
+
+fn all_graphs(is_structured: bool) -> impl Iterator<Item = Graph> {
+    (1..=MAX_BLOCKS).flat_map(move |size| {
         let mut graphs = Vec::new();
-        complete(&mut Vec::new(), Names { named: 1, size }, &mut graphs);
-        graphs.into_iter().map(layout::nested).filter(is_valid)
+        complete(&mut Vec::new(), Names { named: 1, size }, is_structured, &mut graphs);
+        graphs.into_iter().map(layout::nested)
     })
 }
 
@@ -56,17 +66,23 @@ impl Names {
     }
 }
 
-fn complete(nodes: &mut Vec<BlockShape>, names: Names, graphs: &mut Vec<Graph>) {
+fn complete(
+    nodes: &mut Vec<BlockShape>,
+    names: Names,
+    is_structured: bool,
+    graphs: &mut Vec<Graph>,
+) {
     if nodes.len() == names.named {
         return graphs.extend((names.named == names.size).then(|| nodes.clone().into()));
     }
     let block = Block::new(nodes.len());
-    for (header, names) in headers(block, names) {
+    let headers = if is_structured { headers(block, names) } else { vec![(None, names)] };
+    for (header, names) in headers {
         let may_repeat = header.is_some_and(|it| it.continue_target == Some(block));
         for (exit, names) in exits(header, names) {
-            if may_repeat == exit.targets().contains(&block) {
+            if !is_structured || may_repeat == exit.targets().contains(&block) {
                 nodes.push(BlockShape { header, exit, ..BlockShape::default() });
-                complete(nodes, names, graphs);
+                complete(nodes, names, is_structured, graphs);
                 nodes.pop();
             }
         }

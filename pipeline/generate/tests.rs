@@ -16,7 +16,7 @@ fn each_random_skeleton_is_valid() {
 fn only_motifs_that_exclude_each_other_never_meet() {
     let shapes = pairs::cover(Rng::with_seed(1));
     assert!(shapes.iter().all(|shape| is_well_typed(&shape.skeleton.encode())));
-    let all = Vec::from_iter(Motif::all());
+    let all = Vec::from_iter(Motif::structured());
     let pairs = all.iter().enumerate().flat_map(|(at, &a)| all[at..].iter().map(move |&b| [a, b]));
     let lacking = pairs
         .map(Motifs::from_iter)
@@ -34,7 +34,7 @@ fn only_motifs_that_exclude_each_other_never_meet() {
 #[test]
 fn the_search_for_examples_ends_without_a_motif_that_does_not_turn_up() {
     let found = pairs::examples(10, &mut Rng::with_seed(1)).len();
-    assert!((1..Motif::all().count()).contains(&found), "{found}");
+    assert!((1..Motif::structured().count()).contains(&found), "{found}");
 }
 
 /// What is left of a graph without the order of its blocks, or of a conditional's targets.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use crate::case::Case;
 use crate::corpus::{self, Digest, FindError, Pick};
-use crate::spirv::{Invalid, Module};
-use crate::store::{self, RunId, Store};
+use crate::spirv::{Invalid, Module, unstructured};
+use crate::store::{self, Run, RunId, Store};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -40,11 +40,9 @@ pub(crate) fn reread(store: &Store, digest: Digest, run: Option<RunId>) -> Resul
     Err(first.map_or(Error::NoCopy(digest), |first| Error::Moved { digest, first }))
 }
 
-/// The same, as a tool gets it whole.
-pub(crate) fn reread_case(
-    store: &Store,
-    digest: Digest,
-    run: Option<RunId>,
-) -> Result<Case, Error> {
-    Ok(Case::of_module(&Module::parse(&reread(store, digest, run)?.words)?)?)
+/// The same, as the run's tool gets it whole.
+pub(crate) fn reread_case(store: &Store, digest: Digest, run: Option<&Run>) -> Result<Case, Error> {
+    let words = reread(store, digest, run.map(|run| run.id))?.words;
+    let words = unstructured::strip_if(run.is_some_and(|run| run.unstructured), &words);
+    Ok(Case::of_module(&Module::parse(&words)?)?)
 }

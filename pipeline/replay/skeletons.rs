@@ -12,7 +12,7 @@ use crate::corpus::{self, Digest, Found, Sink, Skipped};
 use crate::flow::Function;
 use crate::interrupt;
 use crate::skeleton::Kinds;
-use crate::spirv::Module;
+use crate::spirv::{Module, unstructured};
 use crate::store::{self, FunctionKey, InputFile, Run, Store, StoredSkeleton};
 use crate::subject::Order;
 
@@ -42,7 +42,8 @@ fn attach(store: &Store, run: &Run, lacking: Vec<(Digest, InputFile)>) -> Result
     }));
     files.dedup();
     let wanted = lacking.into_iter().map(|(digest, _)| digest).collect();
-    let sink = Gatherer(Mutex::new(Gathered { wanted, ..Gathered::default() }));
+    let gathered = Mutex::new(Gathered { wanted, ..Gathered::default() });
+    let sink = Gatherer { gathered, unstructured: run.unstructured };
     let options = corpus::Options { carve: run.carved };
     for files in files.chunks(FILES_PER_COMMIT) {
         let inputs = files.par_iter().flat_map_iter(|file| corpus::walk(file).flatten());
@@ -65,23 +66,27 @@ struct Gathered {
     functions: Vec<(FunctionKey, Digest)>,
 }
 
-struct Gatherer(Mutex<Gathered>);
+struct Gatherer {
+    gathered: Mutex<Gathered>,
+    unstructured: bool,
+}
 
 impl Gatherer {
     fn lock(&self) -> MutexGuard<'_, Gathered> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.gathered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Sink for Gatherer {
     fn module(&self, found: Found<'_>) {
         let digest = Digest::of(found.words);
-        let is_wanted = self.lock().wanted.remove(&digest);
-        let Some(module) = is_wanted.then(|| Module::parse(found.words).ok()).flatten() else {
+        if !self.lock().wanted.remove(&digest) {
             return;
-        };
+        }
+        let words = unstructured::strip_if(self.unstructured, found.words);
+        let Ok(module) = Module::parse(&words) else { return };
         for function in module.bodies().iter().flat_map(|body| Function::analyse(&module, body)) {
-            let Some(order) = Order::new(&function, &Kinds::new()) else { continue };
+            let order = Order::new(&function, &Kinds::new());
             let Ok(case) = order.case() else { continue };
             let is_new = self.lock().seen.insert(case.digest());
             let stored = is_new.then(|| StoredSkeleton::new(&case, order.motifs(&case)));

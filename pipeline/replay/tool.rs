@@ -56,6 +56,7 @@ impl StoredRun {
         }
         let options = swept.options().filter(|_| swept.check == check::VERSION);
         let options = options.ok_or(Error::OtherCheck(run))?;
+        let options = Options { unstructured: self.run.unstructured, ..options };
         if let Some(change) = catalog.change_in_files(&spec, &swept)? {
             return Err(Error::Changed { run, spec, change });
         }

@@ -154,6 +154,7 @@ fn run_json(run: &Provenance, totals: &Totals) -> Value {
         "ok": totals.all.ok(),
         "accepted": totals.all.accepted,
         "whole_modules": run.whole_modules,
+        "unstructured": run.unstructured,
     });
     for figure in Figure::all() {
         object[figure.to_string()] = totals.figures[figure].into();

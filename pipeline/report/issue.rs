@@ -55,6 +55,9 @@ impl Issue<'_> {
             holds = match account.is_real() {
                 true =>
                     "It is as valid as the shader that it comes from, and still holds some of its code.",
+                false
+                    if account.reproducer.case.is_unstructured() && account.llvm_ir().is_none() =>
+                    "It has no merge instructions, is otherwise valid, and holds no code of any shader.",
                 false => "It is valid, and holds no code of any shader.",
             },
             module = fenced(if file.ends_with(".ll") { "llvm" } else { "text" }, module.trim_end()),
@@ -83,7 +86,10 @@ impl Issue<'_> {
             (Status::Wrong, _) => "reports success, but writes no valid output for",
             _ => "refuses",
         };
-        let mut summary = format!("{} {does} the module below", self.tool());
+        let suspicion = self.account.named.subject.suspicion();
+        let warning = suspicion.map(|it| format!("**Check this before you report it:** {it}.\n\n"));
+        let mut summary =
+            format!("{}{} {does} the module below", warning.unwrap_or_default(), self.tool());
         let deviation = self.account.deviation();
         summary.extend(deviation.map(|it| format!(": {}", with_ids(names, &it.to_string()))));
         summary.push('.');
@@ -206,7 +212,10 @@ impl Issue<'_> {
         let detail = portable::text(&self.account.detail(&self.account.names));
         let mut got = fenced("text", &format!("{}: {detail}", outcome.heading()));
         let Some(Trip { evidence, .. }) = self.account.trips.last() else { return got };
-        if evidence.write_back.is_some() {
+        if evidence.prepare.is_some() {
+            got += "\nThe module goes through two steps, and either may be at fault: the first \
+                    prepares it, and the second makes SPIR-V of that.\n";
+        } else if evidence.write_back.is_some() {
             got += "\nThe module goes through two steps, and either may be at fault: the first \
                     translates it, and the second makes SPIR-V of that again.\n";
         }

@@ -87,7 +87,8 @@ impl<'a> Account<'a> {
         let fault =
             [self.heading(self.named.spec), detail].map(|line| escape::test_directives(&line));
         let warning = self.is_real().then(|| REAL_CODE.to_owned());
-        let lines = fault.into_iter().chain(warning).chain(commands);
+        let suspicion = self.named.subject.suspicion().map(|it| format!("Warning: {it}."));
+        let lines = fault.into_iter().chain(warning).chain(suspicion).chain(commands);
         lines.map(|line| escape::terminal(&line).into_owned()).collect()
     }
 
@@ -148,6 +149,7 @@ impl<'a> Account<'a> {
         let mut words = vec!["spvsweep", "check", &name, "-s", spec];
         words.extend(config.iter().flat_map(|config| ["--config", config]));
         words.extend(self.is_real().then_some("--whole-modules"));
+        words.extend(self.reproducer.case.is_unstructured().then_some("--unstructured"));
         words.extend(options.iter().map(String::as_str));
         shell(&words)
     }

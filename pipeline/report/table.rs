@@ -162,18 +162,18 @@ impl Table {
         self.rows.into_iter().map(move |row| self.columns.iter().cloned().zip(row).collect())
     }
 
-    /// For people, the last two columns, `ok` and `accepted`, move up beside their sum, `passed`.
-    /// Programs find each column where it has always been.
-    pub(crate) fn with_passes_apart(self, format: Format) -> Self {
-        let Some(at) =
-            self.columns.iter().position(|it| it == "passed").filter(|_| format.is_for_people())
-        else {
+    /// For people, these columns move up behind the one that they belong with. Programs find each
+    /// column where it has always been.
+    pub(crate) fn moved_for_people(self, moved: &[&str], behind: &str, format: Format) -> Self {
+        if !format.is_for_people() {
             return self;
-        };
-        let mut names = self.columns.clone();
-        let apart = names.split_off(names.len() - 2);
-        names.splice(at + 1..at + 1, apart);
-        self.select(&Vec::from_iter(names.iter().map(String::as_str)))
+        }
+        let (columns, mut names) = (self.columns.clone(), Vec::new());
+        for name in columns.iter().map(String::as_str).filter(|name| !moved.contains(name)) {
+            names.push(name);
+            names.extend(moved.iter().filter(|_| name == behind));
+        }
+        self.select(&names)
     }
 
     pub(crate) fn print(&self, format: Format) -> io::Result<()> {

@@ -79,7 +79,10 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     if groups.iter().any(|(concern, _)| concern.ruling() == Ruling::Fail) {
         let structurizer = shlex::try_quote(&comparison.candidate.structurizer).unwrap_or_default();
         let flag = if comparison.candidate.whole_modules { " --whole-modules" } else { "" };
-        document.sentence(format!("To see one, run: spvsweep show MODULE{flag} -s {structurizer}"));
+        let other = if comparison.candidate.unstructured { " --unstructured" } else { "" };
+        document.sentence(format!(
+            "To see one, run: spvsweep show MODULE{flag}{other} -s {structurizer}"
+        ));
     }
     if verdict.lacks_triage {
         document.sentence(

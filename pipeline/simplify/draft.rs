@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
 
-use crate::spirv::{BOUND_WORD, HEADER_WORDS, Meaning, Module};
+use crate::spirv::{BOUND_WORD, HEADER_WORDS, Meaning, Module, unstructured};
 
 /// One instruction. A removed one keeps its position.
 #[derive(Clone, Debug, Default)]
@@ -134,7 +134,8 @@ impl Draft {
         let (mut lines, mut types, mut is_in_block) = (Vec::new(), FxHashMap::default(), false);
         for instruction in module.instructions() {
             let result = module.result_word(instruction);
-            let is_source = instruction.op().is_some_and(|op| op.is_debug());
+            let is_source = instruction.op().is_some_and(|op| op.is_debug())
+                && !unstructured::is_mark(instruction);
             is_in_block &= !instruction.is(Op::FunctionEnd);
             let mut line = Line {
                 is_in_block,

@@ -12,7 +12,8 @@ use crate::spirv::Block;
 /// Applied to each of some blocks, unless it says otherwise. The most drastic come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub(crate) enum Edit {
-    /// The first of their constructs becomes the whole function.
+    /// The first of their constructs becomes the whole function. Where there are none, the function
+    /// starts at the first of their branches.
     Isolate,
     /// A header branches straight to its merge block.
     SkipConstruct,
@@ -104,7 +105,11 @@ impl Edit {
         let dead = roots.len();
         match self {
             Self::Isolate => {
-                isolate(&mut skeleton, blocks.find(|&it| original.nodes[it].header.is_some())?)
+                let starts = |node: &BlockShape| match original.is_structured {
+                    true => node.header.is_some(),
+                    false => node.exit.targets().len() > 1,
+                };
+                isolate(&mut skeleton, blocks.find(|&it| starts(&original.nodes[it]))?)
             }
             Self::RemoveDeadBlock => roots.retain(|block| !has(sites, block.index())),
             Self::ReturnNothing => skeleton.returns = None,
@@ -233,9 +238,9 @@ fn longest_arm(targets: &[Block], merge: Block) -> Block {
 
 fn isolate(skeleton: &mut Skeleton, block: Block) {
     let Skeleton { nodes, types, .. } = skeleton;
-    let Some(header) = nodes[block].header else { return };
-    (nodes[header.merge].header, nodes[header.merge].exit) =
-        (None, Exit::Return(Operand::Numbered));
+    if let Some(Header { merge, .. }) = nodes[block].header {
+        (nodes[merge].header, nodes[merge].exit) = (None, Exit::Return(Operand::Numbered));
+    }
     if block != Block::ENTRY {
         let mut defines = mem::take(&mut nodes[Block::ENTRY].defines);
         defines.retain(|&value| types[value] == ValueType::Variable);

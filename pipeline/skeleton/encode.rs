@@ -10,7 +10,7 @@ use super::value_type::{Value, ValueType};
 use super::values::{Definition, Totals};
 use super::writer::{Built, Range, Writer};
 use crate::index::IndexVec;
-use crate::spirv::Block;
+use crate::spirv::{Block, unstructured};
 
 /// The literal of each loop control that has one. Each is true of any loop.
 const LOOP_PARAMETERS: [(LoopControl, u32); 6] = [
@@ -86,6 +86,9 @@ impl<'a> Encoder<'a> {
             Exit::Stop(stop) => Some(stop),
             _ => None,
         });
+        if !skeleton.is_structured {
+            self.writer.builder.source_extension(unstructured::MARK);
+        }
         Ok(self.writer.finish(main, stop, &skeleton.kinds()))
     }
 

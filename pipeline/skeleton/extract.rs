@@ -19,28 +19,25 @@ use crate::spirv::{Block, Id, Instruction, Merge, Module, Terminator};
 const MAX_PARAMETERS: usize = 255;
 
 impl Skeleton {
-    /// The skeleton of a function that keeps the structure rules. Any other has no valid one.
-    pub(crate) fn of(function: &Function) -> Option<Self> {
-        function.is_structured().then(|| {
-            let (module, usage) = (function.module(), &usage::survey(function));
-            let extractor = Extractor {
-                module,
-                function,
-                usage,
-                classifier: Classifier::new(function, usage),
-                loads: Loads::new(function, usage),
-                values: FxHashMap::with_capacity_and_hasher(usage.sites.len(), FxBuildHasher),
-                twins: FxHashMap::default(),
-                types: IndexVec::default(),
-                nodes: IndexVec::filled(function.block_count(), BlockShape::default()),
-            };
-            let mut skeleton = extractor.skeleton();
-            // The skeleton of a skeleton is itself, whatever its loops do.
-            if marker(module).is_none() {
-                progress::let_loops_repeat(&mut skeleton);
-            }
-            skeleton
-        })
+    pub(crate) fn of(function: &Function) -> Self {
+        let (module, usage) = (function.module(), &usage::survey(function));
+        let extractor = Extractor {
+            module,
+            function,
+            usage,
+            classifier: Classifier::new(function, usage),
+            loads: Loads::new(function, usage),
+            values: FxHashMap::with_capacity_and_hasher(usage.sites.len(), FxBuildHasher),
+            twins: FxHashMap::default(),
+            types: IndexVec::default(),
+            nodes: IndexVec::filled(function.block_count(), BlockShape::default()),
+        };
+        let mut skeleton = extractor.skeleton();
+        // The skeleton of a skeleton is itself, whatever its loops do.
+        if marker(module).is_none() {
+            progress::let_loops_repeat(&mut skeleton);
+        }
+        skeleton
     }
 }
 
@@ -90,7 +87,8 @@ impl<'a> Extractor<'a> {
             (node.operates, node.traces) = (operates, self.usage.traces[block]);
             node.is_weighted = last.is(Op::BranchConditional) && last.words().len() > 4;
         }
-        Skeleton { types: self.types, parameters, returns, nodes: self.nodes }
+        let is_structured = function.is_structured();
+        Skeleton { types: self.types, parameters, returns, nodes: self.nodes, is_structured }
     }
 
     fn target(&self, label: Id) -> Block {
@@ -294,7 +292,9 @@ impl<'a> Extractor<'a> {
     /// code. Where such a split could change their outcome, the block has to stay empty.
     fn specialized(&mut self, block: Block, ty: ValueType, parameters: &mut Vec<Value>) -> Operand {
         let data = self.function.data(block);
-        if data.has_operations || !matches!(data.merge, Some(Merge::Selection { .. })) {
+        if data.has_operations
+            || !matches!(self.function.merge(block), Some(Merge::Selection { .. }))
+        {
             Operand::Decision
         } else if self.function.is_merge_block(block) && parameters.len() < MAX_PARAMETERS {
             let parameter = self.types.push(ty);

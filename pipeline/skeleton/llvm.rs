@@ -10,6 +10,7 @@ use rspirv::spirv::{
 };
 
 use crate::flow::Function;
+use crate::index::IndexVec;
 use crate::spirv::{Block, Id, Instruction, Merge, Module};
 
 const BUFFER: &str = r#"target("spirv.VulkanBuffer", [0 x i32], 12, 1)"#;
@@ -27,8 +28,13 @@ pub(crate) fn llvm_ir(module: &Module) -> Written {
     let is_pixel = entry.id(1).0 == ExecutionModel::Fragment as u32;
     let (stage, threads) =
         if is_pixel { ("pixel", "") } else { ("compute", r#" "hlsl.numthreads"="1,1,1""#) };
-    let mut writer =
-        Writer { module, main: entry.id(2), text: String::new(), metadata: Vec::new() };
+    let mut writer = Writer {
+        module,
+        main: entry.id(2),
+        text: String::new(),
+        metadata: Vec::new(),
+        loops: IndexVec::default(),
+    };
     for body in module.bodies() {
         let function = Function::analyse(module, body).map_err(|it| Foreign(it.to_string()))?;
         writer.function(&function)?;
@@ -69,6 +75,8 @@ struct Writer<'a> {
     main: Id,
     text: String,
     metadata: Vec<String>,
+    /// Of the function that is being written.
+    loops: IndexVec<Block, Loops>,
 }
 
 impl<'a> Writer<'a> {
@@ -134,6 +142,7 @@ impl<'a> Writer<'a> {
             Id(id) => format!("internal spir_func {result} @f{id}({parameters}) #1"),
         };
         writeln!(self.text, "\ndefine {signature} {{").ok();
+        self.loops = loops_around(function);
         for block in function.blocks().filter(|&block| function.is_reachable(block)) {
             writeln!(self.text, "{}:", name(block)).ok();
             self.block(function, block, &result)?;
@@ -147,15 +156,16 @@ impl<'a> Writer<'a> {
         for phi in code().filter(|it| it.is(Op::Phi)) {
             self.phi(function, block, phi)?;
         }
-        let own = token(function, Some(block));
+        let Loops { innermost, outer } = self.loops[block];
+        let own = token(innermost);
         if block == Block::ENTRY {
             self.line(&format!("{own} = call token @llvm.experimental.convergence.entry()"));
             let binding = "i32 0, i32 0, i32 1, i32 0, ptr @.str";
             self.line(&format!(
                 "%b = call {BUFFER} @llvm.spv.resource.handlefrombinding({binding})"
             ));
-        } else if heads_loop(function, block) {
-            let outer = bundle(&token(function, function.enclosing_header(block)));
+        } else if innermost == block {
+            let outer = bundle(&token(outer));
             self.line(&format!("{own} = call token @llvm.experimental.convergence.loop() {outer}"));
         }
         for instruction in code().filter(|it| !it.is(Op::Phi)) {
@@ -292,8 +302,9 @@ impl<'a> Writer<'a> {
                 hints = format!(", !hlsl.controlflow.hint !{node}");
             }
         }
-        let goes_back =
-            |&&to: &&Block| heads_loop(function, to) && function.construct_contains(to, block);
+        let goes_back = |&&to: &&Block| {
+            function.shape().heads_loop(to) && function.construct_contains(to, block)
+        };
         if let Some(&header) = function.successors(block).iter().find(goes_back) {
             let control = LoopControl::from_bits_retain(merge(header).id(3).0);
             let unrolling =
@@ -322,14 +333,33 @@ fn name(block: Block) -> String {
     format!("b{}", block.position())
 }
 
-fn heads_loop(function: &Function, block: Block) -> bool {
-    matches!(function.merge(block), Some(Merge::Loop { .. }))
+/// The headers of the two innermost loops that hold a block. The entry stands for none.
+#[derive(Clone, Copy)]
+struct Loops {
+    innermost: Block,
+    outer: Block,
 }
 
-/// The convergence token of the innermost loop around the block, or else of the function.
-fn token(function: &Function, block: Option<Block>) -> String {
-    let mut around = iter::successors(block, |&it| function.enclosing_header(it));
-    format!("%t{}", around.find(|&it| heads_loop(function, it)).unwrap_or(Block::ENTRY).position())
+/// Only loops with a convergence token count. LLVM allows none inside a loop with several entries.
+fn loops_around(function: &Function) -> IndexVec<Block, Loops> {
+    let none = Loops { innermost: Block::ENTRY, outer: Block::ENTRY };
+    let (mut all, nest) = (IndexVec::filled(function.block_count(), none), function.loop_nest());
+    for block in function.blocks().filter(|&block| function.is_reachable(block)) {
+        let around = match &nest {
+            Some(nest) => nest.enclosing_header(block),
+            None => function.enclosing_header(block),
+        };
+        let around = around.map_or(none, |header| all[header]);
+        let has_token = function.shape().heads_loop(block)
+            && !nest.as_ref().is_some_and(|it| it.is_within_irreducible(block));
+        all[block] =
+            if has_token { Loops { innermost: block, outer: around.innermost } } else { around };
+    }
+    all
+}
+
+fn token(header: Block) -> String {
+    format!("%t{}", header.position())
 }
 
 fn bundle(token: &str) -> String {

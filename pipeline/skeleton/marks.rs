@@ -14,8 +14,8 @@ const BORDERS: [i128; 8] = [-(1 << 31), 0, 1 << 63, 1 << 32, 1 << 31, 1 << 16, 1
 
 /// Vendors' controls are dropped, as each needs an extension.
 pub(super) fn header(function: &Function, block: Block) -> Option<Header> {
-    let data = function.data(block);
-    let (merge, instruction) = (data.merge?, function.module().at(data.end));
+    let merge = function.merge(block)?;
+    let instruction = function.module().at(function.data(block).end);
     let control = match merge.continue_target() {
         Some(_) => true_of_any_loop(instruction.id(3).0 & (LOOP_HINTS | LOOP_COUNTS)),
         None => instruction.id(2).0 & SelectionControl::all().bits(),

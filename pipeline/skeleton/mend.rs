@@ -23,9 +23,18 @@ pub(super) fn reached(skeleton: &Skeleton, mut pending: Vec<Block>) -> IndexVec<
 
 pub(super) fn remove_unreached(skeleton: &mut Skeleton, roots: Vec<Block>) {
     let stays = reached(skeleton, roots);
+    let mut order = Vec::from_iter(stays.keys().filter(|&block| stays[block]));
+    // Once a loop has lost one of its entries, a block may have a dominator that comes later.
+    if !skeleton.is_structured {
+        let dominators = skeleton.dominators();
+        if order.iter().any(|&block| dominators.parent(block) > block) {
+            order.retain(|&block| !dominators.reaches(block));
+            order.splice(..0, dominators.order().iter().copied());
+        }
+    }
     let mut nodes = IndexVec::with_capacity(stays.len());
     let mut renumbered = IndexVec::filled(stays.len(), Block::ENTRY);
-    for block in stays.keys().filter(|&block| stays[block]) {
+    for block in order {
         renumbered[block] = nodes.push(mem::take(&mut skeleton.nodes[block]));
     }
     for node in nodes.values_mut() {
@@ -52,7 +61,7 @@ pub(super) fn mend_phis(skeleton: &mut Skeleton) {
 
 /// Drops or replaces each use of a value that is gone, and numbers the remaining values anew.
 pub(super) fn mend_uses(skeleton: &mut Skeleton) {
-    let Skeleton { types: old_types, parameters, nodes, returns } = skeleton;
+    let Skeleton { types: old_types, parameters, nodes, returns, .. } = skeleton;
     let mut types = IndexVec::with_capacity(old_types.len());
     let mut renumbered = FxHashMap::default();
     let mut renumber = |value: &mut Value| {

@@ -51,6 +51,20 @@ pub(crate) enum Trait {
     Unreachable,
 }
 
+/// What is looked for only in a skeleton with no merge instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Unstructured {
+    /// A block that several paths from one branch reach, and another path rejoins later.
+    SharedTail,
+    /// Such a block that branches, where the other path leads straight to one of its targets.
+    ThreadedJump,
+    SeveralLoopExits,
+    ExitFromSeveralLoops,
+    SeveralLatches,
+    Irreducible,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Motif {
     Has(Construct),
@@ -60,6 +74,7 @@ pub(crate) enum Motif {
     MergePhi(Construct),
     Trait(Trait),
     Kind(Kind),
+    Unstructured(Unstructured),
 }
 
 /// Every motif that SPIR-V allows, the most general first.
@@ -82,12 +97,18 @@ static ALL: LazyLock<Vec<Motif>> = LazyLock::new(|| {
     let all = all
         .chain(constructs().map(Motif::MergePhi))
         .chain(Trait::VARIANTS.iter().copied().map(Motif::Trait));
-    all.chain(Kind::VARIANTS.iter().copied().map(Motif::Kind)).collect()
+    let all = all.chain(Kind::VARIANTS.iter().copied().map(Motif::Kind));
+    all.chain(Unstructured::VARIANTS.iter().copied().map(Motif::Unstructured)).collect()
 });
 
 impl Motif {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         ALL.iter().copied()
+    }
+
+    /// Those that a structured function can have.
+    pub(crate) fn structured() -> impl Iterator<Item = Self> {
+        Self::all().filter(|motif| !matches!(motif, Self::Unstructured(_)))
     }
 
     /// Whether it only says which constructs there are, and how they lie.
@@ -118,6 +139,7 @@ impl Motif {
             Self::MergePhi(construct) => format!("a phi after {}", one(construct)),
             Self::Trait(own) => own.phrase().to_owned(),
             Self::Kind(kind) => kind.phrase().to_owned(),
+            Self::Unstructured(own) => own.phrase().to_owned(),
         }
     }
 
@@ -183,6 +205,19 @@ impl Trait {
     }
 }
 
+impl Unstructured {
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::SharedTail => "a tail that only some paths share",
+            Self::ThreadedJump => "a branch that a jump is threaded past",
+            Self::SeveralLoopExits => "a loop with exits to several blocks",
+            Self::ExitFromSeveralLoops => "an exit from several loops at once",
+            Self::SeveralLatches => "a loop with several back edges",
+            Self::Irreducible => "a loop with several entries",
+        }
+    }
+}
+
 impl fmt::Display for Motif {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -192,6 +227,7 @@ impl fmt::Display for Motif {
             Self::MergePhi(construct) => write!(f, "{construct}-merge-phi"),
             Self::Trait(own) => own.fmt(f),
             Self::Kind(kind) => kind.fmt(f),
+            Self::Unstructured(own) => own.fmt(f),
         }
     }
 }

@@ -12,35 +12,45 @@ use crate::flow::Dominators;
 use crate::index::{IndexVec, Lists};
 use crate::spirv::Block;
 
+/// Each back edge of a loop costs a walk over it.
+const MAX_LATCHES: usize = 16;
+
 pub(super) fn let_loops_repeat(skeleton: &mut Skeleton) {
-    let is_loop = |node: &BlockShape| node.header.is_some_and(|header| header.is_loop());
-    if !skeleton.nodes.values().any(is_loop) {
+    let declares_loop = |node: &BlockShape| node.header.is_some_and(|header| header.is_loop());
+    if skeleton.is_structured && !skeleton.nodes.values().any(declares_loop) {
         return;
     }
     let (predecessors, origins) = (skeleton.predecessors(), Origins::new(skeleton));
     let dominators = &skeleton.dominators();
+    let latches = |header: Block| {
+        predecessors[header].iter().copied().filter(move |&from| dominators.dominates(header, from))
+    };
+    let heads_loop = |it| declares_loop(&skeleton.nodes[it]) || latches(it).next().is_some();
+    let heads_loop: IndexVec<Block, bool> = skeleton.nodes.keys().map(heads_loop).collect();
     // An inner loop comes later, and what it gets may serve the outer one too.
     for header in skeleton.nodes.keys().rev() {
-        let closes = |&from: &Block| dominators.dominates(header, from);
-        let latch = predecessors[header].iter().copied().find(closes);
-        let Some(latch) = latch.filter(|_| is_loop(&skeleton.nodes[header])) else { continue };
-        if skeleton.nodes[header].traces || skeleton.nodes[latch].traces {
-            continue;
+        for latch in latches(header).take(MAX_LATCHES) {
+            if skeleton.nodes[header].traces || skeleton.nodes[latch].traces {
+                continue;
+            }
+            let blocks = leading_to(latch, header, &predecessors, |it| dominators.reaches(it));
+            let cycle = Cycle { skeleton, dominators, origins: &origins, header, latch, blocks };
+            if let Some(block) = cycle.block_to_trace(&predecessors, &heads_loop) {
+                skeleton.nodes[block].traces = true;
+            }
         }
-        let blocks = leading_to(latch, header, &predecessors, |it| dominators.reaches(it));
-        let cycle = Cycle { skeleton, dominators, origins: &origins, header, latch, blocks };
-        let Some(changing) = cycle.changing_blocks() else { continue };
-        let changes = |it: &Block| changing.contains(it) || skeleton.nodes[*it].traces;
-        // The change may lie in an inner loop, which no run has to skip.
-        let has_change = cycle.blocks.iter().any(changes);
-        let may_change = |it| has_change && it != header && is_loop(&skeleton.nodes[it]);
-        let is_idle = |it| cycle.blocks.contains(&it) && !changes(&it) && !may_change(it);
-        if !leading_to(latch, header, &predecessors, is_idle).contains(&header) {
-            continue;
-        }
-        let fits = |&it: &Block| skeleton.nodes[it].operates && dominators.dominates(it, latch);
-        if let Some(block) = cycle.blocks.iter().copied().filter(fits).min() {
-            skeleton.nodes[block].traces = true;
+    }
+    // A loop with several entries has no iteration to examine, so it gets a side effect in any case.
+    for &from in dominators.order() {
+        for to in skeleton.nodes[from].exit.targets().to_vec() {
+            let nodes = &mut skeleton.nodes;
+            if dominators.retreats(from, to)
+                && !dominators.dominates(to, from)
+                && !nodes[from].traces
+                && let Some(block) = [to, from].into_iter().find(|&it| nodes[it].operates)
+            {
+                nodes[block].traces = true;
+            }
         }
     }
 }
@@ -95,6 +105,26 @@ struct Cycle<'a> {
 }
 
 impl Cycle<'_> {
+    /// The one that is to get a side effect, if an iteration may change nothing without that.
+    fn block_to_trace(
+        &self,
+        predecessors: &IndexVec<Block, Vec<Block>>,
+        heads_loop: &IndexVec<Block, bool>,
+    ) -> Option<Block> {
+        let Self { skeleton, dominators, header, latch, ref blocks, .. } = *self;
+        let changing = self.changing_blocks()?;
+        let changes = |it: &Block| changing.contains(it) || skeleton.nodes[*it].traces;
+        // The change may lie in an inner loop, which no run has to skip.
+        let has_change = blocks.iter().any(changes);
+        let may_change = |it| has_change && it != header && heads_loop[it];
+        let is_idle = |it| blocks.contains(&it) && !changes(&it) && !may_change(it);
+        if !leading_to(latch, header, predecessors, is_idle).contains(&header) {
+            return None;
+        }
+        let fits = |&it: &Block| skeleton.nodes[it].operates && dominators.dominates(it, latch);
+        blocks.iter().copied().filter(fits).min()
+    }
+
     /// Those that change, for the next iteration, a value on which its way out depends. `None` if
     /// no decision or computed value bears on that way, as in an endless loop.
     fn changing_blocks(&self) -> Option<FxHashSet<Block>> {

@@ -3,9 +3,10 @@
 use strum::VariantArray;
 
 use super::motif::{Construct, Crossing, Motif, Motifs, Trait};
+use super::recognize_unstructured as unstructured;
 use super::shape::{BlockShape, Exit, Operand, Skeleton};
 use super::value_type::{Value, ValueType};
-use crate::flow::Function;
+use crate::flow::{Function, LoopNest};
 use crate::index::IndexVec;
 use crate::spirv::Block;
 
@@ -61,6 +62,10 @@ impl Skeleton {
                 finder.note(block, !finder.is_declared[block], Trait::DeadBlock);
             }
         }
+        if let Finder { loops: Some(loops), predecessors, motifs, .. } = &mut finder {
+            let dominators = function.dominators();
+            unstructured::Finder { skeleton: self, dominators, loops, predecessors, motifs }.find();
+        }
         finder.motifs
     }
 }
@@ -69,6 +74,8 @@ struct Finder<'a> {
     skeleton: &'a Skeleton,
     function: &'a Function<'a>,
     nests: IndexVec<Block, Nest>,
+    /// In place of those, if it has no merge instructions.
+    loops: Option<LoopNest>,
     is_declared: IndexVec<Block, bool>,
     /// The switch of which each block is a case.
     case_of: IndexVec<Block, Option<Block>>,
@@ -102,6 +109,7 @@ impl<'a> Finder<'a> {
             skeleton,
             function,
             nests,
+            loops: function.loop_nest(),
             is_declared,
             case_of,
             predecessors,
@@ -183,7 +191,9 @@ impl<'a> Finder<'a> {
                 }
             }
         }
-        exit.targets().iter().for_each(|&target| self.edge(block, target));
+        if self.loops.is_none() {
+            exit.targets().iter().for_each(|&target| self.edge(block, target));
+        }
     }
 
     fn edge(&mut self, from: Block, to: Block) {
@@ -237,6 +247,11 @@ impl<'a> Finder<'a> {
             let Some(home) = self.homes[value].filter(|_| self.function.is_reachable(user)) else {
                 continue;
             };
+            if let Some(loops) = &self.loops
+                && loops.innermost(home).is_some_and(|it| !loops.contains(it, user))
+            {
+                self.motifs[user].insert(Motif::From(Crossing::Value, Construct::Loop));
+            }
             let crossing = if self.skeleton.types[value] == ValueType::Variable {
                 Crossing::Variable
             } else {

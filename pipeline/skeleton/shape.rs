@@ -207,6 +207,8 @@ pub(crate) struct Skeleton {
     pub(crate) parameters: Vec<Value>,
     pub(crate) returns: Option<ValueType>,
     pub(crate) nodes: IndexVec<Block, BlockShape>,
+    /// If not, it has no merge instruction, and its module is exempt from the rules of structure.
+    pub(crate) is_structured: bool,
 }
 
 impl Skeleton {
@@ -233,9 +235,35 @@ impl Skeleton {
         Self::of_nodes(nodes.into())
     }
 
+    /// The same for a loop, which is tested at its start.
+    pub(crate) fn one_loop() -> Self {
+        let [head, body, merge] = [1, 2, 3].map(Block::new);
+        let header = Some(Header { merge, continue_target: Some(body), control: 0 });
+        let (plain, exit) =
+            (BlockShape::default(), Exit::Conditional(Operand::Decision, [body, merge]));
+        let nodes = vec![
+            BlockShape { exit: Exit::Branch(head), ..plain.clone() },
+            BlockShape { header, exit, traces: true, ..plain.clone() },
+            BlockShape { traces: true, exit: Exit::Branch(head), ..plain.clone() },
+            BlockShape { exit: Exit::Return(Operand::Numbered), ..plain },
+        ];
+        Self::of_nodes(nodes.into())
+    }
+
+    pub(crate) fn without_merges(mut self) -> Self {
+        self.nodes.values_mut().for_each(|node| node.header = None);
+        Self { is_structured: false, ..self }
+    }
+
     /// Of blocks that have no values.
     pub(crate) fn of_nodes(nodes: IndexVec<Block, BlockShape>) -> Self {
-        Self { types: IndexVec::default(), parameters: Vec::new(), returns: None, nodes }
+        Self {
+            types: IndexVec::default(),
+            parameters: Vec::new(),
+            returns: None,
+            nodes,
+            is_structured: true,
+        }
     }
 
     pub(crate) fn block_count(&self) -> usize {

@@ -13,7 +13,7 @@ fn with_function<T>(words: &[u32], look: impl FnOnce(&Function) -> T) -> T {
 }
 
 fn skeleton(words: &[u32]) -> Skeleton {
-    with_function(words, Skeleton::of).unwrap()
+    with_function(words, Skeleton::of)
 }
 
 fn kind(version: Version, function: &Function) -> (Status, Option<Category>) {
@@ -163,8 +163,9 @@ fn a_damaged_function_that_is_still_valid_has_a_valid_skeleton() {
             *word = *word & 0xffff_0000 | random.u32(..original[3]);
             let Ok(module) = Module::parse(&words) else { continue };
             let functions = module.bodies().iter().flat_map(|it| Function::analyse(&module, it));
-            for skeleton in functions.filter_map(|function| Skeleton::of(&function)) {
-                assert!(with_function(&skeleton.encode(), |it| it.is_structured()), "{name}");
+            for skeleton in functions.map(|function| Skeleton::of(&function)) {
+                let is_structured = with_function(&skeleton.encode(), |it| it.is_structured());
+                assert!(is_structured || !skeleton.is_structured, "{name}");
                 survivors += 1;
             }
         }
@@ -196,7 +197,7 @@ fn each_case_has_the_motif_that_it_is_named_for() {
     let motifs = |name: &str| {
         let (_, words) =
             cases.iter().find(|(path, _)| path.ends_with(&format!("/{name}.spvasm"))).unwrap();
-        with_function(words, |function| Skeleton::of(function).unwrap().motifs(function))
+        with_function(words, |function| Skeleton::of(function).motifs(function))
     };
     assert_eq!(motifs("base_if_else").to_string(), "if");
     let plain = ["base_if_else", "base_switch", "base_while"].map(motifs);
@@ -242,7 +243,7 @@ fn an_early_join_may_stand_before_an_arm_that_leads_to_it() {
         "OpSelectionMerge %end None; OpBranchConditional %option %arm %join;
          %join = OpLabel; OpBranch %end; %end = OpLabel; OpReturn; %arm = OpLabel; OpBranch %join",
     );
-    let motifs = with_function(&words, |it| Skeleton::of(it).unwrap().motifs(it));
+    let motifs = with_function(&words, |it| Skeleton::of(it).motifs(it));
     assert!(motifs.contains("early-join".parse().unwrap()), "{motifs}");
 }
 

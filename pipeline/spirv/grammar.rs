@@ -168,6 +168,7 @@ fn role(opcode: u32) -> Role {
         | Op::EntryPoint
         | Op::ExecutionMode
         | Op::GraphEndARM
+        | Op::SourceExtension
         | Op::Name
         | Op::Decorate => Role::Setting,
         Op::Extension | Op::ExecutionModeId => Role::Declaration,

@@ -17,6 +17,7 @@ mod newer;
 mod operands;
 mod plain;
 pub(crate) mod text;
+pub(crate) mod unstructured;
 
 pub use body::{Block, Body, Merge, Terminator};
 pub(crate) use body::{BlockData, Blocks, PhiInput, Use};

@@ -13,7 +13,7 @@ use super::grammar::{self, Role};
 use super::instruction::{Id, Instruction, Instructions, Offset};
 use super::invalid::Invalid;
 use super::operands::{self, Fit, Operand};
-use super::plain;
+use super::{plain, unstructured};
 use crate::outcome::Category;
 
 pub(crate) const HEADER_WORDS: usize = 5;
@@ -29,6 +29,9 @@ pub struct Module<'a> {
     /// The instruction that names each function, and the word where the name starts.
     names: FxHashMap<Id, (Instruction<'a>, usize)>,
     is_shader: bool,
+    /// Whether it has the [`unstructured::MARK`].
+    is_exempt: bool,
+    must_be_structured: bool,
     reconverging: FxHashSet<Id>,
     relaxed: OnceLock<FxHashSet<Id>>,
 }
@@ -81,9 +84,23 @@ impl<'a> Module<'a> {
         (major, minor)
     }
 
-    /// Whether the module has the `Shader` capability, and so must be structured.
+    /// Whether the module has the `Shader` capability.
     pub(crate) fn is_shader(&self) -> bool {
         self.is_shader
+    }
+
+    /// Whether it says that the rules of structure do not apply to it.
+    pub(crate) fn is_exempt(&self) -> bool {
+        self.is_exempt
+    }
+
+    pub(crate) fn must_be_structured(&self) -> bool {
+        self.must_be_structured
+    }
+
+    /// For what a structurizer made of `input`. No mark exempts that, as a tool may copy one.
+    pub(crate) fn as_output_of(self, input: &Module) -> Self {
+        Self { is_exempt: false, must_be_structured: self.is_shader || input.is_exempt, ..self }
     }
 
     /// Whether an entry point that asks for maximal reconvergence is this function, or calls it.
@@ -201,6 +218,7 @@ struct Globals<'a> {
     /// `OpName` and linkage decorations.
     names: Vec<Instruction<'a>>,
     is_shader: bool,
+    is_exempt: bool,
     /// The entry points that ask for maximal reconvergence.
     reconverging: Vec<Id>,
     is_library: bool,
@@ -233,6 +251,8 @@ impl<'a> Globals<'a> {
             self.reconverging.push(instruction.id(1));
         } else if instruction.is(Op::GraphEndARM) {
             self.has_graph = true;
+        } else if unstructured::is_mark(instruction) {
+            self.is_exempt = true;
         }
     }
 }
@@ -363,6 +383,8 @@ impl<'a> Reader<'a> {
             bodies,
             names,
             is_shader: globals.is_shader,
+            is_exempt: globals.is_exempt,
+            must_be_structured: globals.is_shader && !globals.is_exempt,
             reconverging,
             relaxed: OnceLock::new(),
         })

@@ -24,7 +24,7 @@ pub(crate) struct Row {
     pub(crate) detail: Option<String>,
     pub(crate) blocks: Option<u32>,
     pub(crate) figures: Figures,
-    /// `None` if it is invalid or unstructured, and in a built-in run until skeletons are attached.
+    /// `None` if no tool could be given one, and in a built-in run until skeletons are attached.
     pub(crate) skeleton: Option<Digest>,
     /// Whether it is known to lack merge instructions.
     pub(crate) is_unstructured: bool,

@@ -36,8 +36,8 @@ impl Store {
         let stored = self.stored_skeleton(digest)?;
         // A damaged skeleton is reported by whatever needs it.
         let Ok(case) = stored.unpack() else { return Ok(()) };
-        let find = |function: &Function| Skeleton::of(function).map(|it| it.motifs(function));
-        let found = case.with_function(find).unwrap_or_default().intersection(new);
+        let find = |function: &Function| Skeleton::of(function).motifs(function);
+        let found = case.with_function(find).intersection(new);
         if !stored.motifs.has_all(found) {
             let names = stored.motifs.union(found).to_string();
             self.execute(sql!("motifs", "intern"), [&names])?;

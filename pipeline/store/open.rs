@@ -19,6 +19,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../schema/0003_motif_set_and_stale_runs.sql"),
     include_str!("../../schema/0004_confirmed_bugs.sql"),
     include_str!("../../schema/0005_known_bugs.sql"),
+    include_str!("../../schema/0006_unstructured_runs_and_builds.sql"),
 ];
 pub(super) const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;
 

@@ -107,6 +107,8 @@ pub(crate) struct Run {
     pub(crate) structurizer: String,
     /// `None` for a built-in, and for a tool that tells no version.
     pub(crate) tool_version: Option<String>,
+    /// Differs between two builds of a tool, whatever their versions say.
+    pub(crate) tool_build: Option<String>,
     pub(crate) spvsweep_version: String,
     pub(crate) started_at: Timestamp,
     pub(crate) finished_at: Option<Timestamp>,
@@ -115,6 +117,7 @@ pub(crate) struct Run {
     pub(crate) shard: Option<Shard>,
     pub(crate) carved: bool,
     pub(crate) whole_modules: bool,
+    pub(crate) unstructured: bool,
     /// This and the version of its check are `None` for a structurizer in this process.
     pub(crate) trips: Option<u32>,
     pub(crate) check: Option<u32>,
@@ -159,6 +162,8 @@ impl Run {
             shard: Shard::read(row)?,
             carved: row.get("carved")?,
             whole_modules: row.get("whole_modules")?,
+            unstructured: row.get("unstructured")?,
+            tool_build: row.get("tool_build")?,
             trips: row.get("trips")?,
             check: row.get("check_version")?,
             tool: row.get_ref("tool")?.as_bytes_or_null()?.map(|it| blake3::hash(it).to_string()),

@@ -29,6 +29,7 @@ pub(crate) struct RunPlan {
     pub(crate) label: String,
     pub(crate) structurizer: String,
     pub(crate) whole_modules: bool,
+    pub(crate) unstructured: bool,
     /// `None` for a structurizer in this process, and until an external tool has been tried.
     pub(crate) tool: Option<Identity>,
 }
@@ -51,8 +52,8 @@ impl SweepPlan {
     /// Whether both come from the same command line, limits aside.
     pub(super) fn same_command(&self, other: &Self) -> bool {
         let same_run = |(a, b): (&RunPlan, &RunPlan)| {
-            (&a.label, &a.structurizer, a.whole_modules)
-                == (&b.label, &b.structurizer, b.whole_modules)
+            (&a.label, &a.structurizer, a.whole_modules, a.unstructured)
+                == (&b.label, &b.structurizer, b.whole_modules, b.unstructured)
         };
         (&self.resume_key, self.carved, self.shard)
             == (&other.resume_key, other.carved, other.shard)
@@ -67,9 +68,8 @@ impl SweepPlan {
     /// Why the outcomes of two sweeps with the same labels cannot stand in one run, in words.
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
         let of_runs = self.runs.iter().find_map(|run| run.difference(other.run(&run.label)?));
-        let on_or_off = |plan: &Self| if plan.carved { "on" } else { "off" };
         of_runs
-            .or_else(|| differ("--carve", on_or_off(self), on_or_off(other)))
+            .or_else(|| differ("--carve", on_or_off(self.carved), on_or_off(other.carved)))
             .or_else(|| {
                 differ("spvsweep's version", &self.spvsweep_version, &other.spvsweep_version)
             })
@@ -85,11 +85,12 @@ impl RunPlan {
         pairs.find_map(|((what, ours), (_, theirs))| differ(what, &known(ours), &known(theirs)))
     }
 
-    fn facts(&self) -> [(&'static str, Option<String>); 7] {
+    fn facts(&self) -> [(&'static str, Option<String>); 8] {
         let tool = self.tool.as_ref();
         [
             ("the structurizer", Some(self.structurizer.clone())),
-            ("--whole-modules", Some(if self.whole_modules { "on" } else { "off" }.to_owned())),
+            ("--whole-modules", Some(on_or_off(self.whole_modules).to_owned())),
+            ("--unstructured", Some(on_or_off(self.unstructured).to_owned())),
             ("the tool's version", tool.and_then(|tool| tool.version.clone())),
             ("the tool's digest", tool.map(|tool| tool.digest.clone())),
             ("a limit on the tool", tool.map(|tool| tool.limits.clone())),
@@ -125,10 +126,15 @@ impl RunPlan {
             label: row.get("label")?,
             structurizer: row.get("structurizer")?,
             whole_modules: row.get("whole_modules")?,
+            unstructured: row.get("unstructured")?,
             tool,
         };
         Ok((row.get("id")?, run))
     }
+}
+
+fn on_or_off(flag: bool) -> &'static str {
+    if flag { "on" } else { "off" }
 }
 
 fn differ(what: &str, ours: &str, theirs: &str) -> Option<String> {
@@ -235,6 +241,8 @@ impl Store {
             tool.map(|tool| tool.trips),
             tool.map(|tool| tool.check),
             tool.map(|it| Kind::names(&it.left_out)),
+            run.unstructured,
+            tool.map(Identity::build),
         ];
         self.execute(sql!("sweeps", "set_run"), values)
     }
@@ -262,7 +270,8 @@ impl Store {
         let mut sweep = self.rows(sql!("sweeps", "insert"), values, StoredSweep::read)?.remove(0);
         sweep.plan.runs.clone_from(&plan.runs);
         for run in &plan.runs {
-            let values = params![sweep.id, run.label, run.structurizer, run.whole_modules];
+            let values =
+                params![sweep.id, run.label, run.structurizer, run.whole_modules, run.unstructured];
             self.execute(sql!("sweeps", "insert_run"), values)?;
             sweep.runs.push(RunId(self.connection.last_insert_rowid()));
         }

@@ -84,6 +84,11 @@ impl Store {
         Ok(count.cast_unsigned())
     }
 
+    /// Whether the run's structurizer was tried on any function of several blocks.
+    pub(crate) fn has_tested_a_branch(&self, run: &Run) -> Result<bool, Error> {
+        Ok(self.rows(sql!("totals", "tested_a_branch"), [run.id], |row| row.get(0))?[0])
+    }
+
     /// How many `skipped` rows a sweep has for each reason.
     pub(crate) fn skip_counts(&self, sweep: SweepId) -> Result<Vec<(Reason, u64)>, Error> {
         self.rows(sql!("totals", "skips"), [sweep], |row| {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use crate::backend::{Fingerprints, Limits};
 use crate::skeleton::Kinds;
 
+const BUILD_DIGITS: usize = 8;
+
 /// All that can be seen of what decides an external tool's outcomes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Identity {
@@ -34,11 +36,13 @@ pub(crate) struct Options {
     pub(crate) trips: u32,
     /// In place of the preset's own size.
     pub(crate) batch: Option<NonZeroUsize>,
+    /// Whether its inputs lose their merge instructions, which tells that it does without them.
+    pub(crate) unstructured: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { limits: Limits::default(), repeat: 1, trips: 1, batch: None }
+        Self { limits: Limits::default(), repeat: 1, trips: 1, batch: None, unstructured: false }
     }
 }
 
@@ -52,6 +56,16 @@ impl Options {
 }
 
 impl Identity {
+    /// Tells two builds apart where their versions do not.
+    pub(crate) fn build(&self) -> String {
+        let libraries = self.libraries.as_ref().map_or("", |it| &it.0);
+        let digest = blake3::Hasher::new()
+            .update(self.digest.as_bytes())
+            .update(libraries.as_bytes())
+            .finalize();
+        digest.to_hex()[..BUILD_DIGITS].to_owned()
+    }
+
     /// The options under which the tool was run.
     pub(crate) fn options(&self) -> Option<Options> {
         let [_, seconds, _, mebibytes, _, repeat] = Vec::from_iter(self.limits.split(' '))[..]
@@ -62,7 +76,12 @@ impl Identity {
             timeout: Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?,
             memory: Some(mebibytes.parse::<u64>().ok()? << 20).filter(|&bytes| bytes > 0),
         };
-        Some(Options { limits, repeat: repeat.parse().ok()?, trips: self.trips, batch: None })
+        Some(Options {
+            limits,
+            repeat: repeat.parse().ok()?,
+            trips: self.trips,
+            ..Options::default()
+        })
     }
 
     /// The arguments for those of its options that can change an outcome and are not the default.

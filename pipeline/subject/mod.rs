@@ -45,6 +45,11 @@ pub(crate) trait Subject: Send + Sync {
         Vec::new()
     }
 
+    /// Why its verdicts may be those of a broken set-up, as a sentence without its capital and its stop.
+    fn suspicion(&self) -> Option<&str> {
+        None
+    }
+
     /// Its outcome in a function of one block, on a kind that its skeletons do without.
     fn kind_fault(&self, _: Kind) -> Option<&Outcome> {
         None

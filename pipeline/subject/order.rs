@@ -19,27 +19,27 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    /// `left_out` is what the skeleton has to do without. `None` if the function is not structured.
-    pub(crate) fn new(function: &Function, left_out: &Kinds) -> Option<Self> {
+    /// `left_out` is what the skeleton has to do without.
+    pub(crate) fn new(function: &Function, left_out: &Kinds) -> Self {
         let module = function.module();
         let verbatim = (Scope::of(module) == Scope::Skeleton)
             .then(|| Case::new(Scope::Skeleton, module.words().to_vec()).ok())
             .flatten();
         let skeleton = match &verbatim {
-            Some(case) => case.with_function(Skeleton::of)?,
-            None => Skeleton::of(function)?,
+            Some(case) => case.with_function(Skeleton::of),
+            None => Skeleton::of(function),
         };
         let gone: Kinds = skeleton.kinds().intersection(left_out).copied().collect();
         let removed =
             gone.iter().map(Kind::to_string).chain(skeleton::replaced_terminators(function));
         let removed = removed.reduce(|all, next| format!("{all}, {next}"));
         let omission = removed.map(|all| format!("{OMISSION}{all}"));
-        Some(match gone.is_empty() {
+        match gone.is_empty() {
             true => Self { skeleton, left_out: gone, omission, verbatim },
             false => {
                 Self { skeleton: skeleton.without(&gone), left_out: gone, omission, verbatim: None }
             }
-        })
+        }
     }
 
     /// The kinds in a stored note that ends with an order's omission.

@@ -10,7 +10,7 @@ use super::Error;
 use crate::backend::{Form, Libraries, Runner};
 use crate::case::{Case, Evidence, Scope};
 use crate::check;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Status};
 use crate::skeleton::{Kind, Skeleton};
 use crate::spirv::asm;
 
@@ -52,6 +52,35 @@ pub(super) fn one_block(spec: &str, runner: &Runner) -> Result<(Plain, Libraries
     let reason =
         format!("on a valid module of one block, its outcome is `{status}` ({})", failure.detail);
     Err(Error::Unusable { spec: spec.to_owned(), reason })
+}
+
+/// What to say of a tool that gets a plain `if` or a plain loop wrong. No structurizer in use does,
+/// so the fault is more likely in how it is run, or in the program that compiles its output back.
+pub(super) fn plain_constructs(
+    runner: &Runner,
+    unstructured: bool,
+) -> Result<Option<String>, Error> {
+    for (name, skeleton) in [("`if`", Skeleton::one_if()), ("loop", Skeleton::one_loop())] {
+        let skeleton = if unstructured { skeleton.without_merges() } else { skeleton };
+        let case = Case::of_skeleton(&skeleton);
+        let evidence = runner.alone(&case)?;
+        let outcome = outcome(runner, &case, &evidence);
+        let way_back = evidence.write_back.as_ref();
+        if outcome.status == Status::Wrong || way_back.is_some_and(|it| !it.succeeded()) {
+            let culprit = match (way_back, unstructured) {
+                (_, true) => "the tool may need merge instructions",
+                (Some(_), _) => {
+                    "the fault may lie in `write_back`, which makes SPIR-V of the tool's output"
+                }
+                (None, _) => "the tool may be run in the wrong way",
+            };
+            let heading = outcome.heading();
+            return Ok(Some(format!(
+                "the set-up is suspect: even a plain {name} is {heading}, so {culprit}"
+            )));
+        }
+    }
+    Ok(None)
 }
 
 /// The batch size that the tool bears, of `size` and 1, and its outcome on each kind with which it
@@ -102,7 +131,7 @@ fn probe_batch(
         asm::assemble(HARD_SHAPE).ok().and_then(|words| Case::new(Scope::WholeModule, words).ok());
     let mut hard = hard.expect("the hard shape is a valid module");
     if runner.form() != Form::Spirv {
-        hard = Case::of_skeleton(&hard.with_function(Skeleton::of).expect("it is structured"));
+        hard = Case::of_skeleton(&hard.with_function(Skeleton::of));
     }
     let rounds = [&hard, &plain.case].repeat(BATCH_ROUNDS);
     let patience = LEAST_PATIENCE.max(plain.took * rounds.len() as u32);

@@ -27,6 +27,7 @@ pub(super) struct Tool {
     batch_size: usize,
     /// Its outcome in one block on each kind that is left out.
     kind_faults: BTreeMap<Kind, Outcome>,
+    suspicion: Option<String>,
 }
 
 /// The trips of one case. There is at least one, and only the last can have failed.
@@ -51,8 +52,8 @@ impl Tool {
         let (plain, libraries) = probed?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
         // Reading a large tool's libraries takes as long as trying it.
-        let (libraries, tried) = rayon::join(
-            || runner.pin(libraries),
+        let ((libraries, suspicion), tried) = rayon::join(
+            || (runner.pin(libraries), probe::plain_constructs(&runner, options.unstructured)),
             || probe::batches_and_kinds(&runner, &plain, size),
         );
         let (libraries, version, (batch_size, kind_faults)) = (Some(libraries), version?, tried?);
@@ -62,7 +63,15 @@ impl Tool {
             (runner.digest().to_owned(), kind_faults.keys().copied().collect());
         let identity =
             Identity { version, digest, libraries, limits, trips, check: check::VERSION, left_out };
-        Ok(Self { spec: spec.to_owned(), runner, options, identity, batch_size, kind_faults })
+        Ok(Self {
+            spec: spec.to_owned(),
+            runner,
+            options,
+            identity,
+            batch_size,
+            kind_faults,
+            suspicion: suspicion?,
+        })
     }
 
     /// The attempt that decides each case, and the outcome of all its attempts.
@@ -194,20 +203,22 @@ impl Subject for Tool {
         batches.into_iter().chain(kinds).chain(grave).collect()
     }
 
+    fn suspicion(&self) -> Option<&str> {
+        self.suspicion.as_deref()
+    }
+
     fn kind_fault(&self, kind: Kind) -> Option<&Outcome> {
         self.kind_faults.get(&kind)
     }
 
     fn receive(&self, function: &Function) -> Reception {
-        let unstructured = || {
-            let detail = "the function lacks the merge instructions that a skeleton needs";
-            Reception::Judged(Outcome::not_passed(
-                Status::Unsupported,
-                Category::Unstructured,
-                detail,
-            ))
-        };
-        Order::new(function, &self.identity.left_out).map_or_else(unstructured, Reception::Wants)
+        // LLVM IR has no merge instructions in any case.
+        if function.is_structured() || self.options.unstructured || self.form() == Form::LlvmIr {
+            return Reception::Wants(Order::new(function, &self.identity.left_out));
+        }
+        let detail = "the function lacks merge instructions; if the tool does without them, \
+                      --unstructured gives it such functions";
+        Reception::Judged(Outcome::not_passed(Status::Unsupported, Category::Unstructured, detail))
     }
 
     fn screen(&self, cases: &[&Case]) -> Result<Vec<Outcome>, Error> {

@@ -1,6 +1,7 @@
 //! Hands each function of a module to every run, from one analysis.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -8,7 +9,7 @@ use super::queue::{Queue, Work};
 use crate::case::Case;
 use crate::flow::Function;
 use crate::outcome::{Category, Outcome, Status};
-use crate::spirv::{Body, Invalid, Module};
+use crate::spirv::{Body, Invalid, Module, unstructured};
 use crate::store::{Extent, FunctionRows, RunId, Verdict};
 use crate::subject::{Origin, Reception, Subject};
 
@@ -22,6 +23,7 @@ pub(super) struct Contender<'s> {
     pub(super) origin: Origin,
     /// Whether it has one row for each module, and not for each function.
     pub(super) takes_modules: bool,
+    pub(super) unstructured: bool,
 }
 
 /// Takes a module's rows, from several threads at once.
@@ -37,26 +39,61 @@ pub(super) struct Judges<'a> {
     pub(super) queue: &'a Queue,
 }
 
+/// One module in both the forms that a run may get.
+#[derive(Clone, Copy)]
+struct Modules<'m> {
+    dumped: &'m Module<'m>,
+    /// Without its merge instructions, if any run is to get it so.
+    stripped: Option<&'m Read<Module<'m>>>,
+}
+
+type Read<T> = Result<T, Box<Outcome>>;
+
+impl<'m> Modules<'m> {
+    /// Reads something of each, and tells which of the two a run gets.
+    fn read<T>(self, reader: impl Fn(&'m Module<'m>) -> Result<T, Invalid>) -> Both<T> {
+        let of_stripped = |module: &'m Read<Module>| {
+            module.as_ref().map_err(Box::clone).and_then(|module| read(|| reader(module)))
+        };
+        Both { dumped: read(|| reader(self.dumped)), stripped: self.stripped.map(of_stripped) }
+    }
+}
+
+struct Both<T> {
+    dumped: Read<T>,
+    stripped: Option<Read<T>>,
+}
+
+impl<T> Both<T> {
+    fn given_to(&self, contender: &Contender) -> &Read<T> {
+        self.stripped.as_ref().filter(|_| contender.unstructured).unwrap_or(&self.dumped)
+    }
+}
+
 impl Judges<'_> {
     pub(super) fn module(&self, words: &[u32], out: &impl Verdicts) {
         let module = match read(|| Module::parse(words)) {
             Ok(module) => module,
             Err(outcome) => {
-                let outcomes = same_for(self.contenders.iter(), &outcome);
-                let rows = FunctionRows::of_module(None, outcomes);
+                let outcomes = self.contenders.iter().map(|it| (it.run, known(&outcome)));
+                let rows = FunctionRows::of_module(None, outcomes.collect());
                 return out.take(vec![rows], Extent::All);
             }
         };
+        let is_wanted = self.contenders.iter().any(|contender| contender.unstructured);
+        let stripped = is_wanted.then(|| unstructured::without_merges(&module));
+        let stripped = stripped.as_deref().map(|words| read(|| Module::parse(words)));
+        let modules = Modules { dumped: &module, stripped: stripped.as_ref() };
         let has_any = |takes_modules| self.taking(takes_modules).next().is_some();
         let bodies = if has_any(false) { module.bodies() } else { &[] };
         let whole = has_any(true).then_some(None);
-        let units: Vec<Option<&Body>> = bodies.iter().map(Some).chain(whole).collect();
-        let judge = |units: &[Option<&Body>], extent| {
+        let units: Vec<Option<usize>> = (0..bodies.len()).map(Some).chain(whole).collect();
+        let judge = |units: &[Option<usize>], extent| {
             let mut work = Vec::new();
-            let wanted = units.iter().filter(|unit| out.wants(unit.map(|body| body.id().0)));
+            let wanted = units.iter().filter(|unit| out.wants(unit.map(|at| bodies[at].id().0)));
             let rows = wanted.map(|&unit| match unit {
-                Some(body) => self.function(&module, body, &mut work),
-                None => self.whole(&module, &mut work),
+                Some(at) => self.function(modules, at, &mut work),
+                None => self.whole(modules, &mut work),
             });
             // The rows go first, as a full queue makes this thread wait.
             out.take(rows.collect(), extent);
@@ -74,58 +111,54 @@ impl Judges<'_> {
         self.contenders.iter().filter(move |contender| contender.takes_modules == modules)
     }
 
-    fn function(&self, module: &Module, body: &Body, work: &mut Vec<Work>) -> FunctionRows {
-        let analysed = read(|| Function::analyse(module, body));
-        let is_unstructured = analysed.as_ref().is_ok_and(|function| !function.is_structured());
-        let outcomes = match analysed {
-            Err(outcome) => same_for(self.taking(false), &outcome),
-            Ok(function) => {
-                let verdict = |Contender { run, subject, .. }: &Contender| {
-                    let verdict = match subject.receive(&function) {
-                        Reception::Judged(outcome) => Verdict::Known(outcome, None),
-                        Reception::Wants(mut order) => {
-                            let omission = order.omission.take();
-                            match self.queue.claim_skeleton(*run, order, work) {
-                                Ok(skeleton) => Verdict::Awaited { skeleton, omission },
-                                Err(outcome) => Verdict::Known(*outcome, None),
-                            }
-                        }
-                    };
-                    (*run, verdict)
-                };
-                self.taking(false).map(verdict).collect()
-            }
-        };
+    fn function(&self, modules: Modules, at: usize, work: &mut Vec<Work>) -> FunctionRows {
+        let functions = modules.read(|module| Function::analyse(module, &module.bodies()[at]));
+        let mut outcomes = Vec::new();
+        for contender in self.taking(false) {
+            let function = functions.given_to(contender).as_ref();
+            let verdict = match function.map(|it| contender.subject.receive(it)) {
+                Err(outcome) => known(outcome),
+                Ok(Reception::Judged(outcome)) => Verdict::Known(outcome, None),
+                Ok(Reception::Wants(mut order)) => {
+                    let omission = order.omission.take();
+                    match self.queue.claim_skeleton(contender.run, order, work) {
+                        Ok(skeleton) => Verdict::Awaited { skeleton, omission },
+                        Err(outcome) => known(&outcome),
+                    }
+                }
+            };
+            outcomes.push((contender.run, verdict));
+        }
+        let is_unstructured = functions.dumped.is_ok_and(|function| !function.is_structured());
+        let body = &modules.dumped.bodies()[at];
         let (id, blocks) = (Some(body.id().0), Some(body.block_count()));
-        FunctionRows { id, name: module.name(body.id()), blocks, is_unstructured, outcomes }
+        FunctionRows { id, name: modules.dumped.name(body.id()), blocks, is_unstructured, outcomes }
     }
 
-    fn whole(&self, module: &Module, work: &mut Vec<Work>) -> FunctionRows {
-        let outcomes = match read(|| Case::of_module(module)) {
-            Err(outcome) => same_for(self.taking(true), &outcome),
-            Ok(case) => {
-                let case = case.into();
-                let awaited = |&Contender { run, .. }: &Contender| {
-                    let skeleton = self.queue.claim_module(run, &case, work);
-                    (run, Verdict::Awaited { skeleton, omission: None })
-                };
-                self.taking(true).map(awaited).collect()
-            }
-        };
-        let blocks = Some(module.bodies().iter().map(Body::block_count).sum());
+    fn whole(&self, modules: Modules, work: &mut Vec<Work>) -> FunctionRows {
+        let cases = modules.read(|module| Case::of_module(module).map(Arc::new));
+        let mut outcomes = Vec::new();
+        for contender in self.taking(true) {
+            let verdict = match cases.given_to(contender) {
+                Err(outcome) => known(outcome),
+                Ok(case) => {
+                    let skeleton = self.queue.claim_module(contender.run, case, work);
+                    Verdict::Awaited { skeleton, omission: None }
+                }
+            };
+            outcomes.push((contender.run, verdict));
+        }
+        let blocks = Some(modules.dumped.bodies().iter().map(Body::block_count).sum());
         FunctionRows::of_module(blocks, outcomes)
     }
 }
 
-fn same_for<'a>(
-    contenders: impl Iterator<Item = &'a Contender<'a>>,
-    outcome: &Outcome,
-) -> Vec<(RunId, Verdict)> {
-    contenders.map(|contender| (contender.run, Verdict::Known(outcome.clone(), None))).collect()
+fn known(outcome: &Outcome) -> Verdict {
+    Verdict::Known(outcome.clone(), None)
 }
 
 /// Runs one of our own readers. A fault in it costs one row, and not a sweep of hours.
-fn read<T>(reader: impl FnOnce() -> Result<T, Invalid>) -> Result<T, Box<Outcome>> {
+fn read<T>(reader: impl FnOnce() -> Result<T, Invalid>) -> Read<T> {
     match panic::catch_unwind(AssertUnwindSafe(reader)) {
         Ok(read) => read.map_err(|invalid| invalid.outcome().into()),
         Err(_) => {

@@ -54,6 +54,7 @@ struct Entry<'a> {
     /// A library user's. Any other is found by its name.
     own: Option<Box<dyn Structurizer + 'a>>,
     whole_modules: bool,
+    unstructured: bool,
 }
 
 /// A structurizer as a user has asked for it by name.
@@ -63,6 +64,8 @@ pub(crate) struct Choice {
     pub(crate) spec: String,
     /// Only an external tool can take them.
     pub(crate) whole_modules: bool,
+    /// Whether its inputs lose their merge instructions.
+    pub(crate) unstructured: bool,
 }
 
 impl Entry<'_> {
@@ -177,6 +180,7 @@ impl<'a> Sweep<'a> {
             name,
             own: Some(Box::new(structurizer)),
             whole_modules: false,
+            unstructured: false,
         });
         self
     }
@@ -208,8 +212,11 @@ impl<'a> Sweep<'a> {
     }
 
     /// Adds a run of whatever the catalog knows by this name.
-    pub(crate) fn named(mut self, Choice { label, spec, whole_modules }: Choice) -> Self {
-        self.entries.push(Entry { label, name: spec, own: None, whole_modules });
+    pub(crate) fn named(
+        mut self,
+        Choice { label, spec, whole_modules, unstructured }: Choice,
+    ) -> Self {
+        self.entries.push(Entry { label, name: spec, own: None, whole_modules, unstructured });
         self
     }
 

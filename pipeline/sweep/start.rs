@@ -15,7 +15,7 @@ use super::{Entry, Error, Sweep, build_id, cache};
 use crate::case::Scope;
 use crate::plural::plural;
 use crate::store::{Claim, RunPlan, Store, StoredSweep, SweepPlan, check_label};
-use crate::subject::{InProcess, Origin, Subject};
+use crate::subject::{InProcess, Options, Origin, Subject};
 
 /// A sweep that is ready to read.
 pub(super) struct Started<'s> {
@@ -66,6 +66,7 @@ impl Sweep<'_> {
             label: entry.label.clone(),
             structurizer: entry.name.clone(),
             whole_modules: entry.whole_modules,
+            unstructured: entry.unstructured,
             tool: None,
         };
         SweepPlan {
@@ -108,14 +109,15 @@ impl Sweep<'_> {
         }
         let mut contenders = Vec::new();
         for (at, (run, subject)) in sweep.runs.into_iter().zip(subjects).enumerate() {
-            let (origin, takes_modules) = (self.entries[at].origin(), plan.runs[at].whole_modules);
+            let Entry { whole_modules: takes_modules, unstructured, .. } = self.entries[at];
+            let origin = self.entries[at].origin();
             if self.tools.cache
                 && origin == Origin::Tool
                 && let Some(why) = cache::reuse(store, run, &*subject, &readers)?
             {
                 (self.notify)(&format!("{}: dropping the cache, as {why}", self.entries[at].label));
             }
-            contenders.push(Contender { run, subject, origin, takes_modules });
+            contenders.push(Contender { run, subject, origin, takes_modules, unstructured });
         }
         Ok(Started { claim, resumed, roots, contenders, readers, runners })
     }
@@ -143,11 +145,18 @@ impl Sweep<'_> {
         for (entry, run) in self.entries.iter().zip(&mut plan.runs) {
             let subject: Box<dyn Subject> = match &entry.own {
                 Some(own) => Box::new(InProcess(own.as_ref())),
-                None => self.tools.catalog.open(&entry.name, self.tools.options)?,
+                None => {
+                    let options =
+                        Options { unstructured: entry.unstructured, ..self.tools.options };
+                    self.tools.catalog.open(&entry.name, options)?
+                }
             };
             let scope = if run.whole_modules { Scope::WholeModule } else { Scope::Skeleton };
             for remark in subject.remarks(scope) {
                 (self.notify)(&format!("{}: {remark}", entry.label));
+            }
+            if let Some(suspicion) = subject.suspicion() {
+                (self.notify)(&format!("warning: {}: {suspicion}", entry.label));
             }
             run.tool = subject.identity().cloned();
             subjects.push(subject);

@@ -36,24 +36,25 @@ pub(super) fn confirm(
         let modules = Vec::from_iter(
             BTreeSet::from_iter(blamed.map(|(key, _)| key.module)).into_iter().take(MAX_TRIED),
         );
-        let mut cases = Vec::new();
+        // A case that has lost its merge instructions has another digest than its module.
+        let (mut digests, mut cases) = (Vec::new(), Vec::new());
         for &digest in &modules {
             if interrupt::requested() {
                 return Ok(());
             } else if let Entry::Vacant(untried) = known.entry(digest) {
                 untried.insert(Vec::new());
-                let case = replay::reread_case(&stored.store, digest, Some(stored.run.id)).ok();
-                cases.extend(
-                    case.filter(|it| {
-                        subject.form() == Form::Spirv || it.scope() == Scope::Skeleton
-                    }),
-                );
+                if let Ok(case) = replay::reread_case(&stored.store, digest, Some(&stored.run))
+                    && (subject.form() == Form::Spirv || case.scope() == Scope::Skeleton)
+                {
+                    skeletons.extend((case.scope() == Scope::Skeleton).then_some(digest));
+                    digests.push(digest);
+                    cases.push(case);
+                }
             }
         }
-        skeletons.extend(cases.iter().filter(|it| it.scope() == Scope::Skeleton).map(Case::digest));
         *is_synthetic |= modules.iter().all(|digest| skeletons.contains(digest));
         match outcomes(subject, &cases) {
-            Ok(outcomes) => known.extend(cases.iter().map(Case::digest).zip(outcomes)),
+            Ok(outcomes) => known.extend(digests.into_iter().zip(outcomes)),
             Err(subject::Error::Interrupted) => return Ok(()),
             Err(error) => return Err(error.into()),
         }

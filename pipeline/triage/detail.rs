@@ -109,6 +109,9 @@ impl<'a> Survey<'a> {
             loops: IndexVec::filled(count, None),
         };
         skeleton.nodes.keys().for_each(|block| survey.add(block));
+        if let Some(nest) = function.loop_nest() {
+            survey.depths = function.blocks().map(|block| [0, nest.depth(block)]).collect();
+        }
         survey
     }
 
@@ -170,7 +173,11 @@ impl<'a> Survey<'a> {
                 .chain([node])
                 .any(|it| it.header.is_some_and(|it| it.continue_target == Some(block))),
             Detail::Latch => node.exit.targets().iter().any(|&target| {
-                is_loop(&nodes[target]) && function.construct_contains(target, block)
+                function.shape().heads_loop(target)
+                    && match function.is_structured() {
+                        true => function.construct_contains(target, block),
+                        false => function.shape().is_back_edge(block, target),
+                    }
             }),
             Detail::IfMerge => merged.is_some_and(|it| !is_loop(it) && !is_switch(it)),
             Detail::SwitchMerge => merged.is_some_and(is_switch),
@@ -185,7 +192,9 @@ impl<'a> Survey<'a> {
                 node.header.is_some_and(|it| node.exit.targets().contains(&it.merge))
             }
             Detail::GuardedExit => {
-                node.header.is_none() && matches!(node.exit, Exit::Conditional(..))
+                function.is_structured()
+                    && node.header.is_none()
+                    && matches!(node.exit, Exit::Conditional(..))
             }
             Detail::OnParameter => {
                 let by = node

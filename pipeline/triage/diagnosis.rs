@@ -33,13 +33,15 @@ impl Diagnosis {
         if examples[0].is_flaky() {
             return Ok(Self::default());
         }
-        let is_of_skeletons = examples[0].reproducer.case.scope() == Scope::Skeleton;
+        let example = &examples[0].reproducer.case;
+        let is_of_skeletons = example.scope() == Scope::Skeleton;
         let mut challenges = if is_of_skeletons { CHALLENGES } else { 0 };
         loop {
             let (diagnosis, mut doubtful) =
                 Self::from_evidence(examples, &mut experiments.evidence);
             doubtful.retain(|cause| !cause.0.is_empty());
-            match (challenges > 0 && !doubtful.is_empty()).then(|| experiments.challenge(&doubtful))
+            match (challenges > 0 && !doubtful.is_empty())
+                .then(|| experiments.challenge(&doubtful, example.is_unstructured()))
             {
                 Some(Ok(true)) => challenges -= 1,
                 None | Some(Ok(false) | Err(Error::Interrupted)) => return Ok(diagnosis),

@@ -44,8 +44,8 @@ pub(crate) struct Experiments<'a> {
     /// What idle jobs have tried ahead may bear on no result, or that would depend on their number.
     consulted: FxHashSet<Digest>,
     in_evidence: FxHashSet<Digest>,
-    /// The plainest first. Empty until a cause needs them.
-    generated: Vec<(Case, Traits)>,
+    /// The structured and the unstructured ones, the plainest first. Empty until a cause needs them.
+    generated: [Vec<(Case, Traits)>; 2],
 }
 
 impl<'a> Experiments<'a> {
@@ -120,13 +120,18 @@ impl<'a> Experiments<'a> {
     }
 
     /// Tries some generated skeletons that have each of these causes. Returns whether any was new.
-    pub(super) fn challenge(&mut self, causes: &[Cause]) -> Result<bool, Error> {
-        if self.generated.is_empty() {
-            self.generated = generated(self.subject.identity().map(|tool| &tool.left_out));
+    pub(super) fn challenge(
+        &mut self,
+        causes: &[Cause],
+        unstructured: bool,
+    ) -> Result<bool, Error> {
+        let pool = &mut self.generated[usize::from(unstructured)];
+        if pool.is_empty() {
+            *pool = generated(self.subject.identity().map(|tool| &tool.left_out), unstructured);
         }
         let mut new = BTreeMap::new();
         for cause in causes {
-            let fitting = self.generated.iter().filter(|(_, traits)| cause.holds_in(traits));
+            let fitting = pool.iter().filter(|(_, traits)| cause.holds_in(traits));
             for (case, traits) in fitting.take(TRIES_PER_CAUSE) {
                 if !self.consulted.contains(&case.digest())
                     && !self.in_evidence.contains(&case.digest())
@@ -144,8 +149,12 @@ impl<'a> Experiments<'a> {
     }
 }
 
-fn generated(left_out: Option<&Kinds>) -> Vec<(Case, Traits)> {
-    let skeletons = Vec::from_iter(generate::at_random(Rng::with_seed(0)).take(GENERATED));
+fn generated(left_out: Option<&Kinds>, unstructured: bool) -> Vec<(Case, Traits)> {
+    let random = Rng::with_seed(0);
+    let skeletons = match unstructured {
+        true => Vec::from_iter(generate::unstructured_at_random(random).take(GENERATED)),
+        false => Vec::from_iter(generate::at_random(random).take(GENERATED)),
+    };
     let usable = |it: &_| left_out.is_none_or(|gone| gone.is_disjoint(it));
     let described = skeletons.par_iter().filter(|it| usable(&it.kinds())).map(|skeleton| {
         let case = Case::of_skeleton(skeleton);

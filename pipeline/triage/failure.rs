@@ -50,7 +50,7 @@ impl Failure {
 
 fn case(StoredRun { store, run }: &StoredRun, digest: Digest) -> Result<Option<Case>, Error> {
     Ok(match run.whole_modules {
-        true => replay::reread_case(store, digest, Some(run.id)).ok(),
+        true => replay::reread_case(store, digest, Some(run)).ok(),
         false => Some(store.skeleton(digest)?),
     })
 }

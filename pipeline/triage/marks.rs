@@ -10,7 +10,7 @@ use super::features;
 use super::traits::{Properties, Property};
 use crate::case::Case;
 use crate::flow::{Function, Role};
-use crate::skeleton::{Crossing, Motif, Skeleton, Trait};
+use crate::skeleton::{Crossing, Motif, Skeleton, Trait, Unstructured};
 use crate::spirv::{Block, Use};
 use crate::store::Mark;
 
@@ -30,8 +30,7 @@ enum Aspect {
 pub(super) fn of(case: &Case, cause: &Cause) -> Vec<Mark> {
     let (module, mut marks) = (case.module(), BTreeSet::new());
     for function in case.functions(&module) {
-        let Some(skeleton) = Skeleton::of(&function) else { continue };
-        let properties = Properties::by_block(&skeleton, &function);
+        let properties = Properties::by_block(&Skeleton::of(&function), &function);
         for (block, condition) in
             function.blocks().flat_map(|it| cause.0.iter().map(move |own| (it, own)))
         {
@@ -69,7 +68,10 @@ fn aspect(property: Property) -> Aspect {
             Motif::From(Crossing::Value | Crossing::Variable, _) | Motif::Kind(_) => Aspect::Uses,
             Motif::Trait(Trait::Fallthrough) => Aspect::EdgesTo(&[Role::Case, Role::Default]),
             Motif::Trait(Trait::EqualTargets | Trait::SharedCase) => Aspect::EdgesTo(&[]),
-            Motif::Trait(Trait::EarlyJoin) => Aspect::EdgesIn,
+            Motif::Unstructured(
+                Unstructured::SeveralLoopExits | Unstructured::ExitFromSeveralLoops,
+            ) => Aspect::Block,
+            Motif::Trait(Trait::EarlyJoin) | Motif::Unstructured(_) => Aspect::EdgesIn,
             Motif::MergePhi(_) | Motif::Trait(Trait::LoopHeaderPhi | Trait::PhiOnlyHeader) => {
                 Aspect::Phis
             }

@@ -4,7 +4,7 @@ use super::cause::{Cause, Condition};
 use super::detail::{Detail, Measure};
 use super::traits::{Properties, Property};
 use crate::signature::one_line;
-use crate::skeleton::{Construct, Crossing, Kind, Motif, Trait};
+use crate::skeleton::{Construct, Crossing, Kind, Motif, Trait, Unstructured};
 
 /// Between two conditions.
 pub(super) const AND: &str = ", and ";
@@ -167,6 +167,14 @@ fn of_motif(motif: Motif) -> Words {
             }
         },
         Motif::Kind(_) => does(format!("has {}", motif.phrase())),
+        Motif::Unstructured(own) => match own {
+            Unstructured::SharedTail => does("is a tail of only some paths"),
+            Unstructured::ThreadedJump => does("has a jump threaded past its branch"),
+            Unstructured::SeveralLoopExits => both("a loop", "has exits to several blocks"),
+            Unstructured::ExitFromSeveralLoops => does("leaves several loops at once"),
+            Unstructured::SeveralLatches => both("a loop", "has several back edges"),
+            Unstructured::Irreducible => does("is one of several entries of a loop"),
+        },
     }
 }
 

@@ -105,7 +105,7 @@ mod tests {
     fn a_faithful_repair_takes_an_exit_out_and_cuts_no_block_off() {
         let dead = Properties::default().with(Property::Detail(Detail::Dead));
         let mut repairs = 0;
-        for (number, words) in generate::modules(0).take(400) {
+        for (number, words) in generate::modules(0, true).take(400) {
             let case = Case::new(Scope::Skeleton, words).unwrap();
             let before = Traits::of(&case);
             for motif in before.motifs().iter().filter(|it| matches!(it, Motif::From(..))) {

@@ -141,9 +141,7 @@ impl Traits {
     pub(super) fn of(case: &Case) -> Self {
         let (module, mut blocks) = (case.module(), Vec::new());
         for function in case.functions(&module) {
-            if let Some(skeleton) = Skeleton::of(&function) {
-                blocks.extend(Properties::by_block(&skeleton, &function).values());
-            }
+            blocks.extend(Properties::by_block(&Skeleton::of(&function), &function).values());
         }
         let features = (case.scope() == Scope::WholeModule).then(|| features::of(case));
         Self { features: features.unwrap_or_default(), ..Self::of_blocks(&blocks) }

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::{for_seeds, listing, structured_module};
+use super::{arbitrary_module, for_seeds, listing, structured_module};
 use crate::case::{Case, Scope};
 use crate::flow::Function;
 use crate::index::IndexVec;
@@ -16,9 +16,11 @@ fn enclosing(function: &Function) -> IndexVec<Block, Option<Block>> {
 #[test]
 fn after_any_edits_a_skeleton_has_the_motifs_of_its_encoding() {
     let (edited, seeds) = for_seeds(300, |random| {
-        let case = Case::new(Scope::WholeModule, structured_module(random)).unwrap();
+        let words =
+            if random.u8(..4) == 0 { arbitrary_module(random) } else { structured_module(random) };
+        let case = Case::new(Scope::WholeModule, words).unwrap();
         let (mut skeleton, mut headers) =
-            case.with_function(|it| (Skeleton::of(it).unwrap(), enclosing(it)));
+            case.with_function(|it| (Skeleton::of(it), enclosing(it)));
         let mut has_edits = false;
         for _ in 0..100 {
             let edit = *random.choice(Edit::VARIANTS).unwrap();
@@ -26,7 +28,7 @@ fn after_any_edits_a_skeleton_has_the_motifs_of_its_encoding() {
             let Some(next) = edit.apply(&skeleton, &[site], &headers) else { continue };
             let Ok(case) = Case::new(Scope::Skeleton, next.encode()) else { continue };
             let (claimed, real) =
-                case.with_function(|it| (next.motifs(it), Skeleton::of(it).unwrap().motifs(it)));
+                case.with_function(|it| (next.motifs(it), Skeleton::of(it).motifs(it)));
             // A kind that no longer leaves its block is still written, until an edit drops it.
             let is_real = |it| real.contains(it) || matches!(it, Motif::Kind(_));
             if !claimed.has_all(real) || !claimed.iter().all(is_real) {

@@ -27,7 +27,7 @@ use crate::case::Case;
 use crate::corpus;
 use crate::generate::{self, Graph, Profile};
 use crate::index::Key;
-use crate::skeleton::{BlockShape, Exit, Header, Operand};
+use crate::skeleton::{Exit, Header};
 use crate::spirv::{Block, HEADER_WORDS, Module, text};
 
 fn seeds(quick: u64) -> Range<u64> {
@@ -71,8 +71,13 @@ fn structured_module(random: &mut Rng) -> Vec<u32> {
 /// Without the `Shader` capability, so that it need not be structured.
 fn arbitrary_module(random: &mut Rng) -> Vec<u32> {
     loop {
-        let graph = generate::shuffled(arbitrary_graph(random), random);
-        let words = generate::furnish(graph, &Profile::random(random), random).encode();
+        let profile = Profile::random(random);
+        let mut graph = generate::unstructured_graph(random.u32(1..8), &profile, random);
+        if random.u8(..8) == 0 {
+            add_misfit(&mut graph, random);
+        }
+        let graph = generate::shuffled(graph, random);
+        let words = generate::furnish(graph, &profile, random).encode();
         let words = with_capability(words, Capability::Kernel);
         // The capability of a kind may imply `Shader`.
         if !Module::parse(&words).unwrap().is_shader() {
@@ -87,39 +92,18 @@ fn with_capability(mut words: Vec<u32>, capability: Capability) -> Vec<u32> {
     words
 }
 
-/// Any edges at all, and now and then a merge instruction that fits nothing.
-fn arbitrary_graph(random: &mut Rng) -> Graph {
-    let len = random.usize(2..24);
-    let misfit = random.usize(..8 * len);
-    let node = |at: usize| {
-        let (kind, cases) = (if at == len - 1 { 0 } else { random.u8(..16) }, random.usize(1..6));
-        // Mostly forwards, so that most runs end and most blocks are reached.
-        let mut target = || {
-            Block::new(match random.u8(..10) {
-                0..=2 => random.usize(1..len),
-                3..=4 => random.usize(at + 1..len),
-                _ => random.usize(at + 1..len.min(at + 4)),
-            })
-        };
-        let exit = match kind {
-            0 => {
-                return BlockShape {
-                    exit: Exit::Return(Operand::Numbered),
-                    ..BlockShape::default()
-                };
-            }
-            1..=4 => Exit::Branch(target()),
-            5..=6 => Exit::switch((0..cases).map(|_| target()).collect()),
-            _ => Exit::Conditional(Operand::Decision, [target(), target()]),
-        };
-        let (merge, other) = (target(), target());
-        let may_loop = merge.index() != at && merge != other && !matches!(kind, 5..=6);
-        let continue_target = Some(other).filter(|_| may_loop && (kind < 5 || cases > 2));
-        let header = Some(Header { merge, continue_target, control: 0 });
-        let header = header.filter(|_| at == misfit && (kind >= 5 || continue_target.is_some()));
-        BlockShape { header, exit, ..BlockShape::default() }
+/// A merge instruction that fits nothing, and a block that nothing reaches.
+fn add_misfit(graph: &mut Graph, random: &mut Rng) {
+    let target = Block::new(random.usize(1..=graph.len()));
+    let merge = graph.push(Default::default());
+    graph[merge].exit = Exit::Branch(target);
+    let node = &mut graph[Block::new(random.usize(..merge.index()))];
+    let continue_target = match node.exit {
+        Exit::Branch(next) => Some(next),
+        Exit::Conditional(..) | Exit::Switch(..) => None,
+        _ => return,
     };
-    (0..len).map(node).collect()
+    node.header = Some(Header { merge, continue_target, control: 0 });
 }
 
 /// What the command prints for this input, or its complaint.

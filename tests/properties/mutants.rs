@@ -171,7 +171,7 @@ fn score(skeletons: Vec<Skeleton>, per_fault: usize, brute_force: u64) -> BTreeM
 fn skeletons_of(words: &[u32]) -> Vec<Skeleton> {
     let module = Module::parse(words).unwrap();
     let functions = module.bodies().iter().flat_map(|body| Function::analyse(&module, body));
-    functions.filter_map(|function| Skeleton::of(&function)).collect()
+    functions.map(|function| Skeleton::of(&function)).collect()
 }
 
 /// Each fault is caught somewhere, and at least that share of all that are not equivalent.

@@ -38,9 +38,8 @@ fn assert_sound(function: &Function) {
         };
         assert!(is_sound, "{version:?}: {outcome:?}");
     }
-    if let Some(order) = Order::new(function, &Kinds::new())
-        && let Ok(case) = order.case()
-    {
+    let order = Order::new(function, &Kinds::new());
+    if let Ok(case) = order.case() {
         order.motifs(&case);
     }
 }

@@ -10,10 +10,12 @@ mod def_use;
 mod distances;
 mod steering;
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use self::coverage::{Coverage, REPEATS};
-use self::decisions::Decisions;
+use self::decisions::{DecisionId, Decisions};
 use self::def_use::{Chains, DefUse};
 pub(super) use self::distances::reachable_edges;
 use self::distances::{Distances, Goal};
@@ -37,6 +39,8 @@ const TRIES_PER_EDGE: usize = 24;
 const TRIES_PER_LOOP: usize = 12;
 const TRIES_PER_WRITE: usize = 12;
 const TRIES_PER_DEF_USE: usize = 2;
+/// How many inputs are kept on which a loop that stores nothing only just ends.
+const RARE_EXITS: usize = 4;
 /// An edge may open only once an earlier loop has gone round, so its tries take these numbers of
 /// detours at each decision, in turn.
 const DETOURS: [u32; 4] = [0, 2, 3, 0];
@@ -65,15 +69,17 @@ fn search(program: &Program) -> Result<Inputs, String> {
         budget: BUDGET,
         samples: Vec::new(),
         unsupported: None,
+        unseen_repeats: BTreeSet::new(),
     };
     for _ in 0..AIMLESS_RUNS {
         if !search.is_over() {
-            search.try_plan(Plan::new(), 0, true);
+            search.try_plan(Plan::new(), 0, Keep::Always);
         }
     }
     let is_cut_short = !search.take_edges();
     search.repeat_loops();
     search.carry_values();
+    search.end_loops_rarely();
 
     if let Some(opcode) = search.unsupported {
         return Err(format!("runs opcode {opcode}"));
@@ -103,6 +109,16 @@ struct Search<'p> {
     budget: usize,
     samples: Vec<Sample>,
     unsupported: Option<u16>,
+    /// The decisions of loops that can go round and store nothing.
+    unseen_repeats: BTreeSet<DecisionId>,
+}
+
+/// Which runs give an input, of those that end.
+#[derive(Clone, Copy)]
+enum Keep {
+    Always,
+    IfItCoversMore,
+    IfALoopEndsRarely,
 }
 
 impl Search<'_> {
@@ -126,7 +142,7 @@ impl Search<'_> {
                     }
                     let block = self.program.edges[edge].0;
                     let plan = self.plan(&[Goal { block, edge: Some(edge), avoid: &[] }]);
-                    self.try_plan(plan, DETOURS[round % DETOURS.len()], false);
+                    self.try_plan(plan, DETOURS[round % DETOURS.len()], Keep::IfItCoversMore);
                 }
             }
             open.retain(|&edge| !self.coverage.is_taken(edge));
@@ -147,7 +163,11 @@ impl Search<'_> {
                 if !self.coverage.is_repeated(edge) && !self.is_over() {
                     let goal =
                         Goal { block: self.program.edges[edge].0, edge: Some(edge), avoid: &[] };
-                    self.try_plan(vec![self.distances.route(&goal); REPEATS], 0, false);
+                    self.try_plan(
+                        vec![self.distances.route(&goal); REPEATS],
+                        0,
+                        Keep::IfItCoversMore,
+                    );
                 }
             }
         }
@@ -174,11 +194,24 @@ impl Search<'_> {
         }
     }
 
+    /// A loop that stores nothing can show a wrong value only by running on. So it gets inputs on
+    /// which it ends in the right state, and in hardly any other.
+    fn end_loops_rarely(&mut self) {
+        if self.unseen_repeats.is_empty() || self.unsupported.is_some() {
+            return;
+        }
+        self.budget = LEAST_BUDGET;
+        let enough = self.samples.len() + RARE_EXITS;
+        while self.samples.len() < enough && !self.is_over() {
+            self.try_plan(Plan::new(), 0, Keep::IfALoopEndsRarely);
+        }
+    }
+
     fn carry(&mut self, def_use: DefUse) {
         if !self.is_over() {
             let goals = self.chains.goals(def_use, &mut self.random);
             let plan = self.plan(&goals);
-            self.try_plan(plan, 0, false);
+            self.try_plan(plan, 0, Keep::IfItCoversMore);
         }
     }
 
@@ -187,7 +220,7 @@ impl Search<'_> {
     }
 
     /// Makes one steered run, and keeps its input if that is worth it.
-    fn try_plan(&mut self, plan: Plan, detours: u32, is_always_kept: bool) {
+    fn try_plan(&mut self, plan: Plan, detours: u32, keep: Keep) {
         let program = self.program;
         let words = program.buffer_words.max(FIRST_THRESHOLD);
         let mut input = Vec::from_iter((0..words).map(|word| initial_word(word, &mut self.random)));
@@ -204,6 +237,8 @@ impl Search<'_> {
             &mut self.random,
         );
         let steered = self.machine.run(&input, JUNK[0], fuel, &mut steering);
+        self.unseen_repeats.extend(steering.unseen_repeats());
+        let ends_rarely = self.unseen_repeats.iter().any(|&id| steering.ended_rarely(id));
         let log = steering.finish(&mut input);
         self.spend(log.work);
         if let Ending::Unsupported(opcode) = steered.ending {
@@ -212,8 +247,12 @@ impl Search<'_> {
         if !steered.ending.is_proper() {
             return;
         }
+        if matches!(keep, Keep::IfALoopEndsRarely) && !ends_rarely {
+            return;
+        }
         self.spend(log.work);
-        if self.coverage.enter(&self.distances, &self.chains, &log, input.len()) || is_always_kept {
+        let covers_more = self.coverage.enter(&self.distances, &self.chains, &log, input.len());
+        if covers_more || !matches!(keep, Keep::IfItCoversMore) {
             self.spend(log.work / 2);
             let sample = replay(&mut self.machine, input, fuel);
             self.samples.extend(sample);

@@ -14,6 +14,8 @@ use crate::interpret::{BufferMachine, Edge, Label, Observer, Space, Step, Value}
 const LIMIT: u32 = 1 << 16;
 /// A run that is denied its way out this often in a row by the same bits will never get it.
 const MAX_DENIALS: u8 = 8;
+/// An outcome with no more than this share of [`LIMIT`] is rare.
+const RARE: u32 = LIMIT / 256;
 /// The routes without which a run is not worth finishing.
 const ESSENTIAL_GOALS: usize = 2;
 
@@ -28,6 +30,10 @@ struct Threshold {
     visits: u32,
     last_bits: u32,
     denials: u8,
+    /// How many stores to the buffer came before the last visit.
+    stores: u32,
+    /// Whether a visit has followed another with no store between them.
+    repeats_unseen: bool,
 }
 
 /// Each run has a strategy of its own, so that what one cannot do another can.
@@ -53,6 +59,7 @@ pub(super) struct Steering<'a> {
     strategy: Strategy,
     thresholds: IndexVec<DecisionId, Threshold>,
     is_stuck: bool,
+    stores: u32,
     options: Vec<Edge>,
     log: Log,
 }
@@ -79,6 +86,8 @@ impl<'a> Steering<'a> {
             visits: 0,
             last_bits: LIMIT,
             denials: 0,
+            stores: 0,
+            repeats_unseen: false,
         };
         // No edge leads to a function's first block, so a run is there already.
         let reached = plan
@@ -97,9 +106,21 @@ impl<'a> Steering<'a> {
             strategy,
             thresholds,
             is_stuck: false,
+            stores: 0,
             options,
             log,
         }
+    }
+
+    /// The decisions of loops that went round and left no trace of it in the buffer.
+    pub(super) fn unseen_repeats(&self) -> impl Iterator<Item = DecisionId> {
+        self.thresholds.keys().filter(|&id| self.thresholds[id].repeats_unseen)
+    }
+
+    /// Whether the decision last went in a way that hardly any other state would take.
+    pub(super) fn ended_rarely(&self, id: DecisionId) -> bool {
+        let Threshold { chosen, last_bits, .. } = self.thresholds[id];
+        last_bits < LIMIT && if last_bits < chosen { chosen } else { LIMIT - chosen } <= RARE
     }
 
     /// Puts the thresholds into the input, which then takes the same path unsteered.
@@ -150,7 +171,9 @@ impl<'a> Steering<'a> {
     fn decide(&mut self, id: DecisionId, bits: u32) -> u32 {
         let (distances, decision, mut own) =
             (self.distances, &self.decisions.all[id], self.thresholds[id]);
-        own.visits += 1;
+        own.repeats_unseen |=
+            own.visits > 0 && own.stores == self.stores && decision.count.is_none();
+        (own.visits, own.stores) = (own.visits + 1, self.stores);
         let branch = self.random.choice(decision.branches.iter().copied());
         let edge = branch.and_then(|branch| self.preferred_edge(branch, own.visits));
         let edges = branch.map_or(&[][..], |branch| &distances.out[branch]);
@@ -200,6 +223,7 @@ impl Observer for Steering<'_> {
     #[inline(always)]
     fn step(&mut self, at: usize, step: &Step, slots: &mut [Value]) {
         let mut address = 0;
+        self.stores += u32::from(matches!(step, Step::Store { space: Space::Resource, .. }));
         match *step {
             Step::Load { pointer, offset, space, .. }
             | Step::Store { pointer, offset, space, .. } => {

@@ -98,7 +98,7 @@ impl Dominators {
     }
 
     /// The reachable blocks in reverse postorder, so each comes after its dominators.
-    pub(super) fn order(&self) -> &[Block] {
+    pub(crate) fn order(&self) -> &[Block] {
         &self.order
     }
 
@@ -108,7 +108,7 @@ impl Dominators {
 
     /// The immediate dominator. The entry is its own.
     #[inline]
-    pub(super) fn parent(&self, block: Block) -> Block {
+    pub(crate) fn parent(&self, block: Block) -> Block {
         self.positions[block].parent
     }
 
@@ -121,12 +121,12 @@ impl Dominators {
 
     /// Whether an edge between reachable blocks closes a cycle of the search.
     #[inline]
-    pub(super) fn retreats(&self, from: Block, to: Block) -> bool {
+    pub(crate) fn retreats(&self, from: Block, to: Block) -> bool {
         self.positions[to].rank <= self.positions[from].rank
     }
 
     /// A block's place in a preorder walk of the tree.
-    pub(super) fn preorder(&self, block: Block) -> u32 {
+    pub(crate) fn preorder(&self, block: Block) -> u32 {
         self.positions[block].first
     }
 }

@@ -26,7 +26,8 @@ impl Commands {
     pub(super) fn new(stored: &StoredRun, config: Option<&Path>) -> Result<Self, store::Error> {
         let StoredRun { store, run } = stored;
         let (is_tool, spec) = (run.origin() == Origin::Tool, shell(&[&run.structurizer]));
-        let options = store.tool(run.id)?.as_ref().map(tool_options).unwrap_or_default();
+        let mut options = store.tool(run.id)?.as_ref().map(tool_options).unwrap_or_default();
+        options.extend(run.unstructured.then_some(" --unstructured"));
         // A tool's files may be named from the working directory, also in a preset.
         let is_local = |word: &str| Path::new(word).is_relative() && Path::new(word).exists();
         let is_tied =

@@ -15,7 +15,7 @@ use crate::replay::{self, StoredRun};
 use crate::report::graph::{Graph, svg};
 use crate::report::names::Names;
 use crate::report::specimen::Specimen;
-use crate::spirv::{Body, Module};
+use crate::spirv::{Body, Module, unstructured};
 use crate::store::Bug;
 use crate::structurize::Version;
 use crate::subject::{Origin, Trip};
@@ -160,12 +160,13 @@ impl<'a> Artist<'a> {
             ));
         } else if run.whole_modules && row.status != Status::Invalid {
             let case =
-                replay::reread_case(store, *digest, Some(run.id)).map_err(|it| it.to_string())?;
+                replay::reread_case(store, *digest, Some(run)).map_err(|it| it.to_string())?;
             return Ok(self.sent_and_returned("The module's largest function", stored, &case, row));
         }
         let function = row.function.ok_or("the module as a whole is invalid")?;
         let copy = replay::reread(store, *digest, Some(run.id)).map_err(|it| it.to_string())?;
-        let module = Module::parse(&copy.words).map_err(|invalid| invalid.to_string())?;
+        let words = unstructured::strip_if(run.unstructured, &copy.words);
+        let module = Module::parse(&words).map_err(|invalid| invalid.to_string())?;
         let body = module.bodies().iter().find(|body| body.id().0 == function);
         let body = body.ok_or("the function is gone")?;
         Ok(match run.origin() {

@@ -11,13 +11,14 @@ VALUES (coalesce(?1, lower(hex(randomblob(16)))), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9
 RETURNING *;
 
 -- name: insert_run
-INSERT INTO run (sweep, label, structurizer, whole_modules, uid)
-SELECT id, ?2, ?3, ?4, ?2 || ' ' || uid FROM sweep WHERE id = ?1;
+INSERT INTO run (sweep, label, structurizer, whole_modules, unstructured, uid)
+SELECT id, ?2, ?3, ?4, ?5, ?2 || ' ' || uid FROM sweep WHERE id = ?1;
 
 -- name: set_run
 UPDATE run
 SET structurizer = ?2, whole_modules = ?3, tool_version = ?4, tool_digest = ?5, tool_limits = ?6,
-    tool_libraries = ?7, trips = ?8, check_version = ?9, left_out = ?10
+    tool_libraries = ?7, trips = ?8, check_version = ?9, left_out = ?10, unstructured = ?11,
+    tool_build = ?12
 WHERE id = ?1;
 
 -- name: close

@@ -11,3 +11,12 @@ SELECT count(*), count(DISTINCT module) FROM copy WHERE sweep = ?1;
 SELECT count(*)
 FROM outcome
 WHERE run = ?1 AND coverage < ?2 AND kind IN (SELECT id FROM kind WHERE status = 'ok');
+
+-- name: tested_a_branch
+SELECT EXISTS (
+    SELECT 1
+    FROM outcome
+    JOIN function ON function.module = outcome.module AND function.id = outcome.function
+    WHERE run = ?1 AND function.blocks > 1
+      AND kind IN (SELECT id FROM kind WHERE status NOT IN ('invalid', 'unsupported'))
+);

@@ -29,12 +29,12 @@ pub(in crate::triage) struct Shape {
 }
 
 impl Shape {
-    /// `None` for a whole module, and if the case's function is not structured.
+    /// `None` for a whole module.
     pub(in crate::triage) fn of(case: Case) -> Option<Self> {
         if case.scope() != Scope::Skeleton {
             return None;
         }
-        let shape = Self::new(case.with_function(Skeleton::of)?, case, Motifs::default());
+        let shape = Self::new(case.with_function(Skeleton::of), case, Motifs::default());
         Some(Self { general: shape.motifs.iter().filter(|it| it.is_general()).collect(), ..shape })
     }
 
