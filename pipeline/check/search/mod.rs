@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use self::coverage::{Coverage, REPEATS};
-use self::decisions::{DecisionId, Decisions};
+use self::decisions::Decisions;
 use self::def_use::{Chains, DefUse};
 pub(super) use self::distances::reachable_edges;
 use self::distances::{Distances, Goal};
@@ -39,8 +39,9 @@ const TRIES_PER_EDGE: usize = 24;
 const TRIES_PER_LOOP: usize = 12;
 const TRIES_PER_WRITE: usize = 12;
 const TRIES_PER_DEF_USE: usize = 2;
-/// How many inputs are kept on which a loop that stores nothing only just ends.
-const RARE_EXITS: usize = 4;
+/// How many inputs are sought on which a loop that stores nothing only just ends: so many for its
+/// first test, and so many for any.
+const RARE_EXITS: usize = 2;
 /// An edge may open only once an earlier loop has gone round, so its tries take these numbers of
 /// detours at each decision, in turn.
 const DETOURS: [u32; 4] = [0, 2, 3, 0];
@@ -69,7 +70,7 @@ fn search(program: &Program) -> Result<Inputs, String> {
         budget: BUDGET,
         samples: Vec::new(),
         unsupported: None,
-        unseen_repeats: BTreeSet::new(),
+        unseen_exits: BTreeSet::new(),
     };
     for _ in 0..AIMLESS_RUNS {
         if !search.is_over() {
@@ -109,8 +110,8 @@ struct Search<'p> {
     budget: usize,
     samples: Vec<Sample>,
     unsupported: Option<u16>,
-    /// The decisions of loops that can go round and store nothing.
-    unseen_repeats: BTreeSet<DecisionId>,
+    /// The exits of loops that can go round and store nothing.
+    unseen_exits: BTreeSet<Edge>,
 }
 
 /// Which runs give an input, of those that end.
@@ -118,7 +119,7 @@ struct Search<'p> {
 enum Keep {
     Always,
     IfItCoversMore,
-    IfALoopEndsRarely,
+    IfItLeavesRarely(Edge),
 }
 
 impl Search<'_> {
@@ -197,13 +198,15 @@ impl Search<'_> {
     /// A loop that stores nothing can show a wrong value only by running on. So it gets inputs on
     /// which it ends in the right state, and in hardly any other.
     fn end_loops_rarely(&mut self) {
-        if self.unseen_repeats.is_empty() || self.unsupported.is_some() {
-            return;
-        }
-        self.budget = LEAST_BUDGET;
-        let enough = self.samples.len() + RARE_EXITS;
-        while self.samples.len() < enough && !self.is_over() {
-            self.try_plan(Plan::new(), 0, Keep::IfALoopEndsRarely);
+        self.budget = if self.unsupported.is_none() { LEAST_BUDGET } else { 0 };
+        for exit in std::mem::take(&mut self.unseen_exits) {
+            let goal = Goal { block: self.program.edges[exit].0, edge: Some(exit), avoid: &[] };
+            for plan in [self.plan(&[goal]), Plan::new()] {
+                let enough = self.samples.len() + RARE_EXITS;
+                while self.samples.len() < enough && !self.is_over() {
+                    self.try_plan(plan.clone(), 0, Keep::IfItLeavesRarely(exit));
+                }
+            }
         }
     }
 
@@ -237,17 +240,14 @@ impl Search<'_> {
             &mut self.random,
         );
         let steered = self.machine.run(&input, JUNK[0], fuel, &mut steering);
-        self.unseen_repeats.extend(steering.unseen_repeats());
-        let ends_rarely = self.unseen_repeats.iter().any(|&id| steering.ended_rarely(id));
+        self.unseen_exits.extend(steering.exits_after_unseen_repeats());
+        let is_futile = matches!(keep, Keep::IfItLeavesRarely(exit) if !steering.left_rarely(exit));
         let log = steering.finish(&mut input);
         self.spend(log.work);
         if let Ending::Unsupported(opcode) = steered.ending {
             (self.unsupported, self.budget) = (Some(opcode), 0);
         }
-        if !steered.ending.is_proper() {
-            return;
-        }
-        if matches!(keep, Keep::IfALoopEndsRarely) && !ends_rarely {
+        if !steered.ending.is_proper() || is_futile {
             return;
         }
         self.spend(log.work);

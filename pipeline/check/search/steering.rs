@@ -34,6 +34,8 @@ struct Threshold {
     stores: u32,
     /// Whether a visit has followed another with no store between them.
     repeats_unseen: bool,
+    /// The shorter way out, if the last visit took that.
+    exit: Option<Edge>,
 }
 
 /// Each run has a strategy of its own, so that what one cannot do another can.
@@ -88,6 +90,7 @@ impl<'a> Steering<'a> {
             denials: 0,
             stores: 0,
             repeats_unseen: false,
+            exit: None,
         };
         // No edge leads to a function's first block, so a run is there already.
         let reached = plan
@@ -112,15 +115,17 @@ impl<'a> Steering<'a> {
         }
     }
 
-    /// The decisions of loops that went round and left no trace of it in the buffer.
-    pub(super) fn unseen_repeats(&self) -> impl Iterator<Item = DecisionId> {
-        self.thresholds.keys().filter(|&id| self.thresholds[id].repeats_unseen)
+    /// The edges by which it left loops that had gone round with no trace of that in the buffer.
+    pub(super) fn exits_after_unseen_repeats(&self) -> impl Iterator<Item = Edge> {
+        self.thresholds.values().filter(|it| it.repeats_unseen).filter_map(|it| it.exit)
     }
 
-    /// Whether the decision last went in a way that hardly any other state would take.
-    pub(super) fn ended_rarely(&self, id: DecisionId) -> bool {
-        let Threshold { chosen, last_bits, .. } = self.thresholds[id];
-        last_bits < LIMIT && if last_bits < chosen { chosen } else { LIMIT - chosen } <= RARE
+    /// Whether it took this exit, as hardly any other state would have.
+    pub(super) fn left_rarely(&self, exit: Edge) -> bool {
+        self.thresholds.values().any(|it| {
+            let chance = if it.last_bits < it.chosen { it.chosen } else { LIMIT - it.chosen };
+            it.exit == Some(exit) && chance <= RARE
+        })
     }
 
     /// Puts the thresholds into the input, which then takes the same path unsteered.
@@ -171,8 +176,7 @@ impl<'a> Steering<'a> {
     fn decide(&mut self, id: DecisionId, bits: u32) -> u32 {
         let (distances, decision, mut own) =
             (self.distances, &self.decisions.all[id], self.thresholds[id]);
-        own.repeats_unseen |=
-            own.visits > 0 && own.stores == self.stores && decision.count.is_none();
+        own.repeats_unseen |= own.visits > 0 && own.stores == self.stores;
         (own.visits, own.stores) = (own.visits + 1, self.stores);
         let branch = self.random.choice(decision.branches.iter().copied());
         let edge = branch.and_then(|branch| self.preferred_edge(branch, own.visits));
@@ -199,6 +203,7 @@ impl<'a> Steering<'a> {
                     0
                 };
                 own.last_bits = bits;
+                own.exit = edge.filter(|_| wanted < other && !is_denied);
                 self.is_stuck |= own.denials >= MAX_DENIALS;
             }
         }
