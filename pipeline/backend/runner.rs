@@ -123,6 +123,10 @@ impl Runner {
         self.preset.test.as_ref()
     }
 
+    pub(crate) fn has_way_back(&self) -> bool {
+        self.preset.write_back.is_some()
+    }
+
     pub(crate) fn writes_spirv(&self) -> bool {
         self.preset.has_product() && self.form() != Form::Job
     }

@@ -58,10 +58,10 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
 
     let judge = |choice: &Choice| {
         let subject = args.supervision.open(choice, None, &catalog)?;
-        modules
-            .par_iter()
-            .map(|module| rows(&*subject, &module.words, choice))
-            .collect::<Result<Vec<_>, _>>()
+        let rows = modules.par_iter().map(|module| rows(&*subject, &module.words, choice));
+        let rows = rows.collect::<Result<Vec<_>, _>>();
+        subject::warning(&*subject, &choice.label).into_iter().for_each(note);
+        rows
     };
     let runs: Vec<Vec<Vec<Row>>> = match named.iter().map(judge).collect() {
         Ok(runs) => runs,

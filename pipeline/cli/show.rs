@@ -106,6 +106,7 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         let (outcome, trips) = subject::examine_whole(&*subject, &module)?;
         specimens.push(Specimen::whole(&module, outcome, trips));
     }
+    subject::warning(&*subject, &choice.label).into_iter().for_each(output::note);
     if let Some(folder) = &args.keep {
         keep(&*subject, &specimens, folder)?;
     }

@@ -80,7 +80,6 @@ impl Supervision {
         }
     }
 
-    /// Tries an external tool, and warns if its set-up is suspect.
     pub(super) fn open(
         &self,
         choice: &Choice,
@@ -88,11 +87,7 @@ impl Supervision {
         catalog: &Catalog,
     ) -> Result<Box<dyn Subject>, subject::Error> {
         let options = Options { unstructured: choice.unstructured, ..self.options(batch) };
-        let subject = catalog.open(&choice.spec, options)?;
-        if let Some(suspicion) = subject.suspicion() {
-            note(format!("warning: {}: {suspicion}", choice.label));
-        }
-        Ok(subject)
+        catalog.open(&choice.spec, options)
     }
 
     pub(super) fn options(&self, batch: Option<NonZeroUsize>) -> Options {

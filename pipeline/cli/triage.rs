@@ -13,7 +13,6 @@ use super::supervision::Jobs;
 use super::{Exit, Globals};
 use crate::case::Scope;
 use crate::compare::gate::Standing;
-use crate::interrupt;
 use crate::outcome::Status;
 use crate::plural::counted;
 use crate::replay::{StoredRun, Trust};
@@ -27,6 +26,7 @@ use crate::store::{Bug, Filed, Run, Store, Sweeps, Triage};
 use crate::subject::Origin;
 use crate::triage::known::{self, Known, REPRO};
 use crate::triage::{self, Findings, Found, Progress, Reproducer, Task};
+use crate::{interrupt, subject};
 
 const PROGRESS: &str =
     "{spinner} {elapsed_precise} [{bar:24}] {human_pos}/{human_len} failures, {msg}";
@@ -126,6 +126,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     if !triage.bugs.is_empty() || !args.format.is_for_people() {
         table(&triage.bugs, &files, args.format).print(args.format)?;
     }
+    subject::warning(subject, &run.label).into_iter().for_each(note);
     list_known(&Standing::all(&stored)?, args.format)?;
     Ok(conclude(run, &findings, &args.output))
 }

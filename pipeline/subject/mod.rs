@@ -45,7 +45,7 @@ pub(crate) trait Subject: Send + Sync {
         Vec::new()
     }
 
-    /// Why its verdicts may be those of a broken set-up, as a sentence without its capital and its stop.
+    /// Why its verdicts so far may be those of a broken set-up, as a clause.
     fn suspicion(&self) -> Option<&str> {
         None
     }
@@ -179,6 +179,11 @@ pub(crate) fn grave_kind_fault(subject: &dyn Subject, order: &Order) -> Option<O
     let failure = outcome.failure.as_mut()?;
     failure.detail = format!("on the kind {kind} in a function of one block: {}", failure.detail);
     Some(outcome)
+}
+
+/// Its [`Subject::suspicion`], as a warning about the run with this label.
+pub(crate) fn warning(subject: &dyn Subject, label: &str) -> Option<String> {
+    subject.suspicion().map(|suspicion| format!("warning: {label}: {suspicion}"))
 }
 
 /// Words as one command for a shell.

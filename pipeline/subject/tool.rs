@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
@@ -27,7 +29,8 @@ pub(super) struct Tool {
     batch_size: usize,
     /// Its outcome in one block on each kind that is left out.
     kind_faults: BTreeMap<Kind, Outcome>,
-    suspicion: Option<String>,
+    has_probed_constructs: AtomicBool,
+    suspicion: OnceLock<String>,
 }
 
 /// The trips of one case. There is at least one, and only the last can have failed.
@@ -52,8 +55,8 @@ impl Tool {
         let (plain, libraries) = probed?;
         let size = runner.batch_size().map_or(1, |own| options.batch.map_or(own, usize::from));
         // Reading a large tool's libraries takes as long as trying it.
-        let ((libraries, suspicion), tried) = rayon::join(
-            || (runner.pin(libraries), probe::plain_constructs(&runner, options.unstructured)),
+        let (libraries, tried) = rayon::join(
+            || runner.pin(libraries),
             || probe::batches_and_kinds(&runner, &plain, size),
         );
         let (libraries, version, (batch_size, kind_faults)) = (Some(libraries), version?, tried?);
@@ -63,15 +66,33 @@ impl Tool {
             (runner.digest().to_owned(), kind_faults.keys().copied().collect());
         let identity =
             Identity { version, digest, libraries, limits, trips, check: check::VERSION, left_out };
-        Ok(Self {
-            spec: spec.to_owned(),
+        let (spec, has_probed_constructs, suspicion) =
+            (spec.to_owned(), false.into(), OnceLock::new());
+        let tool = Self {
+            spec,
             runner,
             options,
             identity,
             batch_size,
             kind_faults,
-            suspicion: suspicion?,
-        })
+            has_probed_constructs,
+            suspicion,
+        };
+        if tool.runner.has_way_back() {
+            tool.probe_constructs()?;
+        }
+        Ok(tool)
+    }
+
+    /// Once: at the start if the set-up has a way back to be broken, and else at the first `wrong`.
+    fn probe_constructs(&self) -> Result<(), Error> {
+        if !self.has_probed_constructs.swap(true, Ordering::Relaxed)
+            && let Some(suspicion) =
+                probe::plain_constructs(&self.runner, self.options.unstructured)?
+        {
+            self.suspicion.get_or_init(|| suspicion);
+        }
+        Ok(())
     }
 
     /// The attempt that decides each case, and the outcome of all its attempts.
@@ -97,6 +118,9 @@ impl Tool {
                     so_far.0 = flaky(&so_far.0, run, &next);
                 }
             }
+        }
+        if settled.iter().any(|(outcome, _)| outcome.status == Status::Wrong) {
+            self.probe_constructs()?;
         }
         Ok(settled)
     }
@@ -204,7 +228,7 @@ impl Subject for Tool {
     }
 
     fn suspicion(&self) -> Option<&str> {
-        self.suspicion.as_deref()
+        self.suspicion.get().map(String::as_str)
     }
 
     fn kind_fault(&self, kind: Kind) -> Option<&Outcome> {

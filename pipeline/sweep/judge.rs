@@ -24,6 +24,8 @@ pub(super) struct Contender<'s> {
     /// Whether it has one row for each module, and not for each function.
     pub(super) takes_modules: bool,
     pub(super) unstructured: bool,
+    /// Whether the user was told at the start that its set-up is suspect.
+    pub(super) has_warned: bool,
 }
 
 /// Takes a module's rows, from several threads at once.

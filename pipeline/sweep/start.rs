@@ -15,7 +15,7 @@ use super::{Entry, Error, Sweep, build_id, cache};
 use crate::case::Scope;
 use crate::plural::plural;
 use crate::store::{Claim, RunPlan, Store, StoredSweep, SweepPlan, check_label};
-use crate::subject::{InProcess, Options, Origin, Subject};
+use crate::subject::{self, InProcess, Options, Origin, Subject};
 
 /// A sweep that is ready to read.
 pub(super) struct Started<'s> {
@@ -117,7 +117,16 @@ impl Sweep<'_> {
             {
                 (self.notify)(&format!("{}: dropping the cache, as {why}", self.entries[at].label));
             }
-            contenders.push(Contender { run, subject, origin, takes_modules, unstructured });
+            let warning = subject::warning(&*subject, &self.entries[at].label);
+            let has_warned = warning.inspect(|warning| (self.notify)(warning)).is_some();
+            contenders.push(Contender {
+                has_warned,
+                run,
+                subject,
+                origin,
+                takes_modules,
+                unstructured,
+            });
         }
         Ok(Started { claim, resumed, roots, contenders, readers, runners })
     }
@@ -154,9 +163,6 @@ impl Sweep<'_> {
             let scope = if run.whole_modules { Scope::WholeModule } else { Scope::Skeleton };
             for remark in subject.remarks(scope) {
                 (self.notify)(&format!("{}: {remark}", entry.label));
-            }
-            if let Some(suspicion) = subject.suspicion() {
-                (self.notify)(&format!("warning: {}: {suspicion}", entry.label));
             }
             run.tool = subject.identity().cloned();
             subjects.push(subject);

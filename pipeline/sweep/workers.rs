@@ -24,7 +24,7 @@ use crate::interrupt;
 use crate::store::{
     Committed, Extent, FunctionRows, InputFile, Record, Shard, Store, StoredSkeleton, Trial,
 };
-use crate::subject::Origin;
+use crate::subject::{self, Origin};
 
 /// Workers wait when this many records are unwritten, which bounds the sweep's memory.
 const QUEUED_RECORDS: usize = 2048;
@@ -78,6 +78,10 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
         })
     })?;
 
+    for (contender, entry) in shared.contenders.iter().zip(&sweep.entries) {
+        let warning = subject::warning(&*contender.subject, &entry.label);
+        warning.iter().filter(|_| !contender.has_warned).for_each(|it| (sweep.notify)(it));
+    }
     match shared.failure.into_inner() {
         None => Ok(recorder.finish(shared.corpus_sum.into_inner(), resumed)?),
         Some(failure) => {

@@ -135,7 +135,10 @@ impl Device for OneBuffer {
             Question::IsHelper => self.is_demoted.into(),
             Question::Texel(_) => {
                 let [image, sampler] = [first.bits, first.bits >> 32].map(Pointer::of_handle);
-                if image.resource.max(sampler.resource) >= Pointer::MAX_RESOURCES {
+                // A tool may combine the two, as OpenGL does. There is then no sampler's handle.
+                let is_combined = first.bits >> 32 == 0;
+                let is_bound = |it: Pointer| it.resource < Pointer::MAX_RESOURCES;
+                if !(is_bound(image) && (is_combined || is_bound(sampler))) {
                     return Err(Ending::Trapped);
                 }
                 texel(image.element, sampler.element).into()
