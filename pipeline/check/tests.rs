@@ -275,3 +275,14 @@ fn a_difference_is_explained_in_the_originals_blocks() {
         assert!(found.to_string().starts_with(&format!("{sentence} (%")), "{found}");
     }
 }
+
+#[test]
+fn a_loop_that_stores_nothing_shows_a_wrong_value_by_running_on() {
+    let text = include_str!("../../tests/cases/check/loop_without_a_store.spvasm");
+    let early = text
+        .replace("%scaled = OpIMul %uint %old %marker", "")
+        .replace("%to_hash =", "%scaled = OpIMul %uint %new %marker\n%to_hash =");
+    let [original, early] = [text, &early].map(|text| assemble(text).unwrap());
+    assert_eq!(compare(&original, &original), Behaviour::Same);
+    assert!(matches!(compare(&original, &early), Behaviour::Different(_)));
+}

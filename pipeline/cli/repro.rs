@@ -12,7 +12,7 @@ use super::{Exit, Globals, save, save_module};
 use crate::case::Case;
 use crate::flow::Function;
 use crate::interrupt;
-use crate::outcome::Outcome;
+use crate::outcome::{Category, Outcome};
 use crate::plural::counted;
 use crate::report::reproducer::{Account, Named, is_assembly};
 use crate::report::{escape, output};
@@ -142,7 +142,9 @@ fn worst_fault(
         let function = format!("function {}{}", body.id(), name.unwrap_or_default());
         let order = match Function::analyse(module, body).map(|it| (subject.receive(&it), it)) {
             Ok((Reception::Wants(order), _)) => order,
-            Ok((Reception::Judged(outcome), _)) if subject.identity().is_some() => {
+            Ok((Reception::Judged(outcome), _))
+                if outcome.category() == Some(&Category::Unstructured) =>
+            {
                 reasons.push(format!(
                     "{function} is not tried: {}",
                     outcome.detail().unwrap_or_default()

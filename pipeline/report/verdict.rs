@@ -33,8 +33,8 @@ pub(super) fn ruling_word(ruling: Ruling) -> &'static str {
 }
 
 /// The ruling's grounds in a few words: those of the first check that decided it.
-pub(super) fn grounds(verdict: &Verdict, unit: &str) -> String {
-    let ruling = verdict.ruling();
+pub(super) fn grounds(verdict: &Verdict, comparison: &Comparison) -> String {
+    let (ruling, unit) = (verdict.ruling(), comparison.candidate.unit());
     if ruling == Ruling::Pass {
         let waived = verdict.findings.iter().any(|finding| finding.waiver.is_some());
         let mut grounds =
@@ -44,6 +44,8 @@ pub(super) fn grounds(verdict: &Verdict, unit: &str) -> String {
         {
             grounds.extend((count > 0).then(|| format!("; {} {what}", counted(count, unit))));
         }
+        let [_, has_branch] = comparison.tested_a_branch;
+        grounds.extend((!has_branch).then_some("; no function with a branch was tested"));
         return grounds;
     }
     let mut deciding = verdict.checks.iter().filter(|check| check.ruling == ruling);
@@ -56,7 +58,7 @@ pub(super) fn grounds(verdict: &Verdict, unit: &str) -> String {
 
 fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     let mut document = Document::default();
-    let grounds = grounds(verdict, comparison.candidate.unit());
+    let grounds = grounds(verdict, comparison);
     document.title(format!("{}: {grounds}", ruling_word(verdict.ruling())));
     comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
     document.table(runs(comparison));

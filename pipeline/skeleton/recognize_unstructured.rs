@@ -139,14 +139,68 @@ impl Finder<'_> {
                 let branch = dominators.parent(join);
                 let is_break =
                     loops.innermost(branch).is_some_and(|it| !loops.contains(it, target));
+                // Which edges of such a loop lead forwards is a matter of chance.
+                let is_in_irreducible =
+                    loops.innermost(join).is_some_and(|it| loops.header(it).is_none());
                 let exit = &self.skeleton.nodes[join].exit;
                 let motif = match exit.targets() {
                     targets @ [_, _, ..] if targets.contains(&target) => Unstructured::ThreadedJump,
                     _ => Unstructured::SharedTail,
                 };
                 let is_bypassed = sources_under(branch) > sources_under(join);
-                self.note(join, is_bypassed && !is_break, Motif::Unstructured(motif));
+                self.note(
+                    join,
+                    is_bypassed && !is_break && !is_in_irreducible,
+                    Motif::Unstructured(motif),
+                );
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::flow::Function;
+    use crate::index::Key;
+    use crate::skeleton::{BlockShape, Operand};
+    use crate::spirv::Module;
+
+    /// The graph has a word for each block, and in it a digit for each target.
+    fn motifs(graph: &str) -> String {
+        let node = |targets: &str| {
+            let targets = targets.chars().filter_map(|digit| digit.to_digit(10));
+            let exit = match Vec::from_iter(targets.map(|it| Block::new(it as usize)))[..] {
+                [target] => Exit::Branch(target),
+                [one, other] => Exit::Conditional(Operand::Decision, [one, other]),
+                _ => Exit::Return(Operand::Numbered),
+            };
+            BlockShape { exit, ..BlockShape::default() }
+        };
+        let skeleton = Skeleton::of_nodes(graph.split(' ').map(node).collect()).without_merges();
+        let words = skeleton.encode();
+        let module = Module::parse(&words).unwrap();
+        let found =
+            skeleton.motifs_by_block(&Function::analyse(&module, &module.bodies()[0]).unwrap());
+        let own = found.keys().flat_map(|block| found[block].iter().map(move |it| (block, it)));
+        let own = own.filter(|(_, motif)| matches!(motif, Motif::Unstructured(_)));
+        Vec::from_iter(own.map(|(block, motif)| format!("{motif} {}", block.index()))).join(", ")
+    }
+
+    #[test]
+    fn each_trait_is_found_at_its_block_and_plain_nests_have_none() {
+        for (graph, expected) in [
+            ("12 3 3 45 6 6 -", ""),
+            ("16 23 4 4 5 6 -", ""),
+            ("1 25 34 2 1 -", ""),
+            ("12 23 4 4 -", "shared-tail 2"),
+            ("12 24 34 4 -", "threaded-jump 2"),
+            ("1 23 1 14 -", "several-latches 1"),
+            ("1 23 14 4 -", "several-loop-exits 1"),
+            ("1 25 34 25 1 -", "several-loop-exits 2, exit-from-several-loops 3"),
+            ("12 23 13 -", "irreducible 1, irreducible 2"),
+        ] {
+            assert_eq!(motifs(graph), expected, "{graph}");
         }
     }
 }

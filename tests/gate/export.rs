@@ -64,13 +64,13 @@ fn the_same_holds_for_built_ins() {
     }
     scratch.gate_by_skeleton("private sink").exits(1);
 
-    // This one takes the kernel, which no export holds.
+    // Only the invalid function has no skeleton, as a built-in run's export holds the kernel too.
     scratch.line("sweep dump --db theirs.db").exits(0);
     scratch.line("merge theirs.db").exits(0);
     scratch.line("baseline scoped -o scoped.tsv").exits(0);
     scratch.sweep("public", &["public=scoped"]);
     for runs in ["scoped public", "scoped.tsv public"] {
-        scratch.gate_by_skeleton(runs).exits(0).says("2 functions not compared");
+        scratch.gate_by_skeleton(runs).exits(0).says("1 function not compared");
     }
 }
 

@@ -1,15 +1,22 @@
 //! `generate` and `export`: sweeping without the dump.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use crate::mock::{self, spec};
 use crate::support::{Scratch, repo};
-use crate::sweep;
+use crate::{sweep, unstructured};
 
 fn files(scratch: &Scratch, folder: &str) -> BTreeMap<String, Vec<u8>> {
     let files = fs::read_dir(scratch.path(folder)).unwrap().map(Result::unwrap);
     files.map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap())).collect()
+}
+
+fn assert_has_every_structured_motif(scratch: &Scratch) {
+    let motifs = scratch.ok(&["query", "motifs", "--format", "csv"]);
+    let lacking = motifs.lines().filter_map(|line| Some(line.split_once(",0,0,")?.0));
+    assert_eq!(BTreeSet::from_iter(lacking), BTreeSet::from(unstructured::MOTIFS));
+    assert!(motifs.lines().count() > 76, "{motifs}");
 }
 
 #[test]
@@ -22,8 +29,7 @@ fn the_default_shapes_are_distinct_pass_and_have_every_motif() {
 
     scratch.ok(&["export", "-o", "again"]);
     assert_eq!(scratch.rows("SELECT count(*) FROM results WHERE skeleton IS NOT module"), ["0"]);
-    let motifs = scratch.ok(&["query", "motifs", "--format", "csv"]);
-    assert!(motifs.lines().count() > 70 && !motifs.contains(",0,0,"), "{motifs}");
+    assert_has_every_structured_motif(&scratch);
 }
 
 #[test]
@@ -42,8 +48,7 @@ fn a_small_count_is_a_fair_sample_of_the_default_with_every_motif() {
 
     sweep(&scratch, "few", "scoped", &[]);
     scratch.ok(&["export", "-o", "again"]);
-    let motifs = scratch.ok(&["query", "motifs", "--format", "csv"]);
-    assert!(motifs.lines().count() > 70 && !motifs.contains(",0,0,"), "{motifs}");
+    assert_has_every_structured_motif(&scratch);
 }
 
 #[test]

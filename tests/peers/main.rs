@@ -21,8 +21,10 @@ mod presets;
 mod real;
 mod repro;
 mod reproducers;
+mod shipped_paths;
 mod supervision;
 mod triage;
+mod unstructured;
 mod verdicts;
 mod whole_modules;
 

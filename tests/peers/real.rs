@@ -11,7 +11,7 @@ use crate::{DIAMOND, case, latest_rows, sweep};
 const PATIENT: [&str; 2] = ["--timeout", "300"];
 
 /// `status|category` for each case in a folder of `tests/cases`, by name.
-fn outcomes(scratch: &Scratch, folder: &str, spec: &str) -> BTreeMap<String, String> {
+pub(crate) fn outcomes(scratch: &Scratch, folder: &str, spec: &str) -> BTreeMap<String, String> {
     sweep(scratch, &repo(&format!("tests/cases/{folder}")), spec, &PATIENT);
     let rows = scratch
         .rows("SELECT path, status, category FROM results JOIN sources USING (run_id, module)");
@@ -169,12 +169,6 @@ fn a_loop_control_that_lost_its_literal_is_invalid_input() {
         "kept",
     ]);
     assert_eq!(sweep(&scratch, "kept/out.spv", "scoped", &[]), ["invalid|malformed-function"]);
-}
-
-#[test]
-#[ignore = "needs spirv-opt"]
-fn an_optimizer_raises_no_alarm() {
-    assert_eq!(miscompiled("cmd:spirv-opt -O {in} -o {out}"), [""; 0]);
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn every_kind_survives_a_copy_and_is_run() {
         sweep(&scratch, &crate::support::repo("tests/cases/kinds"), &spec("copy"), &[]),
         ["ok|"; 11]
     );
-    assert_eq!(scratch.rows("SELECT left_out, check_version FROM runs"), ["|5"]);
+    assert_eq!(scratch.rows("SELECT left_out, check_version FROM runs"), ["|6"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use regex::Regex;
 use super::{for_seeds, piped, structured_module};
 use crate::case::{Case, Scope};
 use crate::check::{self, Behaviour, Job};
+use crate::generate;
 use crate::skeleton::llvm_ir;
 
 /// In place of the target's intrinsics. After a discard, stores go to a spare buffer.
@@ -60,8 +61,12 @@ fn for_the_host(ir: &str, inputs: &[Vec<u32>]) -> String {
 #[test]
 #[ignore = "needs llvm-as-22 and lli-22"]
 fn the_ir_is_valid_and_does_what_the_skeleton_does() {
-    let (ran, all) = for_seeds(150, |random| {
-        let case = Case::new(Scope::WholeModule, structured_module(random)).unwrap();
+    let (ran, all) = for_seeds(300, |random| {
+        let words = match random.bool() {
+            true => structured_module(random),
+            false => generate::unstructured_at_random(random.fork()).next().unwrap().encode(),
+        };
+        let case = Case::new(Scope::WholeModule, words).unwrap();
         let Ok(ir) = llvm_ir(&case.module()) else { return Ok(false) };
         let with_ir = |why| format!("{why}\n{ir}");
         piped(&["llvm-as-22", "--disable-output"], ir.as_bytes()).map_err(with_ir)?;

@@ -41,7 +41,7 @@ const TRIES_PER_WRITE: usize = 12;
 const TRIES_PER_DEF_USE: usize = 2;
 /// How many inputs are sought on which a loop that stores nothing only just ends: so many for its
 /// first test, and so many for any.
-const RARE_EXITS: usize = 2;
+const RARE_EXITS: usize = 3;
 /// An edge may open only once an earlier loop has gone round, so its tries take these numbers of
 /// detours at each decision, in turn.
 const DETOURS: [u32; 4] = [0, 2, 3, 0];
@@ -198,11 +198,16 @@ impl Search<'_> {
     /// A loop that stores nothing can show a wrong value only by running on. So it gets inputs on
     /// which it ends in the right state, and in hardly any other.
     fn end_loops_rarely(&mut self) {
-        self.budget = if self.unsupported.is_none() { LEAST_BUDGET } else { 0 };
-        for exit in std::mem::take(&mut self.unseen_exits) {
-            let goal = Goal { block: self.program.edges[exit].0, edge: Some(exit), avoid: &[] };
-            for plan in [self.plan(&[goal]), Plan::new()] {
+        let exits = std::mem::take(&mut self.unseen_exits);
+        for is_at_once in [true, false] {
+            self.budget = if self.unsupported.is_none() { LEAST_BUDGET } else { 0 };
+            for &exit in &exits {
+                let goal = Goal { block: self.program.edges[exit].0, edge: Some(exit), avoid: &[] };
                 let enough = self.samples.len() + RARE_EXITS;
+                if self.is_over() {
+                    break;
+                }
+                let plan = if is_at_once { self.plan(&[goal]) } else { Plan::new() };
                 while self.samples.len() < enough && !self.is_over() {
                     self.try_plan(plan.clone(), 0, Keep::IfItLeavesRarely(exit));
                 }

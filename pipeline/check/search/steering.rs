@@ -15,7 +15,7 @@ const LIMIT: u32 = 1 << 16;
 /// A run that is denied its way out this often in a row by the same bits will never get it.
 const MAX_DENIALS: u8 = 8;
 /// An outcome with no more than this share of [`LIMIT`] is rare.
-const RARE: u32 = LIMIT / 256;
+const RARE: u32 = LIMIT / 512;
 /// The routes without which a run is not worth finishing.
 const ESSENTIAL_GOALS: usize = 2;
 

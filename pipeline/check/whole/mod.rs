@@ -150,12 +150,11 @@ impl Findings {
                 Err(difference) => first = first.or(Some(difference)),
             }
         }
-        match first.filter(|_| pairings.is_conclusive) {
-            Some(difference) => return Err(difference),
-            None => self.doubts.push(
-                "the output has other bindings, and none of the pairings that were tried fits"
-                    .to_owned(),
-            ),
+        match (first, pairings.doubt) {
+            (Some(difference), None) => return Err(difference),
+            (_, doubt) => {
+                self.doubts.push(doubt.unwrap_or("no pairing of the bindings fits").to_owned())
+            }
         }
         Ok(())
     }

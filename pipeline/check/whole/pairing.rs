@@ -24,8 +24,8 @@ pub(super) struct Pairings {
     /// Whether the original has each of the output's descriptors at the same binding. That pairing is
     /// then the first.
     pub(super) keeps_bindings: bool,
-    /// Whether the output is wrong if it differs under all of them.
-    pub(super) is_conclusive: bool,
+    /// Why the output may be right though it differs under all of them.
+    pub(super) doubt: Option<&'static str>,
 }
 
 fn fits(new: Descriptor, old: Descriptor) -> bool {
@@ -64,13 +64,25 @@ impl Pairings {
             tries: 0,
         };
         let is_complete = search.news.len() <= MAX_DESCRIPTORS && search.extend();
+        let combined = |all: &[(Key, &str)]| {
+            all.iter().filter(|it| matches!(it.0.1, Descriptor::ImageWithSampler(_))).count()
+        };
+        let combines = combined(&search.news) > combined(&search.olds)
+            && search.olds.iter().any(|it| it.0.1 == Descriptor::Sampler);
         let mut all = search.found;
         // With no way to pair them all, some were added. A difference may then come from any of those.
         let is_conclusive = keeps_bindings || is_complete && !all.is_empty();
+        let doubt = if combines {
+            Some("the output combines an image with a sampler, and only its caller knows which")
+        } else {
+            (!is_conclusive).then_some(
+                "the output has other bindings, and none of the pairings that were tried fits",
+            )
+        };
         if all.is_empty() {
             all.push(in_place);
         }
-        Self { all, keeps_bindings, is_conclusive }
+        Self { all, keeps_bindings, doubt }
     }
 }
 

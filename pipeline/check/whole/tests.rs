@@ -489,3 +489,17 @@ fn damaged_words_cause_no_panic() {
     }
     assert!([Status::Ok, Status::Accepted, Status::Wrong].iter().all(|it| statuses.contains(it)));
 }
+
+#[test]
+fn an_image_that_was_combined_with_its_sampler_is_not_wrong() {
+    let sample = "%v = OpImageSampleExplicitLod %vec4 %t %origin Lod %0f; %y = OpCompositeExtract %float %v 0";
+    let combined = text(FRAGMENT, &giving(&format!("%t = OpLoad %Texture %albedo; {sample}")));
+    let parts = "%i = OpLoad %Image %albedo; %s = OpLoad %Sampler %normals; %t = OpSampledImage %Texture %i %s";
+    let apart = text(FRAGMENT, &giving(&format!("{parts}; {sample}"))).replace(
+        "%albedo = OpVariable %to_texture UniformConstant; %normals = OpVariable %to_texture",
+        "%Sampler = OpTypeSampler; %to_sampler = OpTypePointer UniformConstant %Sampler
+         %to_image = OpTypePointer UniformConstant %Image
+         %albedo = OpVariable %to_image UniformConstant; %normals = OpVariable %to_sampler",
+    );
+    assert!(told(judged(&apart, &combined)).starts_with("accepted: the output combines"));
+}

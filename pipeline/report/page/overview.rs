@@ -72,8 +72,7 @@ impl Banner {
     }
 
     fn of_pair(comparison: &Comparison, verdict: &Verdict, extent: &str) -> Self {
-        let (ruling, grounds) =
-            (verdict.ruling(), verdict::grounds(verdict, comparison.candidate.unit()));
+        let (ruling, grounds) = (verdict.ruling(), verdict::grounds(verdict, comparison));
         let rate = |count: PassCount| count.percent().map_or("none".into(), |it| format!("{it}%"));
         let [old, new] = comparison.sides().map(|(.., totals)| rate(totals.all));
         let rates = match old == new {
