@@ -10,7 +10,7 @@ use super::supervision::{Jobs, Supervision, TOOLS};
 use super::{Exit, Globals};
 use crate::check::LOW_COVERAGE;
 use crate::figure::Figure;
-use crate::outcome::Status;
+use crate::outcome::{Category, Status};
 use crate::plural::{counted, plural};
 use crate::report::output::note;
 use crate::report::table::{Cell, Format, Table};
@@ -197,10 +197,19 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
     }
     for (run, totals) in runs.iter().zip(&totals) {
         if totals.all.functions > 0 && !store.has_tested_a_branch(run)? {
+            let lacks_merges =
+                |it: &Category| matches!(it, Category::Unstructured | Category::MissingMerge);
+            let has_remedy =
+                !run.unstructured && totals.kinds.iter().flat_map(|it| &it.1).any(lacks_merges);
             note(format!(
                 "warning: {}: no function with a branch was tested, so this run says nothing about \
-                 control flow",
-                run.label
+                 control flow{}",
+                run.label,
+                if has_remedy {
+                    ". If it needs no merge instructions, add --unstructured"
+                } else {
+                    ""
+                }
             ));
         }
     }

@@ -64,7 +64,7 @@ impl<'a> Function<'a> {
             Err(invalid) if module.must_be_structured() => return Err(invalid),
             Err(_) => (Shape::derived(&blocks.successors, dominance.into_real()), None),
         };
-        if module.reconverges_maximally(body.id()) && !module.is_exempt() {
+        if module.reconverges_maximally(body.id()) {
             structure::check_distinct_targets(blocks, "maximal reconvergence")?;
             reconvergence::check(blocks)?;
         }

@@ -12,8 +12,9 @@ use crate::flow::Dominators;
 use crate::index::{IndexVec, Lists};
 use crate::spirv::Block;
 
-/// Each back edge of a loop costs a walk over it.
-const MAX_LATCHES: usize = 16;
+/// Each back edge costs a walk over its loop. Without merge instructions there is no limit on how
+/// many a loop has, or on how deep loops lie, so the walks get this many blocks in all.
+const UNSTRUCTURED_BUDGET: usize = 1 << 20;
 
 pub(super) fn let_loops_repeat(skeleton: &mut Skeleton) {
     let declares_loop = |node: &BlockShape| node.header.is_some_and(|header| header.is_loop());
@@ -27,13 +28,15 @@ pub(super) fn let_loops_repeat(skeleton: &mut Skeleton) {
     };
     let heads_loop = |it| declares_loop(&skeleton.nodes[it]) || latches(it).next().is_some();
     let heads_loop: IndexVec<Block, bool> = skeleton.nodes.keys().map(heads_loop).collect();
+    let mut budget = if skeleton.is_structured { usize::MAX } else { UNSTRUCTURED_BUDGET };
     // An inner loop comes later, and what it gets may serve the outer one too.
     for header in skeleton.nodes.keys().rev() {
-        for latch in latches(header).take(MAX_LATCHES) {
-            if skeleton.nodes[header].traces || skeleton.nodes[latch].traces {
+        for latch in latches(header) {
+            if budget == 0 || skeleton.nodes[header].traces || skeleton.nodes[latch].traces {
                 continue;
             }
             let blocks = leading_to(latch, header, &predecessors, |it| dominators.reaches(it));
+            budget = budget.saturating_sub(blocks.len());
             let cycle = Cycle { skeleton, dominators, origins: &origins, header, latch, blocks };
             if let Some(block) = cycle.block_to_trace(&predecessors, &heads_loop) {
                 skeleton.nodes[block].traces = true;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use rspirv::binary::Assemble;
 use rspirv::dr;
-use rspirv::spirv::Op;
+use rspirv::spirv::{ExecutionMode, Op};
 
 use super::instruction::Instruction;
 use super::module::{HEADER_WORDS, Module};
@@ -27,8 +27,15 @@ pub(crate) fn without_merges(module: &Module) -> Vec<u32> {
         if let Some(mark) = mark.take_if(|_| !precedes_debug_section(instruction)) {
             words.extend(mark.assemble());
         }
-        let is_merge = matches!(instruction.op(), Some(Op::SelectionMerge | Op::LoopMerge));
-        if !is_merge && !is_mark(instruction) {
+        let is_dropped = match instruction.op() {
+            Some(Op::SelectionMerge | Op::LoopMerge) => true,
+            // It promises that invocations meet again where the merge instructions say.
+            Some(Op::ExecutionMode) => {
+                instruction.id(2).0 == ExecutionMode::MaximallyReconvergesKHR as u32
+            }
+            _ => is_mark(instruction),
+        };
+        if !is_dropped {
             words.extend(instruction.words());
         }
     }
@@ -44,18 +51,17 @@ pub(crate) fn strip_if(is_wanted: bool, words: &[u32]) -> Cow<'_, [u32]> {
 }
 
 fn precedes_debug_section(instruction: Instruction) -> bool {
-    use Op::*;
     instruction.op().is_none_or(|op| {
         matches!(
             op,
-            Capability
-                | Extension
-                | ExtInstImport
-                | MemoryModel
-                | SamplerImageAddressingModeNV
-                | EntryPoint
-                | ExecutionMode
-                | ExecutionModeId
+            Op::Capability
+                | Op::Extension
+                | Op::ExtInstImport
+                | Op::MemoryModel
+                | Op::SamplerImageAddressingModeNV
+                | Op::EntryPoint
+                | Op::ExecutionMode
+                | Op::ExecutionModeId
         )
     })
 }

@@ -78,8 +78,10 @@ fn the_flag_makes_any_dump_a_test_of_such_a_tool() {
     let whole = sweep(&scratch, &kernel, &spec("copy"), &[FLAG, "--whole-modules"]);
     assert_eq!(whole, ["wrong|invalid-output"]);
 
-    let all = sweep(&scratch, &repo("tests/cases/valid"), &control(), &[FLAG]);
-    assert!(all.iter().all(|it| it == "ok|" || it == "accepted|"), "{all:?}");
+    for (folder, flags) in [("valid", &[FLAG][..]), ("real", &[FLAG, "--whole-modules"])] {
+        let all = sweep(&scratch, &repo(&format!("tests/cases/{folder}")), &control(), flags);
+        assert!(all.iter().all(|it| it == "ok|" || it == "accepted|"), "{all:?}");
+    }
 }
 
 #[test]
