@@ -18,7 +18,7 @@ pub(crate) const MOTIFS: [&str; 6] = [
 ];
 
 /// `scoped`, as a program.
-fn control() -> String {
+pub(crate) fn control() -> String {
     format!("cmd:{} show {FLAG} --emit spirv {{in}} -o {{out}}", env!("CARGO_BIN_EXE_spvsweep"))
 }
 
