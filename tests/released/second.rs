@@ -131,13 +131,16 @@ fn skeletons_keep_their_digests() {
 
 #[test]
 fn generate_writes_the_same_shapes() {
-    let scratch = Scratch::new();
-    scratch.ok(&["generate", "-o", "shapes"]);
-    // Each name holds the start of a digest.
-    let files = fs::read_dir(scratch.path("shapes")).unwrap();
-    let names = BTreeSet::from_iter(files.map(|it| it.unwrap().file_name().into_string().unwrap()));
-    assert_eq!(
-        blake3::hash(String::from_iter(names).as_bytes()).to_string(),
-        "776e715b52078432321be2409f00ef193a4973a80200033a9fcb60c5965d14b2"
-    );
+    for (flags, digest) in [
+        (&[][..], "776e715b52078432321be2409f00ef193a4973a80200033a9fcb60c5965d14b2"),
+        (&["--unstructured"], "e16d84b17b93776208dcd3504f1719ffe4499727809899ee7823d6873b5e9670"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.ok(&[&["generate", "-o", "shapes"], flags].concat());
+        // Each name holds the start of a digest.
+        let files = fs::read_dir(scratch.path("shapes")).unwrap();
+        let names =
+            BTreeSet::from_iter(files.map(|it| it.unwrap().file_name().into_string().unwrap()));
+        assert_eq!(blake3::hash(String::from_iter(names).as_bytes()).to_string(), digest);
+    }
 }
