@@ -214,11 +214,7 @@ impl Preset {
         let mentioned = |slot| self.commands().any(|command| command.mentions(slot));
         let problem = if !self.prepare.as_ref().unwrap_or(&self.run).mentions(self.form().slot()) {
             "the command has no {in}, which stands for the module to read"
-        } else if self
-            .prepare
-            .as_ref()
-            .is_some_and(|it| ![it, &self.run].iter().all(|it| it.mentions(Slot::Mid)))
-        {
+        } else if self.prepare.is_some() && !self.steps().take(2).all(|it| it.mentions(Slot::Mid)) {
             "`prepare` and `run` both need {mid}, which the one writes and the other reads"
         } else if self.prepare.is_some() && self.batch.is_some() {
             "a preset with `prepare` can have no `batch`"

@@ -23,6 +23,9 @@ pub(super) fn locate(names: &[String]) -> Result<PathBuf, String> {
         }
         [path] if path.contains('/') => format!("`{path}` does not exist"),
         [name] => format!("`{name}` is not on PATH"),
+        _ if names.iter().all(|name| name.contains('/')) => {
+            format!("none of `{}` exists", names.join("`, `"))
+        }
         _ => format!("none of `{}` is on PATH", names.join("`, `")),
     })
 }

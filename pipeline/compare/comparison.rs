@@ -61,13 +61,11 @@ impl Comparison {
         let runs = match self.tested_a_branch {
             _ if is_empty(&self.summary.base) || is_empty(&self.summary.candidate) => return None,
             [true, true] => return None,
-            [false, true] => "The base",
-            [true, false] => "The candidate",
-            [false, false] => "Both runs",
+            [false, true] => "The base tested no",
+            [true, false] => "The candidate tested no",
+            [false, false] => "Neither run tested a",
         };
-        Some(format!(
-            "{runs} tested no function with a branch, so this says nothing about control flow."
-        ))
+        Some(format!("{runs} function with a branch, so this says nothing about control flow."))
     }
 
     fn on_checks(&self) -> Option<String> {

@@ -1,4 +1,5 @@
-//! The folders `reproducers/` and `reproducers-unstructured/`. The first line of each file is `; TOOL: STATUS (CATEGORY)`.
+//! The folders `reproducers/` and `reproducers-unstructured/`. The first line of each file is
+//! `; TOOL: STATUS (CATEGORY)`.
 
 use std::fs;
 use std::path::PathBuf;

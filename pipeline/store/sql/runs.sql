@@ -1,7 +1,7 @@
 -- name: all
 SELECT run.id, run.sweep, label, structurizer, tool_version, spvsweep_version, started_at,
-       finished_at, inputs, shard_index, shard_count, carved, whole_modules, unstructured, tool_build,
-       trips, skeletons, reused, check_version, run.uid, left_out,
+       finished_at, inputs, shard_index, shard_count, carved, whole_modules, unstructured,
+       tool_build, trips, skeletons, reused, check_version, run.uid, left_out,
        tool_digest || json_array(tool_version, tool_libraries, tool_limits, trips, check_version) AS tool
 FROM run
 JOIN sweep ON sweep.id = run.sweep
