@@ -146,7 +146,7 @@ fn worst_fault(
                 if outcome.category() == Some(&Category::Unstructured) =>
             {
                 reasons.push(format!(
-                    "{function} is not tried: {}",
+                    "{function} is not structured: {}",
                     outcome.detail().unwrap_or_default()
                 ));
                 continue;

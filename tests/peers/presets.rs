@@ -5,7 +5,7 @@ use std::fs;
 use crate::mock::{self, spec};
 use crate::support::repo;
 use crate::triage::{texts, triage};
-use crate::{DIAMOND, sweep};
+use crate::{DIAMOND, add_cases, sweep};
 
 const PRESETS: &str = r#"
 [presets.two-steps]
@@ -130,7 +130,7 @@ fn a_set_up_that_gets_a_plain_construct_wrong_is_suspect_in_the_sweep_and_each_i
     let scratch = mock::scratch();
     scratch.write("spvsweep.toml", PRESETS);
     let (only_loops, only_defaults) = (spec("miscompile:continue"), spec("miscompile:default"));
-    scratch.ok(&["generate", "-o", "dump", "--count", "40"]);
+    add_cases(&scratch, &["base_if_else", "base_switch", "loop_single_block"]);
     for (spec, said) in
         [("two-steps", Some("`if`")), (&only_loops, Some("loop")), (&only_defaults, None)]
     {

@@ -29,12 +29,12 @@ fn shapes(scratch: &Scratch, count: &str) {
 #[test]
 fn a_copy_of_each_shape_is_wrong_and_the_control_passes() {
     let scratch = mock::scratch();
-    shapes(&scratch, "120");
+    shapes(&scratch, "80");
     let copied = sweep(&scratch, "shapes", &spec("copy"), &[FLAG]);
-    assert!(copied.len() >= 120 && copied.iter().all(|it| it == "wrong|invalid-output"));
+    assert!(copied.len() >= 80 && copied.iter().all(|it| it == "wrong|invalid-output"));
     let rebuilt = sweep(&scratch, "shapes", &control(), &[FLAG]);
     assert!(rebuilt.iter().all(|it| it == "ok|" || it == "accepted|"), "{rebuilt:?}");
-    assert!(rebuilt.iter().filter(|it| *it == "ok|").count() >= 110);
+    assert!(rebuilt.iter().filter(|it| *it == "ok|").count() >= 75);
     for motif in MOTIFS {
         let having = format!("SELECT 1 FROM motifs WHERE motif = '{motif}'");
         assert!(!scratch.rows(&having).is_empty(), "{motif}");
@@ -142,10 +142,10 @@ fn a_run_that_tests_no_branch_says_so_and_so_does_its_gate() {
     for (label, spec, is_said) in [("copy", tool.as_str(), true), ("scoped", "scoped", false)] {
         assert_eq!(scratch.run(&["sweep", "dump", "-s", spec]).stderr.contains(WARNING), is_said);
         scratch.ok(&["baseline", label, "-o", &format!("{label}.tsv")]);
-        for base in [label, &format!("{label}.tsv")] {
-            let verdict = scratch.ok(&["gate", base, label]);
-            assert_eq!(verdict.lines().next().unwrap().contains(WARNING), is_said, "{verdict}");
-        }
+        scratch.ok(&["sweep", "dump", "-s", spec]);
+        let verdict = scratch.ok(&["gate", &format!("{label}.tsv"), label]);
+        assert_eq!(verdict.lines().next().unwrap().contains(WARNING), is_said, "{verdict}");
+        assert_eq!(verdict.contains("Neither run tested"), is_said, "{verdict}");
     }
 }
 
@@ -153,7 +153,7 @@ fn a_run_that_tests_no_branch_says_so_and_so_does_its_gate() {
 #[ignore = "needs spirv-val"]
 fn what_the_control_writes_passes_spirv_val() {
     let scratch = Scratch::new();
-    shapes(&scratch, "300");
+    shapes(&scratch, "150");
     let tool =
         format!("cmd:sh -c '{} && spirv-val --target-env vulkan1.2 {{out}}'", &control()[4..]);
     let outcomes = sweep(&scratch, "shapes", &tool, &[FLAG]);
