@@ -78,7 +78,7 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Vec<u32>, Box<Outcome>> 
     })?;
     let is_shader = Module::parse(&words)
         .and_then(|output| {
-            let output = output.as_output_of(input);
+            let output = output.into_output_of(input);
             Function::check_all(&output)?;
             // A real shader may break a rule of types itself.
             typing::check(&output)

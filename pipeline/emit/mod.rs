@@ -66,7 +66,7 @@ pub(crate) fn module(
 
     let mut rebuilt = [&words[..functions_start], globals.declarations(), &functions].concat();
     rebuilt[BOUND_WORD] = globals.bound().ok_or(Error::OutOfIds)?;
-    let rebuilt = Module::parse(&rebuilt)?.as_output_of(module);
+    let rebuilt = Module::parse(&rebuilt)?.into_output_of(module);
     Function::check_all(&rebuilt)?;
     Ok(annotations::update(module, &rebuilt, globals.copies()))
 }

@@ -99,7 +99,7 @@ impl<'a> Module<'a> {
     }
 
     /// For what a structurizer made of `input`. No mark exempts that, as a tool may copy one.
-    pub(crate) fn as_output_of(self, input: &Module) -> Self {
+    pub(crate) fn into_output_of(self, input: &Module) -> Self {
         Self { is_exempt: false, must_be_structured: self.is_shader || input.is_exempt, ..self }
     }
 
