@@ -31,7 +31,10 @@ fn all_is_every_listed_built_in() {
         let of_kind = listed.iter().filter(|row| row["kind"].as_str().unwrap().starts_with(kind));
         of_kind.map(|row| row["name"].as_str().unwrap()).collect()
     };
-    assert_eq!(names("preset"), ["llvm", "mlir", "naga", "spirv-cross", "tint", "vulkan"]);
+    assert_eq!(
+        names("preset").join(" "),
+        "llvm llvm-O3 mlir naga naga-glsl naga-wgsl spirv-cross spirv-opt tint tint-wgsl vulkan"
+    );
     assert_eq!(names("built-in").len(), 9);
     scratch.ok(&["sweep", "dump", "-s", "all"]);
     assert_eq!(scratch.rows("SELECT run FROM runs ORDER BY run_id"), names("built-in"));

@@ -97,7 +97,8 @@ fn the_views_keep_their_columns() {
         (
             "runs",
             "structurizer tool_version spvsweep_version started_at finished_at inputs shard \
-             carved whole_modules trips skeletons reused check_version left_out ordinal"
+             carved whole_modules trips skeletons reused check_version left_out ordinal \
+ unstructured tool_build"
                 .to_owned(),
         ),
     ] {
