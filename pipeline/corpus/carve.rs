@@ -4,10 +4,10 @@ use std::io::BufRead;
 
 use super::batch::Kind;
 use super::extent::{Ending, Extent, SIGNATURE, find_header, has_header, walk};
-use super::limits;
+use super::limits::{self, MIB};
 use super::origin::Origin;
 use super::reader::Reader;
-use super::skip::{Problem, Reason};
+use super::skip::{CARVING_FINDS, Problem, Reason};
 use super::stream::{CHUNK, Stream};
 
 /// Reports each embedded module as `@0x<offset>`. `otherwise` is the skip for a file with none.
@@ -47,16 +47,46 @@ pub(super) fn read(
     }
 }
 
-/// Whether a stream that starts with the magic number holds more than that one module. A module
-/// that is only padded or cut short is no pack, and gets the verdict it would without carving.
-pub(super) fn is_pack(stream: &mut Stream<'_>) -> bool {
+/// Adds to the skip of a file that is not carved whether carving would find a module in it.
+pub(super) fn advise(stream: &mut Stream<'_>, mut problem: Problem) -> Problem {
+    if !matches!(problem.reason, Reason::Executable | Reason::OtherBinary | Reason::OtherText) {
+        return problem;
+    }
+    while stream.position() < limits::PIECE as u64 {
+        let window = stream.peek(CHUNK);
+        match find_header(window) {
+            Some(offset) => stream.consume(offset),
+            None if window.len() < CHUNK => return problem,
+            None => {
+                stream.consume(CHUNK - SIGNATURE);
+                continue;
+            }
+        }
+        if measure(stream).length > 0 {
+            problem.detail += &format!("; {CARVING_FINDS} at {:#x}", stream.position());
+            return problem;
+        }
+        stream.consume(SIGNATURE);
+    }
+    problem.detail += &format!("; no module is embedded in its first {} MiB", limits::PIECE / MIB);
+    problem
+}
+
+/// Whether a stream that starts with the magic number holds more than that one module: another
+/// module, or with `--carve` anything. A module that is only padded or cut short is no pack.
+pub(super) fn is_pack(stream: &mut Stream<'_>, is_carving: bool) -> bool {
     if !has_header(stream.peek(SIGNATURE)) {
+        return false;
+    }
+    if has_header(&stream.peek(limits::PIECE)[SIGNATURE..]) {
+        return true;
+    }
+    if !is_carving {
         return false;
     }
     let Extent { length, walked, ending } = measure(stream);
     let bytes = stream.peek(walked + CHUNK + SIGNATURE);
-    let followed = ending == Ending::Clean && length > 0 && bytes[walked..].iter().any(|&b| b != 0);
-    followed || has_header(&stream.peek(limits::PIECE)[SIGNATURE..])
+    ending == Ending::Clean && length > 0 && bytes[walked..].iter().any(|&byte| byte != 0)
 }
 
 /// Measures the module at the stream's position, looking further ahead only while it goes on.

@@ -57,7 +57,9 @@ fn read_small_module(mut file: &File, input: &Input, output: Output<'_>) -> io::
     // The spare room shows whether the file has grown.
     buffer.resize(buffer.len().max(size / 4 + 1), 0);
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut buffer);
-    let is_module = file.read(bytes)? == size && binary::has_magic(&bytes[..size]);
+    let is_module = file.read(bytes)? == size
+        && binary::has_magic(&bytes[..size])
+        && !extent::has_header(&bytes[1..size]);
     if is_module {
         binary::report_bytes(output, &input.origin, &bytes[..size]);
     }
@@ -79,9 +81,7 @@ fn read_by_form(
 ) -> Result<(), Problem> {
     let carve = reader.options.carve;
     match Form::of(stream.peek(form::HEAD)) {
-        Form::Module if carve && carve::is_pack(stream) => {
-            carve::read(reader, origin, stream, None)
-        }
+        Form::Module if carve::is_pack(stream, carve) => carve::read(reader, origin, stream, None),
         Form::Module => {
             let bytes = stream.take_rest("the module")?;
             reader.submit(origin.clone(), Kind::Module, bytes);
@@ -95,7 +95,7 @@ fn read_by_form(
             reader.submit(origin.clone(), Kind::Text, bytes);
             Ok(())
         }
-        Form::Text => give_up(reader, origin, stream, text::no_module()),
+        Form::Text => give_up(reader, origin, stream, text::not_worth_reading()),
         Form::Other(problem) => give_up(reader, origin, stream, problem),
         Form::Fossilize => fossilize::read(reader, &origin.archive(), stream),
         Form::Zip => reader
@@ -122,7 +122,7 @@ fn give_up(
 ) -> Result<(), Problem> {
     if !reader.options.carve {
         // Damage can be why the contents look like nothing.
-        return Err(stream.failure().unwrap_or(problem));
+        return Err(stream.failure().unwrap_or_else(|| carve::advise(stream, problem)));
     }
     let invites_carving = matches!(problem.reason, Reason::Executable | Reason::OtherBinary);
     carve::read(reader, origin, stream, (!invites_carving).then_some(problem))

@@ -51,6 +51,11 @@ impl Form {
             [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => {
                 other(Reason::UnsupportedContainer, "bzip2 data")
             }
+            // The cache on disk, and a pipeline library that a game saved. A version follows.
+            [b'V', b'K', b'S' | b'L', 1..=8, ..] => other(
+                Reason::ForeignCache,
+                "a vkd3d-proton cache; VKD3D_SHADER_DUMP_PATH makes the game dump its shaders",
+            ),
             [0..=4, 1..=3, 0xfe | 0xff, 0xff, ..] => other(Reason::Direct3d, "a Direct3D 9 shader"),
             _ => match OTHERS.iter().find(|(signature, ..)| head.starts_with(signature)) {
                 Some(&(_, reason, detail)) => other(reason, detail),

@@ -45,5 +45,5 @@ pub(crate) use lookup::{FindError, find};
 pub(crate) use pick::{Pick, Picked, pick};
 pub(crate) use reader::Options;
 pub(crate) use sink::{Found, Sink};
-pub(crate) use skip::{Reason, Skipped, skip_summary};
+pub(crate) use skip::{CARVING_FINDS, Reason, Skipped, skip_summary};
 pub(crate) use walk::{Input, Stamp, walk};

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use strum::{EnumString, IntoStaticStr};
 
+/// In the detail of each skip in which carving would find a module.
+pub(crate) const CARVING_FINDS: &str = "`sweep --carve` finds a module";
+
 /// A file, or a part of one, that gave no module.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Skipped {
@@ -31,6 +34,7 @@ impl Skipped {
             | Truncated
             | AssemblyError
             | HexTextError
+            | UnreadModule
             | TooLarge
             | TooDeep
             | UnsupportedContainer
@@ -84,6 +88,7 @@ pub(crate) enum Reason {
     DuplicateRecord,
     AssemblyError,
     HexTextError,
+    UnreadModule,
     TooLarge,
     TooDeep,
     UnsupportedContainer,
@@ -122,10 +127,11 @@ impl Reason {
             Self::SpecialFile => ("link or special file", "links or special files"),
             Self::Empty => ("empty file", "empty files"),
             Self::Damaged => ("damaged part", "damaged parts"),
-            Self::Truncated => ("cut-off end", "cut-off ends"),
+            Self::Truncated => ("truncated input", "truncated inputs"),
             Self::DuplicateRecord => ("repeated Fossilize record", "repeated Fossilize records"),
             Self::AssemblyError => ("assembly error", "assembly errors"),
             Self::HexTextError => ("hex text error", "hex text errors"),
+            Self::UnreadModule => ("unread module in text", "unread modules in text"),
             Self::TooLarge => ("over a size limit", "over a size limit"),
             Self::TooDeep => ("container nested too deep", "containers nested too deep"),
             Self::UnsupportedContainer => ("unsupported container", "unsupported containers"),
@@ -151,7 +157,7 @@ impl Reason {
     }
 
     /// What a user can do to get at the shaders.
-    pub(crate) fn advice(self) -> Option<&'static str> {
+    fn advice(self) -> Option<&'static str> {
         Some(match self {
             Self::SmolV => {
                 "SMOL-V is not decoded: capture the running game with Fossilize and sweep that"
@@ -164,8 +170,13 @@ impl Reason {
                  capture's shaders to out.zip"
             }
             Self::GitLfsPointer => "`git lfs pull` fetches the files behind Git LFS pointers",
-            Self::Executable | Self::OtherBinary => {
-                "`sweep --carve` looks for modules embedded in executables, libraries and packs"
+            Self::UnreadModule => {
+                "`spvsweep query skipped` gives the line of each unread module: save it as plain \
+                 assembly or as a list of numbers, and sweep that"
+            }
+            Self::ForeignCache => {
+                "the caches of Mesa and Proton cannot be read: to dump a game's shaders, run it with \
+                 MESA_SPIRV_DUMP_PATH or VKD3D_SHADER_DUMP_PATH set to a folder, and its cache deleted"
             }
             Self::UnsupportedContainer => {
                 "unpack unsupported containers with their own tool, or repack them as zip or tar"
@@ -182,9 +193,8 @@ impl fmt::Display for Reason {
 }
 
 /// The lines that end a sweep, from a count per reason: the totals, then advice. None if nothing
-/// was skipped.
-pub(crate) fn skip_summary(counts: impl IntoIterator<Item = (Reason, u64)>) -> Vec<String> {
-    let mut counts: Vec<_> = counts.into_iter().filter(|&(_, count)| count > 0).collect();
+/// was skipped. `to_carve` counts those with [`CARVING_FINDS`].
+pub(crate) fn skip_summary(mut counts: Vec<(Reason, u64)>, to_carve: u64) -> Vec<String> {
     if counts.is_empty() {
         return Vec::new();
     }
@@ -194,10 +204,11 @@ pub(crate) fn skip_summary(counts: impl IntoIterator<Item = (Reason, u64)>) -> V
         counts.iter().map(|&(reason, count)| format!("{count} {}", reason.label(count))).collect();
     let mut lines = vec![format!("skipped {total}: {}", parts.join(", "))];
     for advice in counts.iter().filter_map(|(reason, _)| reason.advice()) {
-        let line = format!("  hint: {advice}");
-        if !lines.contains(&line) {
-            lines.push(line);
-        }
+        lines.push(format!("  hint: {advice}"));
+    }
+    if to_carve > 0 {
+        let files = crate::plural::counted(to_carve, "skipped file");
+        lines.push(format!("  hint: `sweep --carve` finds modules embedded in {files}"));
     }
     lines
 }

@@ -129,7 +129,7 @@ fn add<'a>(group: &mut Group<'a>, shard: Incoming<'a>) -> Result<(), Error> {
     }
     match group.get(&shard.shard().index) {
         Some(twin) if twin.sweep.uid != shard.sweep.uid => {
-            return Err(mismatch(&shard, &twin.describe(), "they are the same share, swept twice"));
+            return Err(mismatch(&shard, &twin.describe(), "they are the same shard, swept twice"));
         }
         Some(twin) if twin.sweep.is_finished() => return Ok(()),
         _ => {}

@@ -97,6 +97,12 @@ impl Store {
         })
     }
 
+    pub(crate) fn count_skips_saying(&self, sweep: SweepId, text: &str) -> Result<u64, Error> {
+        let counts =
+            self.rows(sql!("totals", "skips_saying"), (sweep, text), |row| row.get::<_, i64>(0))?;
+        Ok(counts[0].unsigned_abs())
+    }
+
     /// How many copies a sweep found, and of how many modules.
     pub(crate) fn copy_counts(&self, sweep: SweepId) -> Result<(i64, i64), Error> {
         Ok(self.rows(sql!("totals", "copies"), [sweep], |row| row.try_into())?[0])

@@ -13,3 +13,4 @@ mod limits;
 mod listings;
 mod loose;
 mod text;
+mod unread;

@@ -61,7 +61,7 @@ impl Listing<'_> {
             Reason::AssemblyError.because(error.to_string())
         })?;
         let breaks_off = |place: &str| {
-            let last = self.start.line + own.matches('\n').count();
+            let last = self.last_line();
             Reason::Truncated.because(format!("the listing breaks off at line {last}, {place}"))
         };
         let lacks = |opcode: &str| Reason::Damaged.because(format!("the listing has no {opcode}"));
@@ -72,6 +72,10 @@ impl Listing<'_> {
             _ if !self.has.memory_model => Err(lacks("OpMemoryModel")),
             _ => Ok(words),
         }
+    }
+
+    pub(super) fn last_line(&self) -> usize {
+        self.start.line + self.text[self.start.offset..self.end].matches('\n').count()
     }
 
     /// Whether it starts as a module does, and so is not the rest of a damaged one.

@@ -30,27 +30,31 @@ pub(super) fn passages(text: &str) -> Vec<Passage> {
     passages
 }
 
-#[derive(Clone, Copy)]
-enum Margin<'a> {
-    /// Each line starts like this, but for its numbers.
-    Prefix(&'a str),
+enum Margin {
+    /// Each line starts like this, where a digit stands for any number. So a line is compared in
+    /// no more steps than it is long.
+    Prefix(Vec<char>),
     /// Each line is one string of C's.
     Quotes,
 }
 
-impl<'a> Margin<'a> {
+impl Margin {
     /// The margin of a line whose own text starts at `column`.
-    fn of(line: &'a str, column: usize) -> Option<Self> {
+    fn of(line: &str, column: usize) -> Option<Self> {
         let lead = line[..column].trim();
         // What FileCheck expects is a pattern, with gaps that do not show.
         if lead.is_empty() || lead.starts_with(';') || lead.contains("CHECK") {
             return None;
         }
-        let is_string = lead.ends_with('"') && unquoted(line).is_some();
-        Some(if is_string { Self::Quotes } else { Self::Prefix(lead) })
+        if lead.ends_with('"') && unquoted(line).is_some() {
+            return Some(Self::Quotes);
+        }
+        let mut prefix = Vec::from_iter(lead.chars());
+        prefix.dedup_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+        Some(Self::Prefix(prefix))
     }
 
-    fn remove(self, line: &str) -> Option<String> {
+    fn remove(&self, line: &str) -> Option<String> {
         let code = line.trim_start();
         match self {
             _ if code.is_empty() => Some(String::new()),
@@ -69,16 +73,13 @@ fn blanks(margin: &str) -> String {
     " ".repeat(margin.chars().count())
 }
 
-fn after_prefix<'a>(mut line: &'a str, mut prefix: &str) -> Option<&'a str> {
+fn after_prefix<'a>(mut line: &'a str, prefix: &[char]) -> Option<&'a str> {
     let is_digit = |c: char| c.is_ascii_digit();
-    while let Some(first) = prefix.chars().next() {
-        (line, prefix) = if is_digit(first) {
-            (
-                line.strip_prefix(is_digit)?.trim_start_matches(is_digit),
-                prefix.trim_start_matches(is_digit),
-            )
+    for &expected in prefix {
+        line = if is_digit(expected) {
+            line.strip_prefix(is_digit)?.trim_start_matches(is_digit)
         } else {
-            (line.strip_prefix(first)?, &prefix[first.len_utf8()..])
+            line.strip_prefix(expected)?
         };
     }
     Some(line)

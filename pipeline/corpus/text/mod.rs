@@ -7,9 +7,12 @@ mod decode;
 mod listing;
 mod margin;
 mod run;
+mod signs;
 
 mod dump;
 mod list;
+
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -25,6 +28,7 @@ pub(super) use decode::is_text;
 use listing::Listing;
 use margin::Passage;
 use run::HexModule;
+use signs::Sign;
 
 /// A longer text, such as a log, is read only if this much of it shows signs of a module.
 pub(super) const ALWAYS_READ: usize = 8 * MIB;
@@ -37,11 +41,13 @@ pub(super) fn is_worth_reading(stream: &mut Stream<'_>) -> bool {
             || payload::is_export(&start)
             || !listing::search(&start, 1).is_empty()
             || !other_finds(&start, &margin::passages(&start)).is_empty()
+            || signs::unread(&start, Vec::new()).iter().any(|sign| sign.has_module)
     }
 }
 
-pub(super) fn no_module() -> Problem {
-    Reason::OtherText.because("neither assembly, hex words nor Fossilize JSON")
+pub(super) fn not_worth_reading() -> Problem {
+    let read = ALWAYS_READ / MIB;
+    Reason::OtherText.because(format!("no module in the first {read} MiB; the rest was not read"))
 }
 
 pub(super) fn report(output: Output<'_>, origin: &Origin, bytes: &[u8]) {
@@ -70,7 +76,11 @@ fn report_text(output: Output<'_>, origin: &Origin, text: &str) {
         }
     };
     let error = match may_be_one_listing.then(|| asm::assemble(text)) {
-        Some(Ok(words)) => return output.module(origin, &words),
+        Some(Ok(words)) => {
+            output.module(origin, &words);
+            let unread = signs::unread(text, vec![0..=usize::MAX]);
+            return report_members(output, origin, unread.into_iter().map(Find::Sign));
+        }
         Some(Err(error)) => Some(error),
         None => None,
     };
@@ -83,16 +93,25 @@ fn report_text(output: Output<'_>, origin: &Origin, text: &str) {
         return output.skip(origin, Reason::AssemblyError.because(error.to_string()));
     }
     finds.extend(listings.into_iter().map(Find::Listing));
-    match &finds[..] {
-        [] => output.skip(origin, no_module()),
-        [only @ Find::Hex(hex)] if hex.may_be_the_file => only.report(output, origin),
-        _ => report_members(output, origin, finds),
+    let unread = signs::unread(text, finds.iter().map(Find::lines).collect());
+    match (&finds[..], &unread[..]) {
+        ([], []) => {
+            let detail = "neither assembly, hex words nor Fossilize JSON";
+            return output.skip(origin, Reason::OtherText.because(detail));
+        }
+        ([], [only]) => return output.skip(origin, only.problem()),
+        ([only @ Find::Hex(hex)], _) if hex.may_be_the_file => {
+            only.report(output, origin);
+            finds.clear();
+        }
+        _ => {}
     }
+    report_members(output, origin, finds.into_iter().chain(unread.into_iter().map(Find::Sign)));
 }
 
-fn report_members(output: Output<'_>, origin: &Origin, finds: Vec<Find<'_>>) {
+fn report_members<'a>(output: Output<'_>, origin: &Origin, finds: impl Iterator<Item = Find<'a>>) {
     let mut names = Names::default();
-    let members = finds.into_iter().map(|find| (origin.member(&names.unique(&find.name())), find));
+    let members = finds.map(|find| (origin.member(&names.unique(&find.name())), find));
     let members: Vec<_> = members.collect();
     let wanted = members.par_iter().filter(|(member, _)| output.wants(member));
     wanted.for_each(|(member, find)| find.report(output, member));
@@ -102,15 +121,22 @@ fn report_members(output: Output<'_>, origin: &Origin, finds: Vec<Find<'_>>) {
 enum Find<'a> {
     Listing(Listing<'a>),
     Hex(HexModule<'a>),
+    Sign(Sign),
 }
 
 impl Find<'_> {
     fn name(&self) -> String {
         match self {
             Self::Hex(HexModule { name: Some(name), .. }) => (*name).to_owned(),
-            Self::Hex(HexModule { line, .. }) | Self::Listing(Listing { line, .. }) => {
-                format!("line {line}")
-            }
+            _ => format!("line {}", self.lines().start()),
+        }
+    }
+
+    fn lines(&self) -> RangeInclusive<usize> {
+        match self {
+            Self::Listing(listing) => listing.line..=listing.last_line(),
+            Self::Hex(hex) => hex.lines.clone(),
+            Self::Sign(sign) => sign.line..=sign.line,
         }
     }
 
@@ -121,6 +147,7 @@ impl Find<'_> {
                 .as_ref()
                 .map(|bytes| binary::report_bytes(output, origin, bytes))
                 .map_err(Problem::clone),
+            Self::Sign(sign) => Err(sign.problem()),
         };
         if let Err(problem) = reported {
             output.skip(origin, problem);

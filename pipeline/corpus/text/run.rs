@@ -1,5 +1,7 @@
 //! The bytes of one run of hex, and the modules among them.
 
+use std::ops::RangeInclusive;
+
 use rspirv::spirv::MAGIC_NUMBER;
 
 use crate::corpus::extent::{self, SIGNATURE};
@@ -8,7 +10,7 @@ use crate::corpus::skip::{Problem, Reason};
 pub(super) struct HexModule<'a> {
     /// The variable that its run initialises.
     pub(super) name: Option<&'a str>,
-    pub(super) line: usize,
+    pub(super) lines: RangeInclusive<usize>,
     /// Whether it needs no member if the text holds nothing else.
     pub(super) may_be_the_file: bool,
     pub(super) bytes: Result<Vec<u8>, Problem>,
@@ -88,7 +90,7 @@ impl<'a> Run<'a> {
             };
             modules.push(HexModule {
                 name: self.name,
-                line: self.line_of(start),
+                lines: self.line_of(start)..=self.line_of(start + stretch.len() - 1),
                 may_be_the_file,
                 bytes,
             });

@@ -4,6 +4,9 @@ SELECT status, category, functions, {figures} FROM totals WHERE run_id = ?1;
 -- name: skips
 SELECT reason, count(*) FROM skip WHERE sweep = ?1 GROUP BY reason;
 
+-- name: skips_saying
+SELECT count(*) FROM skip WHERE sweep = ?1 AND instr(detail, ?2);
+
 -- name: copies
 SELECT count(*), count(DISTINCT module) FROM copy WHERE sweep = ?1;
 
