@@ -5,6 +5,7 @@ mod figure;
 mod index;
 mod interrupt;
 mod plural;
+mod progress;
 mod signature;
 
 pub mod outcome;

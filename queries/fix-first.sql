@@ -1,4 +1,4 @@
--- Which bug or category, if fixed, would make the most whole modules and games pass.
+-- Which bug or category, if fixed, would make the most modules and games pass in full.
 --
 -- :run is a run's id, by default the latest. Once it is triaged, failures count under their bugs.
 -- A module or game is freed when the cause is its only one. A function records only its first

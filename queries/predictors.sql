@@ -1,4 +1,4 @@
--- The motifs that best predict each failure: those with which few functions pass, and many fail so.
+-- The motifs that best predict each failure: few functions with such a motif pass, and many fail in this way.
 --
 -- :run is a run's id, by default the latest. :limit is the number for each failure, by default 5.
 -- A built-in run has motifs once it is triaged.

@@ -90,7 +90,7 @@ impl Scratch {
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     match fs::metadata(path)? {
-        file if !file.is_file() => Err(io::Error::other("it is no regular file")),
+        file if !file.is_file() => Err(io::Error::other("it is not a regular file")),
         file if file.len() > MAX_RESULT_BYTES => Err(io::ErrorKind::FileTooLarge.into()),
         _ => fs::read(path),
     }

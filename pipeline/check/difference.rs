@@ -127,16 +127,17 @@ pub(super) fn name(opcode: u16) -> String {
 
 /// As the rest of a sentence about a module.
 pub(super) fn ends(ending: Ending, blocks: u64) -> String {
+    let blocks = crate::plural::counted(blocks, "block");
     match ending {
-        Ending::Returned => format!("returns after {blocks} blocks"),
-        Ending::Stopped(opcode) => format!("ends in {} after {blocks} blocks", name(opcode)),
+        Ending::Returned => format!("returns after {blocks}"),
+        Ending::Stopped(opcode) => format!("ends in {} after {blocks}", name(opcode)),
         Ending::Unreachable => "reaches OpUnreachable".to_owned(),
         Ending::Trapped => "indexes out of bounds, divides by zero or recurses".to_owned(),
         Ending::Divergent => "reaches a barrier with only some of its lanes".to_owned(),
         Ending::Undecided => "branches on an undefined or imprecise value".to_owned(),
         Ending::OutOfMemory => {
-            format!("has touched more memory than a run may after {blocks} blocks")
+            format!("has touched more memory than a run may after {blocks}")
         }
-        Ending::OutOfFuel | Ending::Unsupported(_) => format!("still runs after {blocks} blocks"),
+        Ending::OutOfFuel | Ending::Unsupported(_) => format!("still runs after {blocks}"),
     }
 }

@@ -21,7 +21,10 @@ pub(crate) fn judge(case: &Case, input: &Case, evidence: &Evidence, dialect: Dia
     let module = case.module();
     let mut judgement = match (&evidence.write_back, &evidence.product) {
         (Some(step), _) if !step.succeeded() => failed_way_back(case, step, dialect).into(),
-        (_, Product::Nothing) => Outcome::accepted("the tool is not asked for SPIR-V").into(),
+        (_, Product::Nothing) => {
+            Outcome::accepted("the tool's command has no {out}, so there is no SPIR-V to check")
+                .into()
+        }
         (_, Product::Missing(reason)) => {
             no_output(&format!("it left no module at {{out}}: {reason}"))
         }
@@ -73,7 +76,10 @@ fn valid_output(input: &Module, bytes: &[u8]) -> Result<Vec<u32>, Box<Outcome>> 
         Box::new(outcome.with_signature(rule))
     };
     let words = words_of(bytes).ok_or_else(|| {
-        let detail = format!("the output is {} bytes long, which is no whole word", bytes.len());
+        let detail = format!(
+            "the output is {} bytes long, which is not a whole number of words",
+            bytes.len()
+        );
         invalid(detail, "the output ends inside a word")
     })?;
     let is_shader = Module::parse(&words)

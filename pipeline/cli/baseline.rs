@@ -26,7 +26,9 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     sides::attach_skeletons(&run);
     let about = Provenance::of(&run);
     let (text, lines) = baseline::render(&run)?;
-    if let Some(fault) = about.partial.as_deref().or((lines == 0).then_some("is empty")) {
+    if let Some(fault) =
+        about.partial.map(|it| it.to_string()).or((lines == 0).then(|| "is empty".to_owned()))
+    {
         output::note(format_args!("no baseline was written: {} {fault}", about.place));
         return Ok(Exit::NoVerdict);
     }

@@ -20,16 +20,16 @@ use crate::spirv::{Module, unstructured};
 use crate::subject::{self, Subject};
 use crate::sweep::Choice;
 
-/// Judge a few modules without a store, as `git bisect run` needs
+/// Judge a few modules at once, without a sweep or a store
 ///
-/// Exits 0 if all pass, 1 if one does not, 3 if a file could not be read, and 125 if a
-/// structurizer cannot be run.
+/// The exit code suits `git bisect run`. It is 0 if every function passes, 1 if any does not, 2 on an
+/// error, 3 if a file could not be read, and 125 if a structurizer cannot be run.
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Files, folders such as that of a triage, or the first hex digits of stored digests
+    /// Files, folders such as the one that `triage` wrote, or the first hex digits of a stored module's digest
     #[arg(required = true, value_name = "TARGET")]
     targets: Vec<PathBuf>,
-    /// Repeat it to see which has which fault. See `spvsweep structurizers`
+    /// The structurizer to run, which `spvsweep structurizers` lists. Repeat -s to see several side by side
     #[arg(short, long, required = true, value_name = "[LABEL=]STRUCTURIZER")]
     structurizer: Vec<String>,
     /// Exit 2, and not 125, if a structurizer is mistyped, or its program or script does not exist

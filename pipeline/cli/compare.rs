@@ -33,6 +33,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
             Format::Table | Format::Markdown => {
                 let comparison =
                     compare::changes(sides.both(), matching, Sequence::Any, |_| anyhow::Ok(()))?;
+                let comparison = sides.try_skeletons(comparison)?;
                 changes::document(&comparison).write(out, args.format)?;
                 comparison
             }
@@ -57,6 +58,7 @@ fn write_json(
         }
         anyhow::Ok(())
     })?;
+    let comparison = sides.try_skeletons(comparison)?;
     let arrays = [("changes", changed), ("ambiguous", ambiguous)];
     json::write_object(out, &changes::overview_json(&comparison), arrays)?;
     Ok(comparison)

@@ -11,12 +11,15 @@ use crate::replay::StoredRun;
 use crate::report::output::note;
 use crate::store::Store;
 
-/// Write a run's distinct skeletons, with no name, path or game, to share a private dump's shapes
+/// Write a run's skeletons to a folder, to share the control flow of a private dump
+///
+/// A skeleton is a small shader with one function's control flow. It has none of the original's names,
+/// paths, constants or arithmetic.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A run's id or label [default: the latest]
     run: Option<String>,
-    /// Where to write each as DIGEST.spv
+    /// The folder to write to. Each skeleton becomes DIGEST.spv
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 }

@@ -6,13 +6,17 @@ use super::sides::{Pairing, Runs, Sides};
 use super::{Exit, Globals, save};
 use crate::compare::gate::{Judge, Ruling, Standing};
 use crate::compare::{Sequence, changes};
+use crate::report::commands::{Folder, Setting};
 use crate::report::table::Format;
+use crate::report::verdict::NextSteps;
 use crate::report::{junit, output, verdict};
 
-/// Judge a candidate against a base, by the policy in spvsweep.toml
+/// Decide whether a candidate run may be released, by comparing it with a base run
 ///
-/// Exits 0 if it passes, 1 on a regression or a broken limit, 2 on an error, and 3 if no verdict is
-/// possible: a run is empty or unfinished, or the candidate lacks functions that the base has.
+/// The waivers and limits in spvsweep.toml apply. Exits 0 if the candidate passes. Exits 1 if a function
+/// regressed, if a new function crashes, hangs, is flaky or is wrong, or if a limit is broken. Exits 2
+/// on an error. Exits 3 if there is no verdict, as when the candidate lacks functions that the base
+/// has; the output then says what to do.
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
@@ -43,8 +47,12 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         judge.see(pair);
         anyhow::Ok(())
     })?;
+    let comparison = sides.try_skeletons(comparison)?;
     let verdict = judge.verdict(&comparison);
-    output::print(|out| verdict::write(out, args.format, &comparison, &verdict))?;
+    let config = globals.config_file();
+    let runs = sides.pair(Setting { folder: Folder::Current, config: config.as_deref() });
+    let steps = NextSteps::new(runs, &comparison, &verdict)?;
+    output::print(|out| verdict::write(out, args.format, &comparison, &verdict, &steps))?;
     if let Some(file) = &args.junit {
         save(file, |out| junit::write(out, &comparison, &verdict))?;
     }

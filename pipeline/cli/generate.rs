@@ -9,24 +9,25 @@ use crate::generate;
 
 const MAX_COUNT: i64 = 1_000_000;
 
-/// Write valid skeletons to sweep, for whoever has no dump
+/// Generate small shaders with many shapes of control flow, to sweep without a dump
 ///
-/// The default count holds every small shape, each motif and each pair of motifs, and larger shapes
-/// at random. A smaller count is a fair sample of those, which from 74 on has every motif.
+/// By default it writes every very small shape, each motif and each pair of motifs, and larger shapes
+/// at random. A motif is a named piece of control flow, such as a fallthrough. A smaller --count gives
+/// a sample of those shapes, which has every motif if the count is at least 74.
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Where to write them
+    /// The folder to write the shaders to
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// How many. A larger count holds the same ones, under the same names
+    /// How many to write. A larger count writes all the files of a smaller one, under the same names
     #[arg(long, value_name = "N", default_value_t = generate::DEFAULT_COUNT,
           value_parser = clap::value_parser!(u32).range(1..=MAX_COUNT))]
     count: u32,
-    /// Another seed gives other skeletons
+    /// The seed of the random choices. Another seed gives other shapes
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Write graphs with no merge instructions, for `sweep --unstructured`: every small one, what
-    /// optimizers leave, and irreducible ones
+    /// Write functions without merge instructions, for `sweep --unstructured`: every very small
+    /// graph, graphs such as optimizers produce, and irreducible graphs
     #[arg(long)]
     unstructured: bool,
 }

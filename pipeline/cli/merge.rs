@@ -52,7 +52,9 @@ fn mark_unmerged(sources: &[Store], globals: &Globals) -> Result<(), store::Erro
     let Some(store) = store.flatten() else { return Ok(()) };
     for id in store.mark_unmerged(sources)? {
         let label = store.run(&id.to_string())?.label;
-        note(format!("run {id} ({label}) is left unfinished, so that no gate judges an older one"));
+        note(format!(
+            "run {id} ({label}) is left unfinished, so that the gate does not judge an older run in its place"
+        ));
     }
     Ok(())
 }

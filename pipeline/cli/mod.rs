@@ -51,10 +51,10 @@ struct Cli {
 /// The options that every command takes.
 #[derive(clap::Args)]
 struct Globals {
-    /// The store of runs
+    /// The store, which is the SQLite file that holds the runs
     #[arg(long, global = true, value_name = "FILE", default_value = "spvsweep.db")]
     db: PathBuf,
-    /// Dumps, structurizers, presets and the gate's policy [default: spvsweep.toml, if there is one]
+    /// The configuration file, with dumps, structurizers, presets and the gate's policy [default: spvsweep.toml, if there is one]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// What that file says.

@@ -12,9 +12,10 @@ use crate::report::query::{self, NAMED, Named, Parameters, Query};
 use crate::report::table::{Format, Table};
 use crate::store::{Run, Store};
 
-/// Run a named report or your own SQL; alone, list the reports
+/// Run a named report, or your own SQL. Without an argument, list the reports
 ///
-/// Your own SQL reads the views results, sources, skipped, runs, totals, bugs and motifs. It cannot write.
+/// Your own SQL can read the views results, sources, skipped, runs, totals, bugs, known_bugs and
+/// motifs, and cannot write. The options below set its parameters, such as :run.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A report's name, or a .sql file
@@ -23,16 +24,16 @@ pub(super) struct Args {
     /// One SQL statement
     #[arg(long, value_name = "TEXT", conflicts_with = "report", allow_hyphen_values = true)]
     sql: Option<String>,
-    /// A run's id or label, for :run; repeat it for :runs [default: the latest]
+    /// A run's id or label, which sets :run. Repeat the option to put several into :runs [default: the latest]
     #[arg(long = "run", value_name = "RUN")]
     runs: Vec<String>,
-    /// The first hex digits of a module's digest, for :module
+    /// The first hex digits of a module's digest, which set :module
     #[arg(long, value_name = "DIGEST")]
     module: Option<String>,
-    /// A function's name or id, for :function
+    /// A function's name or id, which sets :function
     #[arg(long, value_name = "NAME|ID")]
     function: Option<String>,
-    /// How many to list, for :limit
+    /// How many rows to list, which sets :limit
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
     /// Print the SQL, to adapt it or to use it in the sqlite3 shell
@@ -83,7 +84,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         .filter(|_| query.takes(":run"))
     {
         Some(run) if sql.contains("JOIN motifs") && !store.has_skeletons(run.id)? => Some(format!(
-            "run {} (`{}`) has no skeletons, and so no motifs; `spvsweep triage` makes those of a built-in",
+            "run {} (`{}`) has no skeletons, and so no motifs. A run of a built-in version gets them from `spvsweep triage`",
             run.id, run.label
         )),
         Some(run) => unmeasured(&store, run, &query.figures())?,

@@ -37,7 +37,7 @@ impl Regressions {
         })?;
         if by_kind > 0 {
             note(format!(
-                "no bug for the kinds that {} lost, as the tool fails on those in one block: \
+                "no bug for the kinds that {} lost, because the tool fails on those even without control flow: \
                  `spvsweep compare` names them",
                 counted(by_kind, "function")
             ));
@@ -51,7 +51,7 @@ impl Regressions {
         let why = match self.base.stored().map(|it| it.reopen(&globals.catalog(), Trust::All)) {
             Some(Ok(subject)) => return Some(subject),
             Some(Err(error)) => format!("{:#}", anyhow::Error::from(error)),
-            None => "a baseline does not lead back to its structurizer".to_owned(),
+            None => "the base is a baseline file, so its structurizer cannot be run".to_owned(),
         };
         note(format!("it is not known whether the reproducers pass in the base: {why}"));
         None

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 
@@ -14,8 +14,9 @@ use crate::compare::{Sequence, Side, compare};
 use crate::interrupt;
 use crate::outcome::Outcome;
 use crate::replay::{StoredRun, Trust};
+use crate::report::commands::{Folder, Setting};
 use crate::report::output;
-use crate::report::page::{self, Base, Options, Sample};
+use crate::report::page::{self, Options, Sample};
 use crate::store::Store;
 use crate::subject::{Catalog, Subject, Trip};
 
@@ -37,14 +38,14 @@ pub(super) struct Args {
     /// Leave out all shader code, for sharing: pictures, and messages that may quote it
     #[arg(long)]
     no_code: bool,
-    /// Which external tools may be run again
+    /// Which external tools may be run again, to draw their output
     #[arg(long, value_enum, default_value_t = Tools::Known)]
     tools: Tools,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Tools {
-    /// Draw only what was sent
+    /// Run no tool, and draw only its input
     None,
     /// The programs that presets name, and the structurizers of spvsweep.toml
     Known,
@@ -64,7 +65,8 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     };
     let reruns = Reruns { catalog: globals.catalog(), trust, tools: RefCell::default() };
     let answer = |run: &_, case: &_| reruns.answer(run, case);
-    let options = Options { with_code: !args.no_code, config: config.as_deref(), answer: &answer };
+    let setting = Setting { folder: Folder::Any, config: config.as_deref() };
+    let options = Options { with_code: !args.no_code, setting, answer: &answer };
     let page = match (args.base, args.candidate) {
         (Some(base), Some(candidate)) => {
             pair(&Runs { base, candidate }, &args.pairing, options, globals)?
@@ -98,10 +100,9 @@ fn pair(
         sample.see_pair(pair);
         anyhow::Ok(())
     })?;
-    let candidate = sides.candidate();
+    let comparison = sides.try_skeletons(comparison)?;
     let verdict = judge.verdict(&comparison);
-    let base = sides.base.stored().map_or(Base::Baseline(Path::new(&runs.base)), Base::Run);
-    Ok(page::pair((base, candidate), &comparison, &verdict, sample, options)?)
+    Ok(page::pair(sides.pair(options.setting), &comparison, &verdict, sample, options)?)
 }
 
 fn single(name: Option<String>, options: Options, globals: &Globals) -> anyhow::Result<String> {

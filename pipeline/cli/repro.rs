@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, ensure};
-use indicatif::ProgressBar;
 
 use super::supervision::{Jobs, Supervision};
 use super::target::Target;
@@ -14,6 +15,7 @@ use crate::flow::Function;
 use crate::interrupt;
 use crate::outcome::{Category, Outcome};
 use crate::plural::counted;
+use crate::progress;
 use crate::report::reproducer::{Account, Named, is_assembly};
 use crate::report::{escape, output};
 use crate::skeleton::Kinds;
@@ -21,9 +23,10 @@ use crate::spirv::{Body, Module, unstructured};
 use crate::subject::{self, Order, Reception, Subject};
 use crate::triage::Experiments;
 
-/// Shrink a failing function to a minimal skeleton, which holds nothing else of the shader
+/// Shrink one failing function to a small reproducer
 ///
-/// With --whole-modules, it shrinks the real module. The result then still holds some of its code.
+/// The reproducer is a skeleton: it has the function's control flow, and none of the shader's code.
+/// With --whole-modules the real module is shrunk, so the result still holds some of its code.
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
@@ -73,12 +76,17 @@ pub(super) fn run(mut args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         false => (worst_fault(subject, &module, &bodies)?, "block"),
     };
     let Some(Fault { name, size, case, outcome }) = fault else { return Ok(Exit::NoVerdict) };
-    let size = counted(size, unit);
-    output::note(format!("shrinking {name}: {size}, {}", outcome.heading()));
-    let spinner = ProgressBar::new_spinner();
-    let progress = &|left| spinner.set_message(counted(left as u64, unit));
-    let reduced = Experiments::new(subject, None).reproduce(case, &outcome, progress);
-    spinner.finish_and_clear();
+    output::note(format!("shrinking {name}: {}, {}", counted(size, unit), outcome.heading()));
+    let left = AtomicU64::new(size);
+    let status = || {
+        let left = left.load(Relaxed);
+        let text = format!("down to {}", counted(left, unit));
+        progress::Status { share: (size.saturating_sub(left), size), text }
+    };
+    let keep = |now| left.store(now as u64, Relaxed);
+    let reduced = progress::shown(status, || {
+        Experiments::new(subject, None).reproduce(case, &outcome, &keep)
+    });
     let Some(reproducer) = reduced? else {
         output::note(
             "it did not fail in the same way again: --repeat shows whether the tool is flaky",
@@ -166,7 +174,7 @@ fn worst_fault(
             faults.push(Fault { name: function, size: body.block_count().into(), case, outcome });
         } else if let Some(fault) = subject::grave_kind_fault(subject, &order) {
             let (heading, detail) = (fault.heading(), fault.detail().unwrap_or_default());
-            reasons.push(format!("{function} is {heading} whatever its control flow, {detail}"));
+            reasons.push(format!("{function} is {heading}, but not because of its control flow: the tool fails {detail}"));
         } else {
             reasons.push(format!("{function} passes"));
         }

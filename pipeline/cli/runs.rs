@@ -20,7 +20,7 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Change {
-    /// Remove runs, with whatever only they refer to
+    /// Remove runs, and the stored data that no other run uses
     #[command(visible_alias = "rm")]
     Remove {
         /// A run's id, or a label for its latest run

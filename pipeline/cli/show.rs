@@ -147,7 +147,7 @@ fn keep(subject: &dyn Subject, specimens: &[Specimen], folder: &Path) -> anyhow:
         let own = own.map_or(folder.into(), |it| folder.join(format!("function-{}", it.id().0)));
         transcript::keep(subject, specimen.trips(), &own)
             .with_context(|| format!("cannot write to {}", own.display()))?;
-        output::note(format_args!("kept the files in {}", own.display()));
+        output::note(format_args!("kept the files in `{}`", own.display()));
     }
     Ok(())
 }

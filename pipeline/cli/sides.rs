@@ -7,16 +7,18 @@ use anyhow::{Context, bail};
 use super::Globals;
 use super::inputs::Inputs;
 use crate::compare::baseline::{self, Baseline};
-use crate::compare::{Match, Side};
+use crate::compare::{self, Comparison, Match, Sequence, Side};
+use crate::progress::{self, Status};
 use crate::replay::StoredRun;
+use crate::report::commands::{Base, RunPair, Setting};
 use crate::report::output::note;
 use crate::store::{self, Sweeps};
 
 #[derive(clap::Args)]
 pub(super) struct Runs {
-    /// A run's id or label, or a baseline file (- is standard input)
+    /// The run to compare with: its id or label, or a baseline file (- is standard input)
     pub(super) base: String,
-    /// A run's id or label
+    /// The run to judge: its id or label
     pub(super) candidate: String,
 }
 
@@ -25,7 +27,7 @@ pub(super) struct Pairing {
     /// The store that holds BASE, if it is not --db
     #[arg(long, value_name = "FILE")]
     pub(super) base_db: Option<PathBuf>,
-    /// How a function is paired with its counterpart
+    /// How each function of the base is paired with a function of the candidate
     #[arg(long = "match", value_name = "BY", value_enum, default_value_t)]
     pub(super) matching: Match,
 }
@@ -46,6 +48,9 @@ impl Pairing {
 pub(super) struct Sides {
     pub(super) base: Side,
     pub(super) candidate: Side,
+    base_name: String,
+    /// A store in `--base-db` is never written to.
+    is_base_elsewhere: bool,
 }
 
 impl Sides {
@@ -57,11 +62,42 @@ impl Sides {
             }
             None => run_or_baseline(&runs.base, &globals.db)?,
         };
+        let (base_name, is_base_elsewhere) = (runs.base.clone(), pairing.base_db.is_some());
+        let sides = Self { base, candidate, base_name, is_base_elsewhere };
         if pairing.matching == Match::Skeleton {
-            let own = base.stored().filter(|_| pairing.base_db.is_none());
-            own.into_iter().chain(candidate.stored()).for_each(attach_skeletons);
+            sides.own_runs().for_each(attach_skeletons);
         }
-        Ok(Self { base, candidate })
+        Ok(sides)
+    }
+
+    fn own_runs(&self) -> impl Iterator<Item = &StoredRun> {
+        let base = self.base.stored().filter(|_| !self.is_base_elsewhere);
+        base.into_iter().chain(self.candidate.stored())
+    }
+
+    /// Finds out what `--match skeleton` would make of the functions that are left over, so that it
+    /// is suggested only where it helps. A built-in run has no skeletons until they are asked for.
+    pub(super) fn try_skeletons(
+        &mut self,
+        mut comparison: Comparison,
+    ) -> anyhow::Result<Comparison> {
+        let is_needed = comparison.lacks_skeletons
+            && comparison.matching != Match::Skeleton
+            && comparison.alternatives.iter().all(|it| it.left_over > 0);
+        // In a store that cannot be written to, `--match skeleton` would not work either.
+        if !is_needed || self.own_runs().any(|run| make_skeletons(run).is_err()) {
+            return Ok(comparison);
+        }
+        let matching = comparison.matching;
+        let again = compare::changes(self.both(), matching, Sequence::Any, |_| anyhow::Ok(()))?;
+        comparison.alternatives = again.alternatives;
+        Ok(comparison)
+    }
+
+    pub(super) fn pair<'a>(&'a self, setting: Setting<'a>) -> RunPair<'a> {
+        let baseline = Base::Baseline(baseline_file(&self.base_name));
+        let base = self.base.stored().map_or(baseline, Base::Run);
+        RunPair { base, candidate: self.candidate(), setting }
     }
 
     pub(super) fn both(&mut self) -> [&mut Side; 2] {
@@ -88,12 +124,20 @@ impl Sides {
     }
 }
 
-/// For a command that can do without them.
+/// For a command that can go on without them.
 pub(super) fn attach_skeletons(stored: &StoredRun) {
-    if let Err(error) = stored.attach_skeletons() {
+    if let Err(error) = make_skeletons(stored) {
         let run = stored.run.id;
         note(format_args!("warning: run {run} could not be given its skeletons: {error}"));
     }
+}
+
+fn make_skeletons(stored: &StoredRun) -> Result<(), store::Error> {
+    let text = format!("reading the dump of run {} again, to make its skeletons", stored.run.id);
+    progress::shown(
+        || Status { text: text.clone(), ..Status::default() },
+        || stored.attach_skeletons(),
+    )
 }
 
 fn baseline_file(name: &str) -> &Path {

@@ -17,7 +17,7 @@ const MAX_TRIPS: i64 = 100;
 
 #[derive(clap::Args)]
 pub(super) struct Jobs {
-    /// Worker threads, and so tools running at once [default: one for each core]
+    /// How many threads work, and how many processes of a tool run at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     jobs: Option<u16>,
 }
@@ -38,25 +38,25 @@ impl Jobs {
 // A doc comment here would replace the command's own in --help.
 #[derive(clap::Args)]
 pub(super) struct Supervision {
-    /// Give tools the real modules, and not a skeleton of each function
+    /// Give tools the real modules. By default a tool gets a skeleton of each function, which has only its control flow
     #[arg(long, help_heading = TOOLS)]
     whole_modules: bool,
-    /// Drop every merge instruction from the input. What comes back must have them
+    /// Remove every merge instruction from the input, to test a structurizer that has to work them out. Its output must be structured
     #[arg(long)]
     unstructured: bool,
-    /// The time that each process gets
+    /// Stop a process of the tool after this time, and record `timeout`
     #[arg(long, help_heading = TOOLS, value_name = "SECONDS", value_parser = seconds,
           default_value_t = Limits::default().timeout.as_secs_f64())]
     timeout: f64,
-    /// The memory that each process gets. 0 is no cap, as sanitizer builds need
+    /// The most memory that a process of the tool may use. 0 lifts the limit, which a build with sanitizers needs
     #[arg(long, help_heading = TOOLS, value_name = "MIB",
           default_value_t = Limits::default().memory.map_or(0, |bytes| (bytes >> 20) as u32))]
     memory: u32,
-    /// Run each input this often. Differing outcomes are `flaky`
+    /// Run the tool N times on each input, and record `flaky` if the outcomes differ
     #[arg(long, help_heading = TOOLS, value_name = "N", default_value_t = Options::default().repeat,
           value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
-    /// Feed the tool its own output until it has run this often
+    /// Run the tool N times in a row, each time on its own last output
     #[arg(long, help_heading = TOOLS, value_name = "N", default_value_t = Options::default().trips,
           value_parser = clap::value_parser!(u32).range(1..=MAX_TRIPS))]
     trips: u32,

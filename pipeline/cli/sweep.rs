@@ -23,12 +23,19 @@ use crate::{corpus, interrupt};
 const TOP_CATEGORIES: usize = 3;
 
 /// Run structurizers over shader dumps, and store each function's outcome
+///
+/// Each structurizer makes one run in the store. An external tool gets a skeleton of each function,
+/// which is a small shader with the function's control flow and none of its arithmetic.
+///
+/// Exits 0 when the runs are finished, whatever failures they hold. Exits 2 on an error, and 3 if no
+/// function was found or the sweep was interrupted.
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Folders, archives, captures or single modules [default: `dumps` of spvsweep.toml]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Makes one run. Repeat it for more; `all` is every built-in. See `spvsweep structurizers`
+    /// The structurizer to run, which `spvsweep structurizers` lists. Repeat -s for more runs, or
+    /// give `all` for every built-in version
     /// [default: the `structurizers` of spvsweep.toml, else scoped]
     #[arg(short, long, value_name = "[LABEL=]STRUCTURIZER")]
     structurizer: Vec<String>,
@@ -37,13 +44,13 @@ pub(super) struct Args {
     /// Also look for modules embedded in executables, libraries and packs
     #[arg(long)]
     carve: bool,
-    /// Put all that is in this file or folder into one game. Repeat it for more
+    /// Count every module below PATH under the game NAME. Repeat the option for more games
     #[arg(long = "game", value_name = "NAME=PATH", value_parser = named_path)]
     games: Vec<(String, PathBuf)>,
-    /// Name games by their first N folders below PATH, or with 0 by PATH, and not by application
+    /// Name each game after its first N folders below the swept path, and not after the application in its captures. With 0, the swept path is one game
     #[arg(long, value_name = "N")]
     game_depth: Option<u8>,
-    /// Take only share I of N, counted from 1. `spvsweep merge` joins the shares
+    /// Split the modules into N shards, and sweep only shard I, counted from 1. `spvsweep merge` joins the shards
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// How to print the runs
@@ -52,14 +59,14 @@ pub(super) struct Args {
 
     #[command(flatten)]
     supervision: Supervision,
-    /// At most this many skeletons for each process, where the preset has batches. 1 turns them off
+    /// Give each process of the tool at most this many skeletons, if its preset can take several. With 1, each skeleton gets a process of its own
     #[arg(long, help_heading = TOOLS, value_name = "N")]
     batch: Option<NonZeroUsize>,
-    /// Reuse the store's outcomes for the same skeleton, tool and limits
+    /// Do not run the tool on a skeleton if an earlier run in the store has its outcome, from the same tool under the same limits
     #[arg(long, help_heading = TOOLS)]
     cache: bool,
-    /// Continue the unfinished run of the same command, if the tool's program is the same.
-    /// Built-in versions continue without it
+    /// Continue an interrupted run of the same command, if the tool is unchanged. A run of a built-in
+    /// version continues without this option
     #[arg(long, help_heading = TOOLS)]
     resume: bool,
 }
@@ -130,7 +137,10 @@ fn subjects(args: &Args, globals: &Globals) -> anyhow::Result<Vec<Choice>> {
 fn games(args: &Args, configured: &Games) -> Games {
     let named = [args.games.as_slice(), &configured.named].concat();
     for (game, path) in named.iter().filter(|(_, path)| !path.exists()) {
-        note(format_args!("warning: there is no {}, which is to be `{game}`", path.display()));
+        note(format_args!(
+            "warning: the path {} of the game `{game}` does not exist",
+            path.display()
+        ));
     }
     Games { depth: args.game_depth.or(configured.depth), named }
 }
@@ -177,7 +187,8 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
     let share = shard.map(|shard| format!(" in shard {shard}")).unwrap_or_default();
     let copies = format!("{copies} {}", plural(copies as u64, "copy", "copies"));
     note(format!("found {copies} of {}{share}", counted(modules as u64, "module")));
-    corpus::skip_summary(store.skip_counts(sweep)?).into_iter().for_each(note);
+    let to_carve = store.count_skips_saying(sweep, corpus::CARVING_FINDS)?;
+    corpus::skip_summary(store.skip_counts(sweep)?, to_carve).into_iter().for_each(note);
     for run in runs.iter().filter(|_| cache) {
         if let Some((all, reused)) = run.skeletons {
             let unit = if run.whole_modules { "module" } else { "skeleton" };
@@ -187,8 +198,8 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
     for run in runs.iter().filter(|run| run.origin() == Origin::Tool) {
         if let count @ 1.. = store.count_low_coverage(run, LOW_COVERAGE)? {
             note(format!(
-                "{}: low coverage for {}: `ok`, but checked on under {}% of the edges, as when a \
-                 condition is constant. `results.coverage` has each share",
+                "{}: low coverage for {}: the outcome is `ok`, but the test inputs took under {}% of \
+                 the edges, as happens when a condition is constant. See `coverage` in the view `results`",
                 run.label,
                 counted(count, if run.whole_modules { "module" } else { "function" }),
                 100.0 * LOW_COVERAGE
@@ -206,7 +217,7 @@ fn conclude(store: &Store, runs: &[Run], cache: bool, format: Format) -> anyhow:
                  control flow{}",
                 run.label,
                 if has_remedy {
-                    ". If it needs no merge instructions, add --unstructured"
+                    ". If the structurizer needs no merge instructions, add --unstructured"
                 } else {
                     ""
                 }

@@ -76,7 +76,7 @@ impl Target {
             );
             let stored = stored(&name, globals);
             return stored
-                .with_context(|| format!("`{name}` is no file, so it was taken as a digest"));
+                .with_context(|| format!("`{name}` is not a file, so it was taken as a digest"));
         }
         path.metadata().with_context(|| format!("cannot read {name}"))?;
         from_file(path, &self.module.as_deref().unwrap_or_default().to_ascii_lowercase())
@@ -143,7 +143,7 @@ pub(super) fn all(targets: &[PathBuf], globals: &Globals) -> anyhow::Result<All>
         let Picked { modules, obstacle, losses } = pick(path, "", MAX_CHECKED);
         ensure!(
             modules.len() <= MAX_CHECKED,
-            "{} holds over {MAX_CHECKED} modules, which is for `spvsweep sweep`",
+            "{} holds over {MAX_CHECKED} modules, which is too many for this command: use `spvsweep sweep`",
             path.display()
         );
         if modules.is_empty() {

@@ -1,11 +1,10 @@
 //! `spvsweep triage`.
 
 use std::path::{self, Path, PathBuf};
-use std::time::Duration;
+use std::sync::Mutex;
 
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::inputs::Inputs;
 use super::regressions::Regressions;
@@ -26,28 +25,25 @@ use crate::store::{Bug, Filed, Run, Store, Sweeps, Triage};
 use crate::subject::Origin;
 use crate::triage::known::{self, Known, REPRO};
 use crate::triage::{self, Findings, Found, Progress, Reproducer, Task};
-use crate::{interrupt, subject};
-
-const PROGRESS: &str =
-    "{spinner} {elapsed_precise} [{bar:24}] {human_pos}/{human_len} failures, {msg}";
+use crate::{interrupt, progress, subject};
 
 /// Find the few bugs behind a run's failures, and write a reproducer, an issue and a test for each
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A run's id or label [default: the latest]
     run: Option<String>,
-    /// Where to write a folder for each bug. Those of an earlier triage are replaced, unless you
+    /// Where to write a folder for each bug. The folders of an earlier triage are replaced, unless you
     /// have changed them
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// Only the bugs behind what regressed since this run or baseline
+    /// Take only the functions that regressed since this run or baseline
     #[arg(long, value_name = "BASE")]
     since: Option<String>,
-    /// The folder of known bugs, which failures are matched to first [default: `known_bugs` in
+    /// A folder of reproducers that you kept, to tell known bugs from new ones [default: `known_bugs` in
     /// spvsweep.toml]
     #[arg(long, value_name = "DIR")]
     known: Option<PathBuf>,
-    /// Only the failures with these statuses, such as `wrong,crashed`
+    /// Take only the failures with these statuses, such as `wrong,crashed`
     #[arg(long, value_name = "STATUS", value_delimiter = ',', value_parser = failing_status())]
     status: Vec<Status>,
     #[command(flatten)]
@@ -87,9 +83,7 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
     failing.retain(|it| since.as_ref().is_none_or(|since| since.functions.contains_key(&it.key)));
     failing.retain(|it| args.status.is_empty() || args.status.contains(&it.outcome.status));
 
-    let style = ProgressStyle::with_template(PROGRESS).expect("the template is valid");
-    let bar = ProgressBar::new(failing.len() as u64).with_style(style.progress_chars("=> "));
-    bar.enable_steady_tick(Duration::from_millis(100));
+    let failures = failing.len() as u64;
     let base = since.as_ref().filter(|_| !failing.is_empty()).and_then(|it| it.open_base(globals));
     let has_passed = &|key: &_| since.as_ref().is_some_and(|since| since.functions[key]);
     let task = Task {
@@ -100,13 +94,19 @@ pub(super) fn run(args: Args, globals: &Globals) -> anyhow::Result<Exit> {
         base: base.as_deref(),
         known: known.as_deref(),
     };
-    let findings = triage::triage(task, &|Progress { settled, bugs, size }| {
-        let size = counted(size as u64, if run.whole_modules { "instruction" } else { "block" });
-        bar.set_position(settled as u64);
-        bar.set_message(format!("{}, reducing {size}", counted(bugs as u64, "bug")));
-    });
-    bar.finish_and_clear();
-    let mut findings = findings?;
+    let latest = Mutex::new(Progress::default());
+    let status = || {
+        let Progress { settled, bugs, size } = *latest.lock().expect("a copy cannot panic");
+        let (all, bugs) = (counted(failures, "failure"), counted(bugs as u64, "bug"));
+        let mut text = format!("sorted {settled} of {all} into {bugs}");
+        if size > 0 {
+            let unit = if run.whole_modules { "instruction" } else { "block" };
+            text += &format!("; the failure being reduced has {}", counted(size as u64, unit));
+        }
+        progress::Status { share: (settled as u64, failures), text }
+    };
+    let keep = |now| *latest.lock().expect("a copy cannot panic") = now;
+    let mut findings = progress::shown(status, || triage::triage(task, &keep))?;
 
     if interrupt::requested() && !findings.has_whole_bug {
         let is_first = store.bugs(run.id)?.is_empty() && folders.folders()?.is_empty();
@@ -141,7 +141,10 @@ fn read_known(folder: &Path, run: &Run, output: &Path) -> anyhow::Result<Vec<Kno
         output.display()
     );
     for other in known.others {
-        note(format!("warning: {} is no known bug, as it has no {REPRO}", other.display()));
+        note(format!(
+            "warning: {} is not taken as a known bug, because it has no {REPRO}",
+            other.display()
+        ));
     }
     Ok(known.bugs)
 }
@@ -170,7 +173,10 @@ fn write_folders(
         written.push(folder);
     }
     for folder in folders.folders()?.iter().filter(|folder| !written.contains(folder)) {
-        note(format!("left {} as it is: triage did not write all that it holds", folder.display()));
+        note(format!(
+            "left {} as it is: it has files that triage did not write, or that were edited since",
+            folder.display()
+        ));
     }
     Ok(written.iter().map(|folder| folder.join(REPRO)).collect())
 }
@@ -179,7 +185,9 @@ fn write_folders(
 fn list_known(standings: &[Standing], format: Format) -> anyhow::Result<()> {
     let absent = Vec::from_iter(standings.iter().filter(|standing| standing.found.is_none()));
     if format.is_for_people() && !absent.is_empty() {
-        output::print(|out| writeln!(out, "\nKnown bugs that no failure has:\n"))?;
+        output::print(|out| {
+            writeln!(out, "\nKnown bugs that no failure of this run belongs to:\n")
+        })?;
         standing::table(absent).select(&["known", "state", "title", "link"]).print(format)?;
     } else {
         for bug in absent {
@@ -248,7 +256,7 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
         counted(findings.blames.len() as u64, "failure"),
     );
     let folders = (!findings.bugs.is_empty())
-        .then(|| format!("; {} has a folder for each", folder.display()));
+        .then(|| format!("; each has a folder in `{}`", folder.display()));
     note(format!(
         "run {} (`{}`): {bugs} behind {failures}{}",
         run.id,
@@ -259,7 +267,7 @@ fn conclude(run: &Run, findings: &Findings, folder: &Path) -> Exit {
         note("each reproducer still holds some of its shader's code");
     } else if run.origin() == Origin::Tool && !findings.bugs.is_empty() {
         note(
-            "`would_pass` is a forecast for skeletons; `confirmed` counts the real modules, of those `tried`, that fail in the same way",
+            "`would_pass` is how many functions should pass, as skeletons, once that bug alone is fixed. The tool was also `tried` on the real shaders, and `confirmed` counts those that failed in the same way",
         );
     }
     for Found { bug, in_base, .. } in &findings.bugs {

@@ -25,6 +25,8 @@ pub(crate) struct Alternative {
     pub(crate) matching: Match,
     /// How many of the base's leftovers it finds a counterpart for.
     pub(crate) compared: u64,
+    /// How many it still finds none for.
+    pub(crate) left_over: u64,
     regressions: Vec<[SweptModule; 2]>,
 }
 
@@ -72,7 +74,8 @@ impl Alternative {
                 Ok::<_, store::Error>(())
             })?;
         }
-        Ok(Self { matching, compared: leftovers[0].count() - still_left.count(), regressions })
+        let left_over = still_left.count();
+        Ok(Self { matching, compared: leftovers[0].count() - left_over, left_over, regressions })
     }
 }
 

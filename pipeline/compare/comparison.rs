@@ -18,7 +18,7 @@ pub(crate) struct Comparison {
     pub(crate) summary: Summary,
     pub(crate) alternatives: Vec<Alternative>,
     /// Whether both runs have functions left over, whose skeletons are not there to be tried.
-    pub(super) may_pair_skeletons: bool,
+    pub(crate) lacks_skeletons: bool,
     /// Whether each run's structurizer was tried on any function of several blocks.
     pub(crate) tested_a_branch: [bool; 2],
     /// By skeleton: the base's functions that were left out, since they can have none.
@@ -72,7 +72,8 @@ impl Comparison {
         let (old, new) =
             self.base.check.zip(self.candidate.check).filter(|(old, new)| old != new)?;
         Some(format!(
-            "The base was judged by check {old} and the candidate by check {new}, so a regression \
+            "The base was judged by check {old} and the candidate by check {new}. Those are versions \
+             of spvsweep's test of a tool's output, so a regression \
              may be an old fault that is newly seen. Sweep the base again to tell."
         ))
     }
@@ -80,26 +81,29 @@ impl Comparison {
     fn on_trips(&self) -> Option<String> {
         let (old, new) = (self.base.trips, self.candidate.trips);
         (old != new).then(|| {
-            format!("The base had {}, and the candidate {new}.", counted(old.into(), "trip"))
+            format!(
+                "The runs differ in --trips: the base had {}, and the candidate {new}.",
+                counted(old.into(), "trip")
+            )
         })
     }
 
     fn on_kinds(&self) -> Option<String> {
         let [old, new] =
-            [&self.base, &self.candidate].map(|run| run.left_out.as_deref().unwrap_or("nothing"));
+            [&self.base, &self.candidate].map(|run| run.left_out.as_deref().unwrap_or("none"));
         let are_tools = [&self.base, &self.candidate].iter().all(|run| run.check > Some(1));
         let lost = self.candidate.kinds_lost_since(&self.base);
         if old == new || !are_tools && lost.is_empty() && self.matching != Match::Skeleton {
             return None;
         }
         let mut remark = format!(
-            "Some skeletons differ between the runs: the base's do without {old}, and the \
-             candidate's without {new}."
+            "Some skeletons differ between the runs, as each tool gets them without the kinds that \
+             it cannot handle: {old} for the base, and {new} for the candidate."
         );
         if let Some(names) = Kind::names(&lost) {
             remark += &format!(
-                " The candidate alone fails on {names} in one block, so each function that has \
-                 any of that has regressed."
+                " Only the candidate fails on {names}, even in a function of one block, so each \
+                 function that has such a kind counts as regressed."
             );
         }
         Some(remark)
@@ -144,17 +148,18 @@ impl Comparison {
         }
         let mut remarks = vec![share + "."];
         remarks.extend(self.alternatives.iter().map(|it| {
-            format!(
+            let mut remark = format!(
                 "With --match {}, {} more would be compared, and would show {}.",
                 it.matching,
                 it.compared,
                 counted(it.regressions().len() as u64, "regression")
-            )
+            );
+            if it.left_over > 0 {
+                remark +=
+                    &format!(" That would still leave {} without a counterpart.", it.left_over);
+            }
+            remark
         }));
-        let is_all_paired = self.alternatives.iter().any(|it| compared + it.compared >= functions);
-        if self.may_pair_skeletons && self.matching != Match::Skeleton && !is_all_paired {
-            remarks.push("With --match skeleton, more may be compared.".to_owned());
-        }
         for ((role, run, _), count) in self.sides().into_iter().zip(self.skeletons_unknown) {
             remarks.extend((count > 0).then(|| {
                 let functions = counted(count, "function");
@@ -181,12 +186,7 @@ impl Comparison {
             doubts.push("only one of the runs was swept with --unstructured".to_owned());
         }
         if doubts.is_empty() && self.summary.paired == 0 {
-            let hint = match self.matching {
-                Match::Digest => "`--match path` pairs modules whose bytes changed",
-                Match::Path => "paths are taken below the swept folder",
-                Match::Skeleton => "not even a skeleton",
-            };
-            doubts.push(format!("the runs have no function in common ({hint})"));
+            doubts.push("the runs have no function in common".to_owned());
         }
         doubts
     }
@@ -196,7 +196,11 @@ fn why_no_skeletons(run: &Provenance) -> &'static str {
     match run.check {
         _ if run.whole_modules => "it was swept with --whole-modules",
         Some(1) => "an earlier release swept it, so sweep it again",
-        _ if run.is_baseline => "it was written by an earlier release, or without its dump",
-        _ => "a built-in run gets them only from the dump that it swept, and only as a run of --db",
+        _ if run.is_baseline => {
+            "the baseline was written by an earlier release, or after its dump had gone"
+        }
+        _ => {
+            "a run of a built-in version needs its dump to make them, and must be in the store that --db names"
+        }
     }
 }

@@ -30,7 +30,7 @@ mod run;
 pub(crate) use change::{Change, Pair, Role};
 pub(crate) use comparison::Comparison;
 pub(crate) use pairing::Match;
-pub(crate) use record::{Entry, Example, Provenance};
+pub(crate) use record::{Entry, Example, Partial, Provenance};
 pub(crate) use run::{Sequence, changes, compare};
 pub(crate) use side::Side;
 pub(crate) use summary::{Group, Summary, Totals};

@@ -12,12 +12,12 @@ use crate::store::SweptModule;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, clap::ValueEnum)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Match {
-    /// The module's digest and the function's id
+    /// By the module's digest and the function's id, for two runs on one dump
     #[default]
     Digest,
-    /// The path below the swept folder and the function's name
+    /// By the file's path and the function's name, for a dump that was compiled again
     Path,
-    /// As by digest, and what is left over by its skeleton
+    /// By digest first, and the other functions by their control flow, for a dump that was captured again
     Skeleton,
 }
 

@@ -3,7 +3,7 @@
 use crate::corpus::Digest;
 use crate::replay::StoredRun;
 use crate::skeleton::{Kind, Kinds};
-use crate::store::{Location, Row, SweptModule};
+use crate::store::{Location, Row, Shard, SweptModule};
 
 /// A row with the module that it belongs to.
 #[derive(Clone, Copy, Debug)]
@@ -87,8 +87,16 @@ pub(crate) struct Provenance {
     pub(crate) left_out: Option<String>,
     /// How many skeletons a tool's run has a verdict on, and how many of them `--cache` gave.
     pub(crate) skeletons: Option<(u32, u32)>,
-    /// Why the run holds only a part of its inputs, as the end of a sentence about it.
-    pub(crate) partial: Option<String>,
+    pub(crate) partial: Option<Partial>,
+}
+
+/// Why a run holds only a part of its inputs. It prints as the end of a sentence about the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub(crate) enum Partial {
+    #[strum(to_string = "is unfinished")]
+    Unfinished,
+    #[strum(to_string = "is only shard {0}: `spvsweep merge` joins shards")]
+    Shard(Shard),
 }
 
 impl Provenance {
@@ -106,9 +114,8 @@ impl Provenance {
 
     pub(crate) fn of(StoredRun { store, run }: &StoredRun) -> Self {
         let partial = match run.shard.filter(|shard| shard.count > 1) {
-            _ if !run.is_finished() => Some("is unfinished".to_owned()),
-            Some(shard) => Some(format!("is only shard {shard}: `spvsweep merge` joins shards")),
-            None => None,
+            _ if !run.is_finished() => Some(Partial::Unfinished),
+            shard => shard.map(Partial::Shard),
         };
         let own_version = format!("spvsweep {}", run.spvsweep_version);
         Self {

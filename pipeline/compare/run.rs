@@ -121,7 +121,7 @@ fn compare_rest<E: From<store::Error>>(
         matching,
         summary,
         alternatives: alternatives::find([base, candidate], matching, &leftovers, &unsettled)?,
-        may_pair_skeletons: leftovers.iter().all(|side| side.count() > 0)
+        lacks_skeletons: leftovers.iter().all(|side| side.count() > 0)
             && !leftovers.iter().all(|side| side.have_a_skeleton),
         tested_a_branch: [base.has_tested_a_branch()?, candidate.has_tested_a_branch()?],
         shapeless,

@@ -22,11 +22,15 @@ pub(crate) enum Error {
     Store(#[from] store::Error),
     #[error(transparent)]
     Tool(#[from] subject::Error),
-    #[error("run {run} is of `{spec}`, which only the program that swept it has")]
+    #[error(
+        "run {run} was made by `{spec}` through the Rust library, so this command cannot run that structurizer"
+    )]
     Library { run: store::RunId, spec: String },
     #[error("no tool is run with `--tools none`")]
     NoneTrusted,
-    #[error("`{0}` names a program of the store's choosing, which is only run with `--tools all`")]
+    #[error(
+        "`{0}` is a command that the store names, and such a command is only run with `--tools all`"
+    )]
     NotTrusted(String),
     #[error("run {0} was judged by another release's check: sweep again")]
     OtherCheck(store::RunId),

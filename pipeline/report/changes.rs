@@ -39,7 +39,7 @@ pub(crate) fn document(comparison: &Comparison) -> Document {
 pub(super) fn ambiguity(matching: Match) -> &'static str {
     match matching {
         Match::Skeleton => "Ambiguous: in the base, one skeleton has several outcomes",
-        Match::Digest | Match::Path => "Ambiguous: several fit one path and name",
+        Match::Digest | Match::Path => "Ambiguous: several functions have the same path and name",
     }
 }
 

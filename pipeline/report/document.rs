@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::escape;
 use super::table::{Cell, Format, Table};
+use crate::plural::counted;
 
 /// A comment on a pull request holds 65,536 characters, and few people read a tenth of that.
 const MARKDOWN_ROWS: usize = 10;
@@ -14,6 +15,7 @@ enum Block {
     Title(String),
     Heading(String),
     Sentence(String),
+    Command(String),
     Table(Table),
 }
 
@@ -29,6 +31,10 @@ impl Document {
     /// `text` must start with words of our own.
     pub(super) fn sentence(&mut self, text: impl Into<String>) {
         self.0.push(Block::Sentence(text.into()));
+    }
+
+    pub(super) fn command(&mut self, line: impl Into<String>) {
+        self.0.push(Block::Command(line.into()));
     }
 
     pub(super) fn table(&mut self, mut table: Table) {
@@ -52,6 +58,8 @@ impl Document {
             gap = if !markdown && matches!(block, Block::Heading(_)) { "" } else { "\n" };
             match block {
                 Block::Table(table) => write_first_rows(table, out, format)?,
+                // In Markdown, the indentation makes it code, which nothing in it can end.
+                Block::Command(line) => writeln!(out, "    {}", escape::terminal(&line))?,
                 Block::Title(text) if markdown => writeln!(out, "### {}", escape::markdown(&text))?,
                 Block::Heading(text) if markdown => {
                     writeln!(out, "#### {}", escape::markdown(&text))?
@@ -79,7 +87,11 @@ fn write_first_rows(mut table: Table, out: &mut dyn Write, format: Format) -> io
     }
     table.write(out, format)?;
     if left_out > 0 {
-        writeln!(out, "{gap}({left_out} more rows, which JSON has)")?;
+        writeln!(
+            out,
+            "{gap}({} left out; --format json has all)",
+            counted(left_out as u64, "row")
+        )?;
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod bug_folder;
 pub(crate) mod changes;
+pub(crate) mod commands;
 mod document;
 pub(crate) mod escape;
 pub(crate) mod graph;
@@ -14,6 +15,7 @@ pub(crate) mod owned_folders;
 pub(crate) mod page;
 mod portable;
 pub(crate) mod query;
+pub(crate) mod remedy;
 pub(crate) mod reproducer;
 pub(crate) mod specimen;
 pub(crate) mod standing;

@@ -155,7 +155,8 @@ impl Table {
                 dropped.insert(0, self.columns.remove(at));
             }
         }
-        (!dropped.is_empty()).then(|| format!("Not measured: {}.", dropped.join(", ")))
+        (!dropped.is_empty())
+            .then(|| format!("Figures that were not measured: {}.", dropped.join(", ")))
     }
 
     pub(super) fn into_objects(self) -> impl Iterator<Item = Value> {

@@ -4,23 +4,50 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use super::commands::{Commands, RunPair};
 use super::document::Document;
+use super::remedy::Remedy;
 use super::table::{Cell, Format, Table};
 use super::{changes, json, standing};
 use crate::compare::gate::{Concern, Finding, Ruling, Shortfall, Verdict, WaiverUse};
 use crate::compare::{Change, Comparison};
 use crate::plural::counted;
+use crate::store;
+
+/// What the reader of a verdict can do next.
+pub(crate) struct NextSteps {
+    remedies: Vec<Remedy>,
+    /// The command that shows the first function that fails the gate.
+    show: Option<String>,
+}
+
+impl NextSteps {
+    pub(crate) fn new(
+        runs: RunPair,
+        comparison: &Comparison,
+        verdict: &Verdict,
+    ) -> Result<Self, store::Error> {
+        let mut groups = verdict.blocking.sorted().into_iter();
+        let failing = groups.find(|(concern, _)| concern.ruling() == Ruling::Fail);
+        let commands = Commands::new(runs.candidate, runs.setting)?;
+        Ok(Self {
+            remedies: Remedy::all(runs, comparison, verdict)?,
+            show: failing.map(|(_, group)| commands.show(&group.smallest)),
+        })
+    }
+}
 
 pub(crate) fn write(
     out: &mut dyn Write,
     format: Format,
     comparison: &Comparison,
     verdict: &Verdict,
+    steps: &NextSteps,
 ) -> io::Result<()> {
     match format {
-        Format::Table | Format::Markdown => document(comparison, verdict).write(out, format),
+        Format::Table | Format::Markdown => document(comparison, verdict, steps).write(out, format),
         Format::Csv => checks(verdict).write(out, format),
-        Format::Json => write_json(out, comparison, verdict),
+        Format::Json => write_json(out, comparison, verdict, &steps.remedies),
     }
 }
 
@@ -56,10 +83,14 @@ pub(super) fn grounds(verdict: &Verdict, comparison: &Comparison) -> String {
     }
 }
 
-fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
+fn document(comparison: &Comparison, verdict: &Verdict, steps: &NextSteps) -> Document {
     let mut document = Document::default();
     let grounds = grounds(verdict, comparison);
     document.title(format!("{}: {grounds}", ruling_word(verdict.ruling())));
+    for Remedy { advice, command } in &steps.remedies {
+        document.sentence(advice);
+        command.iter().for_each(|command| document.command(command));
+    }
     comparison.remarks().into_iter().for_each(|remark| document.sentence(remark));
     document.table(runs(comparison));
     document.table(changes::totals(comparison));
@@ -71,20 +102,16 @@ fn document(comparison: &Comparison, verdict: &Verdict) -> Document {
     let groups = verdict.blocking.sorted();
     for (concern, heading, outcome) in [
         (Concern::Regressed, "Regressed", "now"),
-        (Concern::New, "New, and crashed or wrong, timed out or flaky", "now"),
+        (Concern::New, "New functions that are wrong, crashed, timed out or flaky", "now"),
         (Concern::Missing, "Missing from the candidate", "was"),
         (Concern::Ambiguous, changes::ambiguity(comparison.matching), "outcome"),
     ] {
         let groups = groups.iter().filter(|group| group.0 == concern).map(|group| group.1);
         document.section(heading, changes::group_table(outcome, groups));
     }
-    if groups.iter().any(|(concern, _)| concern.ruling() == Ruling::Fail) {
-        let structurizer = shlex::try_quote(&comparison.candidate.structurizer).unwrap_or_default();
-        let flag = if comparison.candidate.whole_modules { " --whole-modules" } else { "" };
-        let other = if comparison.candidate.unstructured { " --unstructured" } else { "" };
-        document.sentence(format!(
-            "To see one, run: spvsweep show MODULE{flag}{other} -s {structurizer}"
-        ));
+    if let Some(command) = &steps.show {
+        document.sentence("To see the first of these failures, run:");
+        document.command(command);
     }
     if verdict.lacks_triage {
         document.sentence(
@@ -184,7 +211,12 @@ fn note(used: &WaiverUse, verdict: &Verdict) -> Option<String> {
     }
 }
 
-fn write_json(out: &mut dyn Write, comparison: &Comparison, verdict: &Verdict) -> io::Result<()> {
+fn write_json(
+    out: &mut dyn Write,
+    comparison: &Comparison,
+    verdict: &Verdict,
+    remedies: &[Remedy],
+) -> io::Result<()> {
     let mut members = serde_json::Map::new();
     members.insert("verdict".to_owned(), verdict.ruling().to_string().into());
     members
@@ -192,6 +224,8 @@ fn write_json(out: &mut dyn Write, comparison: &Comparison, verdict: &Verdict) -
     members.extend(changes::overview_json(comparison));
     members.insert("findings_left_out".to_owned(), verdict.findings_left_out.into());
     members.insert("new_failures".to_owned(), verdict.new_failures.into());
+    let remedies = remedies.iter().map(|it| json!({"advice": it.advice, "command": it.command}));
+    members.insert("next_steps".to_owned(), remedies.collect());
     let groups = verdict.blocking.sorted().into_iter().map(|(concern, group)| {
         let (status, category) = (group.smallest.row.status.to_string(), &group.smallest.row.category);
         let bug = group.smallest.row.bug.as_ref();

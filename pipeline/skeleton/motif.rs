@@ -239,7 +239,7 @@ impl FromStr for Motif {
         static NAMES: LazyLock<Vec<String>> =
             LazyLock::new(|| Motif::all().map(|it| it.to_string()).collect());
         let found = NAMES.iter().position(|own| own == name).map(|at| ALL[at]);
-        found.ok_or_else(|| format!("`{name}` is no motif; `spvsweep query motifs` lists them"))
+        found.ok_or_else(|| format!("`{name}` is not a motif; `spvsweep query motifs` lists them"))
     }
 }
 

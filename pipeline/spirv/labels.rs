@@ -127,7 +127,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
                 let (value, parent) = (instruction.id(word), instruction.id(word + 1));
                 let Some(from) = self.block(blocks, parent) else {
                     let detail =
-                        format!("phi {phi} takes {value} from {parent}, which is no block");
+                        format!("phi {phi} takes {value} from {parent}, which is not a block");
                     return Err(Invalid::new(Category::PhiMismatch, detail));
                 };
                 let mut definition = self.definitions.get_or_none(value);

@@ -114,7 +114,7 @@ impl fmt::Display for Version {
 
 /// A name that no built-in version has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is no built-in version; those are {all}", all = all_names())]
+#[error("`{0}` is not a built-in version; those are {all}", all = all_names())]
 pub struct UnknownVersion(String);
 
 fn all_names() -> String {

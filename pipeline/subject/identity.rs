@@ -107,7 +107,8 @@ impl Identity {
         } else if let Some(name) = library {
             format!("{name}, which it loads, has changed")
         } else if self.left_out != now.left_out {
-            "it fails on other kinds in one block".to_owned()
+            "the features that it cannot handle, which its skeletons leave out, have changed"
+                .to_owned()
         } else {
             return None;
         })

@@ -214,15 +214,15 @@ impl Subject for Tool {
             self.runner.batch_size().is_some() && self.options.batch.is_none_or(|it| it.get() > 1);
         let has_failed = is_wanted && self.batch_size == 1;
         let batches =
-            has_failed.then(|| "it failed the batch probe, so each input runs alone".into());
+            has_failed.then(|| "the tool's answers change when it gets several inputs in one process, so each input gets a process of its own".into());
         if scope == Scope::WholeModule {
             return Vec::from_iter(batches);
         }
         let kinds = Kind::names(&self.identity.left_out)
-            .map(|names| format!("skeletons do without what it fails on in one block: {names}"));
+            .map(|names| format!("the tool fails on these features even without control flow, so they are left out of its skeletons: {names}"));
         let grave = self.kind_faults.iter().filter(|(_, outcome)| outcome.status.is_grave());
         let grave = Kind::names(&grave.map(|(&kind, _)| kind).collect()).map(|names| {
-            format!("it crashes, hangs or is wrong on these, as `spvsweep check` shows: {names}")
+            format!("of those, the tool crashes, hangs or gives a wrong result on: {names}. To see that, run `spvsweep check` on a module that has one")
         });
         batches.into_iter().chain(kinds).chain(grave).collect()
     }
@@ -240,8 +240,8 @@ impl Subject for Tool {
         if function.is_structured() || self.options.unstructured || self.form() == Form::LlvmIr {
             return Reception::Wants(Order::new(function, &self.identity.left_out));
         }
-        let detail = "the function lacks merge instructions; if the tool does without them, \
-                      --unstructured gives it such functions";
+        let detail = "the function lacks merge instructions; if the tool does not need them, \
+                      pass --unstructured";
         Reception::Judged(Outcome::not_passed(Status::Unsupported, Category::Unstructured, detail))
     }
 

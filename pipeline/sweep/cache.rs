@@ -42,10 +42,14 @@ pub(super) fn reuse(
             } else {
                 format!("is {new}")
             };
-            format!("the tool has changed unseen: {:.12} was {old}, and {now}", case.digest())
+            format!(
+                "the tool behaves differently, though its files are the same: {:.12} was {old}, and {now}",
+                case.digest()
+            )
         }
         None if sample.is_empty() => {
-            "none of its modules could be read to be tried again".to_owned()
+            "none of the earlier modules could be read again to check that the tool is unchanged"
+                .to_owned()
         }
         None => return Ok(None),
     };

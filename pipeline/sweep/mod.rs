@@ -206,7 +206,7 @@ impl<'a> Sweep<'a> {
         Self { resume, ..self }
     }
 
-    /// Draws a progress bar, if standard error is a terminal.
+    /// Shows progress on standard error: a bar on a terminal, and else a line now and then.
     pub fn progress(self, progress: bool) -> Self {
         Self { progress, ..self }
     }

@@ -115,7 +115,10 @@ impl Sweep<'_> {
                 && origin == Origin::Tool
                 && let Some(why) = cache::reuse(store, run, &*subject, &readers)?
             {
-                (self.notify)(&format!("{}: dropping the cache, as {why}", self.entries[at].label));
+                (self.notify)(&format!(
+                    "{}: not using the cache, because {why}",
+                    self.entries[at].label
+                ));
             }
             let warning = subject::warning(&*subject, &self.entries[at].label);
             let has_warned = warning.inspect(|warning| (self.notify)(warning)).is_some();

@@ -48,35 +48,35 @@ pub(super) fn sweep(sweep: &Sweep, store: &Store, started: Started) -> Result<()
         done_functions: committed.functions,
         corpus_sum: committed.corpus_sum.into(),
         failure: OnceLock::new(),
-        progress: Progress::new(sweep.progress),
+        progress: Progress::default(),
     };
 
     let (records, received) = crossbeam_channel::bounded(QUEUED_RECORDS);
     let workers = Workers { shared: &shared, records };
     let writer = thread::current();
-    let mut recorder = thread::scope(|threads| {
-        if shared.progress.is_shown() {
-            threads.spawn(|| shared.progress.count_files(&inputs));
-        }
-        if let Some(runners) = runners {
-            let (workers, writer) = (workers.clone(), &writer);
-            threads.spawn(move || {
-                runners.install(|| workers.run_tools(batches));
-                writer.unpark();
-            });
-        }
-        readers.in_place_scope(|scope| {
-            scope.spawn(|_| {
-                workers.read_all(&inputs, queue);
-                writer.unpark();
-            });
-            let recorder = store
-                .recorder(claim.sweep)
-                .and_then(|mut recorder| writer::drain(received, &mut recorder).map(|()| recorder));
-            shared.progress.clear();
-            recorder
+    let work = || {
+        thread::scope(|threads| {
+            if let Some(runners) = runners {
+                let (workers, writer) = (workers.clone(), &writer);
+                threads.spawn(move || {
+                    runners.install(|| workers.run_tools(batches));
+                    writer.unpark();
+                });
+            }
+            readers.in_place_scope(|scope| {
+                scope.spawn(|_| {
+                    workers.read_all(&inputs, queue);
+                    writer.unpark();
+                });
+                let mut recorder = store.recorder(claim.sweep)?;
+                writer::drain(received, &mut recorder).map(|()| recorder)
+            })
         })
-    })?;
+    };
+    let mut recorder = match sweep.progress {
+        true => crate::progress::shown(shared.progress.status(&inputs), work)?,
+        false => work()?,
+    };
 
     for (contender, entry) in shared.contenders.iter().zip(&sweep.entries) {
         let warning = subject::warning(&*contender.subject, &entry.label);

@@ -142,6 +142,6 @@ fn read_notes(path: &Path) -> Result<Notes, Error> {
 fn read_text(path: &Path) -> Result<String, Error> {
     // A pipe or a device might never end.
     let text =
-        if path.is_file() { text::read(path) } else { Err(io::Error::other("it is no file")) };
+        if path.is_file() { text::read(path) } else { Err(io::Error::other("it is not a file")) };
     text.map_err(|source| Error::Read { path: path.into(), source })
 }

@@ -92,6 +92,7 @@ pub(crate) struct Unexplained {
 }
 
 /// How far a triage has come.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Progress {
     /// Of the failing functions.
     pub(crate) settled: usize,

@@ -22,7 +22,7 @@ pub(super) fn of_cause(cause: &Cause) -> Option<String> {
 
 fn of_blocks(pattern: Properties, least: u32) -> String {
     let phrase = match Vec::from_iter(pattern.iter())[..] {
-        [] => return format!("{least} blocks"),
+        [] => return crate::plural::counted(least.into(), "block"),
         [Property::Motif(Motif::Has(Construct::Switch))] if least > 1 => {
             return format!("{least} switches");
         }

@@ -12,6 +12,7 @@ mod matching;
 mod outputs;
 mod policy;
 mod query;
+mod remedies;
 mod show;
 mod skeletons;
 #[path = "../support/mod.rs"]

@@ -68,5 +68,7 @@ fn moved_files_are_pointed_to_digests_and_changed_ones_to_skeletons() {
     let tool = scratch.tool("worse", crate::fixture::LOOP_MERGE, "exit 1");
     scratch.sweep("dump", &[&format!("new={tool}"), "scoped"]);
     scratch.line("gate old new").exits(3).says("--match skeleton finds 2 regressions");
-    scratch.line("gate own scoped").exits(0).says("With --match skeleton, more may be compared");
+    // The base's dump has changed, so its skeletons can no longer be made.
+    let gate = scratch.line("gate own scoped").exits(0);
+    assert!(!gate.stdout.contains("--match"), "{gate:?}");
 }

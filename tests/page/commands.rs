@@ -1,25 +1,12 @@
 //! Every command on a page works when it is pasted into a shell, in another folder.
 
-use std::path::Path;
-use std::process::Command;
-use std::{env, iter};
-
 use crate::dumps::{arcade, ladder};
 use crate::fixture::{Faulty, six_cases};
 use crate::support::{Ran, Scratch};
 use crate::{Page, mock};
 
 pub(crate) fn paste(command: &str) -> Ran {
-    let folder = Path::new(env!("CARGO_BIN_EXE_spvsweep")).parent().unwrap().to_owned();
-    let path = env::var_os("PATH").unwrap();
-    let path = env::join_paths(iter::once(folder).chain(env::split_paths(&path))).unwrap();
-    let elsewhere = Scratch::new();
-    let mut shell = Command::new("sh");
-    let output =
-        shell.args(["-c", command]).env("PATH", path).current_dir(elsewhere.path("")).output();
-    let output = output.unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Ran { code: output.status.code(), stdout, stderr }
+    Scratch::new().shell(command)
 }
 
 /// Pastes each, holds what `show` says against the row, and returns the distinct verbs.

@@ -2,7 +2,10 @@
 
 use crate::Page;
 use crate::browser::{Browser, at_both_widths};
-use crate::dumps::{arcade, sixty_games};
+use crate::commands::paste;
+use crate::dumps::{arcade, ladder, ladder_with_phi, sixty_games};
+use crate::fixture::{Faulty, module};
+use crate::support::Scratch;
 
 /// The first figure and its difference, in each visible row of a part of the table.
 fn splits(browser: &mut Browser, part: &str) -> Vec<String> {
@@ -28,7 +31,7 @@ fn each_figure_and_its_difference_sort_as_numbers() {
     });
     Page::of(&scratch, "split scoped");
     at_both_widths(&scratch, |browser| {
-        browser.click("#listing th button", "Δ splits");
+        // The largest changes come first, though here they are all falls.
         browser.click("#listing th button", "Δ splits");
         assert_eq!(browser.functions()[..4], ["most", "many", "deep", "nine"]);
     });
@@ -134,5 +137,100 @@ fn filtering_and_sorting_return_to_the_first_row() {
             browser.get::<bool>(action);
             assert!(browser.is_in_view("#filter") && browser.is_in_view("#listing [data-kind]"));
         }
+    });
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn back_undoes_typing_and_sorting_and_a_header_link_keeps_the_filter_in_the_address() {
+    let scratch = arcade();
+    Page::of(&scratch, "scoped split");
+    at_both_widths(&scratch, |browser| {
+        let unsorted = browser.functions();
+        browser.filter("por");
+        browser.filter("portal2");
+        browser.click("#listing th button", "function");
+        assert_eq!(browser.functions(), ["deep", "many", "value"]);
+        browser.click("nav a", "Runs");
+        assert!(browser.is_in_view("#runs h2"));
+        let address: String = browser.get("location.href");
+
+        browser.back();
+        browser.back();
+        assert_eq!(browser.functions(), ["deep", "value", "many"]);
+        browser.back();
+        assert_eq!(browser.functions(), unsorted);
+
+        browser.visit("about:blank");
+        browser.visit(&address);
+        assert_eq!(browser.functions(), ["deep", "many", "value"]);
+        assert!(browser.is_in_view("#runs h2"));
+    });
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn words_find_a_longer_name_that_starts_with_another_games_name() {
+    let scratch = Scratch::new();
+    scratch.write("dump/portal/a.spvasm", ladder("first", 1));
+    scratch.write("dump/Portal Stories Mel/a.spvasm", ladder("second", 2));
+    scratch.sweep("dump", &["scoped", "split"]);
+    Page::of(&scratch, "scoped split");
+    at_both_widths(&scratch, |browser| {
+        for words in ["portal stories", "portal st", "mel portal", "Portal Stories Mel"] {
+            browser.filter(words);
+            assert_eq!(browser.functions(), ["second"], "{words}");
+        }
+        browser.filter("portal");
+        assert_eq!(browser.functions(), ["first"]);
+    });
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_count_of_a_sample_says_so_and_a_row_without_its_own_picture_gives_the_command() {
+    let scratch = Scratch::new();
+    let names = Vec::from_iter((0..5100).map(|number| format!("f{number}")));
+    scratch.write("dump/many.spvasm", module(0, &Vec::from_iter(names.iter().map(String::as_str))));
+    scratch.sweep("dump", &["scoped"]);
+    scratch.sweep_faulty("dump", Faulty::Refuses);
+    Page::of(&scratch, "refuses scoped --no-code");
+    at_both_widths(&scratch, |browser| {
+        browser.filter("fixed");
+        assert!(browser.texts("#shown")[0].ends_with(" sampled rows"));
+        assert!(browser.texts("#listing tfoot th")[0].starts_with("Matching in the sample: "));
+    });
+
+    let scratch = Scratch::new();
+    for number in 0..160 {
+        let text = ladder_with_phi(&format!("f{number}x"), 0, number / 40);
+        scratch.write(format!("dump/{number}.spvasm"), text);
+    }
+    scratch.sweep("dump", &["scoped", "split"]);
+    let page = Page::of(&scratch, "scoped split");
+    let others = page.each(|row| {
+        row.attribute("data-other")?;
+        row.descendants().find(|it| it.has_tag_name("button"))?.text().map(str::to_owned)
+    });
+    at_both_widths(&scratch, |browser| {
+        browser.filter(others[0].split(' ').next().unwrap());
+        browser.click("#listing [data-kind] button", "x");
+        assert!(browser.texts(".opened")[0].contains("is not of this function"));
+        let command = browser.texts(".opened .draw code").remove(0);
+        let drawn = paste(&format!("{command} && cat *.svg")).exits(0).stdout;
+        assert!(drawn.contains("<svg") && drawn.contains(others[0].split(' ').next().unwrap()));
+    });
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_filtered_difference_leaves_out_what_only_one_run_measured() {
+    let scratch = arcade();
+    scratch.sweep("dump/portal", &["new=split"]);
+    Page::of(&scratch, "split new");
+    at_both_widths(&scratch, |browser| {
+        browser.click(".tiles a", "missing");
+        assert_eq!(splits(browser, "tfoot")[0], "– was 1,722 ");
+        assert!(browser.texts("#listing .down").is_empty());
     });
 }

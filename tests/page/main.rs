@@ -12,6 +12,7 @@ mod mock;
 
 mod browser;
 mod commands;
+mod differences;
 mod dumps;
 mod file;
 mod layout;

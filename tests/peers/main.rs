@@ -18,6 +18,7 @@ mod known;
 mod llvm;
 mod mock;
 mod presets;
+mod progress;
 mod real;
 mod repro;
 mod reproducers;

@@ -20,7 +20,7 @@ fn trip(words: &[u32], version: Version, collapse: bool) -> Result<Vec<u32>, Str
 fn behaves_alike(original: &[u32], rebuilt: &[u32]) -> Result<bool, String> {
     match check::compare(original, rebuilt) {
         Behaviour::Same => Ok(true),
-        Behaviour::Unchecked(reason) if reason.contains("ends on no input") => Ok(false),
+        Behaviour::Unchecked(reason) if reason.contains("does not end on any input") => Ok(false),
         other => Err(format!("{other:?}\n{}", listing(rebuilt))),
     }
 }

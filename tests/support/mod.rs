@@ -26,6 +26,13 @@ pub(crate) struct Ran {
 }
 
 impl Ran {
+    fn of(mut command: Command) -> Self {
+        let output = command.output().unwrap();
+        let stderr = without_progress(&String::from_utf8_lossy(&output.stderr));
+        let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+        Self { code: output.status.code(), stdout, stderr }
+    }
+
     #[track_caller]
     pub(crate) fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
@@ -57,12 +64,16 @@ impl Scratch {
     }
 
     pub(crate) fn run(&self, args: &[&str]) -> Ran {
-        let output = self.command(args).output().unwrap();
-        Ran {
-            code: output.status.code(),
-            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-        }
+        Ran::of(self.command(args))
+    }
+
+    /// Runs a script in which `spvsweep` is the binary under test.
+    pub(crate) fn shell(&self, script: &str) -> Ran {
+        let own = Path::new(env!("CARGO_BIN_EXE_spvsweep")).parent().unwrap();
+        let path = format!("{}:{}", own.display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("bash");
+        shell.args(["-c", script]).env("PATH", path).current_dir(self.0.path());
+        Ran::of(shell)
     }
 
     /// Runs a command that must succeed, and returns its standard output.
@@ -94,6 +105,11 @@ impl Scratch {
         });
         rows.unwrap().map(Result::unwrap).collect()
     }
+}
+
+/// Whether a command is slow enough to log its progress depends on the machine.
+pub(crate) fn without_progress(log: &str) -> String {
+    log.split_inclusive('\n').filter(|line| !line.starts_with("[00:")).collect()
 }
 
 pub(crate) fn is_running(id: i32) -> bool {

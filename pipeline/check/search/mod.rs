@@ -85,7 +85,7 @@ fn search(program: &Program) -> Result<Inputs, String> {
     if let Some(opcode) = search.unsupported {
         return Err(format!("runs opcode {opcode}"));
     } else if search.samples.is_empty() {
-        return Err("ends on no input".to_owned());
+        return Err("does not end on any input that was tried".to_owned());
     }
     let reachable = reachable_edges(program);
     let taken = reachable.iter().filter(|&&edge| search.coverage.is_taken(edge)).count();

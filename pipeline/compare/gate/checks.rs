@@ -11,21 +11,34 @@ use crate::store::PassCount;
 
 #[derive(Debug)]
 pub(crate) struct Check {
+    pub(crate) topic: Topic,
     pub(crate) name: String,
     pub(crate) ruling: Ruling,
     pub(crate) message: String,
 }
 
-fn check(name: impl Into<String>, ruling: Ruling, message: impl Into<String>) -> Check {
-    Check { name: name.into(), ruling, message: message.into() }
+/// What a check is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Topic {
+    Runs,
+    Functions(Concern),
+    OtherMatch,
+    /// A budget or a pass rate of the policy.
+    Limit,
+}
+
+fn limit(name: impl Into<String>, ruling: Ruling, message: impl Into<String>) -> Check {
+    Check { topic: Topic::Limit, name: name.into(), ruling, message: message.into() }
 }
 
 pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -> Vec<Check> {
     let doubts = comparison.doubts();
-    let mut checks = vec![match doubts.as_slice() {
-        [] => check("complete runs", Ruling::Pass, "both are finished and hold functions"),
-        _ => check("complete runs", Ruling::NoVerdict, doubts.join("; ")),
-    }];
+    let (ruling, message) = match doubts.as_slice() {
+        [] => (Ruling::Pass, "both are finished and hold functions".to_owned()),
+        _ => (Ruling::NoVerdict, doubts.join("; ")),
+    };
+    let mut checks =
+        vec![Check { topic: Topic::Runs, name: "complete runs".to_owned(), ruling, message }];
     let mut concerns = vec![Concern::Regressed, Concern::New, Concern::Missing];
     concerns.extend((comparison.matching != Match::Digest).then_some(Concern::Ambiguous));
     checks.extend(concerns.into_iter().map(|it| functions(it, comparison, tallies)));
@@ -33,8 +46,9 @@ pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -
     checks.extend(tallies.unseen.iter().map(|(matching, count)| {
         let regressions = counted(*count, "regression");
         let message =
-            format!("--match {matching} finds {regressions} in what was not compared one to one");
-        check(format!("pairing by {matching}"), Ruling::NoVerdict, message)
+            format!("--match {matching} finds {regressions} among the functions that were not paired one to one");
+        let name = format!("pairing by {matching}");
+        Check { topic: Topic::OtherMatch, name, ruling: Ruling::NoVerdict, message }
     }));
 
     let summary = &comparison.summary;
@@ -46,7 +60,7 @@ pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -
     if comparison.base.partial.is_some() || comparison.candidate.partial.is_some() {
         for limit in &mut limits {
             limit.ruling = Ruling::NoVerdict;
-            limit.message = "not judged on a part of a run".to_owned();
+            limit.message = "not judged, as one of the runs is incomplete".to_owned();
         }
     }
     checks.extend(limits);
@@ -58,33 +72,39 @@ fn functions(concern: Concern, comparison: &Comparison, tallies: &Tallies) -> Ch
     let Tally { blocking, waived } = tallies.concerns[concern as usize];
     let (name, what) = match concern {
         Concern::Regressed => ("regressions", "regressed"),
-        Concern::New => ("new functions", "new and crashed or wrong, timed out or flaky"),
+        Concern::New => ("new functions", "with the status wrong, crashed, timeout or flaky"),
         Concern::Missing => ("missing functions", "missing from the candidate"),
         Concern::Ambiguous if matching == Match::Path => ("pairing", "ambiguous by path and name"),
-        Concern::Ambiguous => ("pairing", "ambiguous, as the base differs within one skeleton"),
+        Concern::Ambiguous => (
+            "pairing",
+            "ambiguous, as functions with one skeleton have different outcomes in the base",
+        ),
     };
-    let mut message = format!("{} {what}", counted(blocking, comparison.candidate.unit()));
+    let unit = comparison.candidate.unit();
+    let unit = if concern == Concern::New { &format!("new {unit}") } else { unit };
+    let mut message = format!("{} {what}", counted(blocking, unit));
     if waived > 0 {
         message += &format!(", besides {waived} waived");
     }
     if concern == Concern::New && tallies.new_failures > 0 {
         message += &format!("; {} new and failing, which does not block", tallies.new_failures);
     }
-    check(name, if blocking == 0 { Ruling::Pass } else { concern.ruling() }, message)
+    let ruling = if blocking == 0 { Ruling::Pass } else { concern.ruling() };
+    Check { topic: Topic::Functions(concern), name: name.to_owned(), ruling, message }
 }
 
 fn budget(figure: Figure, budget: Budget, comparison: &Comparison) -> Check {
     let name = format!("budget for {figure}");
     let Growth { base, candidate, compared, one_sided } = comparison.summary.growth[figure];
     if (figure, comparison.matching) == (Figure::EscapingValues, Match::Skeleton) && one_sided > 0 {
-        return check(name, Ruling::NoVerdict, format!("a skeleton does not keep its {figure}"));
+        return limit(name, Ruling::NoVerdict, format!("a skeleton does not keep its {figure}"));
     }
     if compared == 0 {
-        return check(name, Ruling::NoVerdict, format!("no function has {figure} in both runs"));
+        return limit(name, Ruling::NoVerdict, format!("no function has {figure} in both runs"));
     }
     if one_sided > 0 {
         let functions = counted(one_sided, "passing function");
-        return check(
+        return limit(
             name,
             Ruling::NoVerdict,
             format!("only one run has {figure} for {functions}"),
@@ -93,7 +113,7 @@ fn budget(figure: Figure, budget: Budget, comparison: &Comparison) -> Check {
     let rise = i128::from(candidate) - i128::from(base);
     let message =
         format!("{figure} went from {base} to {candidate} ({rise:+}); the budget is +{budget}");
-    check(name, Ruling::passes_if(budget.allows(base, candidate)), message)
+    limit(name, Ruling::passes_if(budget.allows(base, candidate)), message)
 }
 
 fn pass_rates(rates: &PassRates, totals: &Totals) -> Vec<Check> {
@@ -113,7 +133,7 @@ fn pass_rates(rates: &PassRates, totals: &Totals) -> Vec<Check> {
         if missed.is_empty() {
             let message =
                 format!("{} at or above {}", counted(met.len() as u64, "game"), minimum.0);
-            checks.push(check("pass rate of each game", Ruling::Pass, message));
+            checks.push(limit("pass rate of each game", Ruling::Pass, message));
         }
         checks.extend(missed);
     }
@@ -124,11 +144,12 @@ fn pass_rate(game: Option<&str>, minimum: MinimumRate, count: PassCount) -> Chec
     let name = game.map_or("pass rate".to_owned(), |game| format!("pass rate of {game}"));
     let within = game.map(|game| format!(" in {game}")).unwrap_or_default();
     let (PassCount { functions, passed, .. }, Some(percent)) = (count, count.percent()) else {
-        return check(name, Ruling::NoVerdict, format!("the candidate has no functions{within}"));
+        return limit(name, Ruling::NoVerdict, format!("the candidate has no functions{within}"));
     };
     let message = format!(
-        "{passed} of {functions} functions pass{within} ({percent}%); the minimum is {}",
+        "{passed} of {} pass{within} ({percent}%); the minimum is {}",
+        counted(functions, "function"),
         minimum.0
     );
-    check(name, Ruling::passes_if(minimum.is_met(passed, functions)), message)
+    limit(name, Ruling::passes_if(minimum.is_met(passed, functions)), message)
 }

@@ -7,7 +7,7 @@ mod policy;
 mod standing;
 mod waiver;
 
-pub(crate) use checks::Check;
+pub(crate) use checks::{Check, Topic};
 pub(crate) use concern::{Concern, Ruling};
 pub(crate) use judge::{Finding, Judge, Shortfall, Verdict, WaiverUse};
 pub(crate) use policy::{Budget, PassRates, Policy};

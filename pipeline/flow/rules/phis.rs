@@ -53,5 +53,5 @@ fn stray_input(blocks: &Blocks, from: Block) -> Result<(), Invalid> {
     let mut inputs = blocks.phi_inputs[from].iter();
     let stray = inputs.find(|input| successors.binary_search(&input.to).is_err());
     let (phi, from) = (stray.expect("an input is left over").phi, blocks.data[from].label);
-    reject!(PhiMismatch, "phi {phi} has an input from {from}, which is no predecessor");
+    reject!(PhiMismatch, "phi {phi} has an input from {from}, which is not a predecessor");
 }

@@ -85,7 +85,7 @@ impl Rules<'_> {
     fn back_edge(&self, from: Block, to: Block) -> Result<(), Invalid> {
         if !self.is_loop_header(to) {
             let [from, to] = [from, to].map(|it| self.label(it));
-            reject!(BadBackEdge, "block {from} branches back to {to}, which is no loop header");
+            reject!(BadBackEdge, "block {from} branches back to {to}, which is not a loop header");
         }
         Ok(())
     }

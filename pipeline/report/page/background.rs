@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::text::{self, Bar, Capped, Count};
-use super::{Context, ShownRun, commands, figures, games};
+use super::{Context, ShownRun, figures, games};
 use crate::figure::{Figure, FigureSums};
 use crate::replay::StoredRun;
 use crate::report::table::{Cell, Table};
@@ -161,14 +161,10 @@ impl Grounds {
         };
         let tables =
             [verdict::checks(verdict), verdict::waivers(verdict), verdict::runs(comparison)];
-        let config = commands::option("--config", context.options.config);
         Self {
             grids: tables.into_iter().filter(|it| !it.rows.is_empty()).map(Grid::from).collect(),
             policy: Some(text::prose(&verdict::policy(verdict))),
-            command: context
-                .pair_arguments
-                .as_ref()
-                .map(|pair| format!("spvsweep gate {pair}{config}")),
+            command: context.pair.and_then(|pair| pair.gate(comparison.matching)),
         }
     }
 }

@@ -30,9 +30,9 @@ impl Sum {
         }
     }
 
-    /// `None` if it was not measured. A run that lacks the functions adds 0.
+    /// `None` if it was not measured.
     fn value(self) -> Option<u64> {
-        (self.measured > 0 || self.functions == 0).then_some(self.total)
+        (self.measured > 0).then_some(self.total)
     }
 
     /// For the script: digits, `?` if it was not measured, or nothing if the run lacks the function.
@@ -59,6 +59,10 @@ impl fmt::Display for Sum {
 pub(super) struct Movement {
     pub(super) base: Sum,
     pub(super) candidate: Sum,
+    /// How many functions both runs measured, and by how much their figure rose. Any other function
+    /// would pass for a saving once it goes missing or fails.
+    shared: u64,
+    rise: i64,
 }
 
 impl Movement {
@@ -71,20 +75,27 @@ impl Movement {
         self.base.functions > 0 && self.base.datum() != self.candidate.datum()
     }
 
-    /// `+3`, `-1,200` or `±0`, and nothing unless both sides are known.
+    /// `+3`, `-1,200` or `±0`, and nothing if no function has the figure in both runs.
     pub(super) fn difference(self) -> String {
-        match self.base.value().zip(self.candidate.value()) {
-            Some((old, new)) if new > old => format!("+{}", Count(new - old)),
-            Some((old, new)) if new < old => format!("-{}", Count(old - new)),
-            Some(_) => "±0".to_owned(),
-            None => String::new(),
-        }
+        let sign = match self.rise.signum() {
+            _ if self.shared == 0 => return String::new(),
+            1 => '+',
+            -1 => '-',
+            _ => '±',
+        };
+        format!("{sign}{}", Count(self.rise.unsigned_abs()))
+    }
+
+    /// How many functions the difference is of, if either sum is of more.
+    pub(super) fn partly_shared(self) -> Option<Count> {
+        let is_partial =
+            (1..self.base.measured.max(self.candidate.measured)).contains(&self.shared);
+        is_partial.then_some(Count(self.shared))
     }
 
     /// The class of the difference.
     pub(super) fn direction(self) -> Option<&'static str> {
-        let (old, new) = self.base.value().zip(self.candidate.value())?;
-        (old != new).then_some(if new > old { "up" } else { "down" })
+        (self.rise != 0).then_some(if self.rise > 0 { "up" } else { "down" })
     }
 }
 
@@ -101,16 +112,22 @@ impl Sums {
             let movement = &mut self.figures[figure];
             base.into_iter().for_each(|row| movement.base.add(row.figures[figure]));
             candidate.into_iter().for_each(|row| movement.candidate.add(row.figures[figure]));
+            if let [Some(old), Some(new)] = [base, candidate].map(|row| row?.figures[figure]) {
+                movement.shared += 1;
+                movement.rise += i64::from(new) - i64::from(old);
+            }
         }
     }
 
     pub(super) fn without(mut self, part: &Self) -> Self {
         self.functions -= part.functions;
         for (figure, part) in part.figures.iter() {
-            let Movement { base, candidate } = self.figures[figure];
+            let Movement { base, candidate, shared, rise } = self.figures[figure];
             self.figures[figure] = Movement {
                 base: base.without(part.base),
                 candidate: candidate.without(part.candidate),
+                shared: shared - part.shared,
+                rise: rise - part.rise,
             };
         }
         self
@@ -132,6 +149,6 @@ pub(super) fn meaning(figure: Figure) -> &'static str {
         Figure::SuperfluousBranches => "added branches that protect nothing",
         Figure::EmptySplits => "splits of a block that held no code",
         Figure::EscapingValues => "values used outside their construct",
-        Figure::AddedBlocks => "blocks that came back, less those sent",
+        Figure::AddedBlocks => "blocks in the tool's output, minus those in its input",
     }
 }

@@ -267,8 +267,10 @@ fn exhibit(context: &Context, role: Role, cause: &Cause, group: &Group) -> Resul
         if let Some(Confirmation { tried: tried @ 1.., confirmed }) =
             bug.confirmation.filter(|_| is_of_skeletons)
         {
-            extent +=
-                &format!("; {confirmed} of {} fail so", Count(tried.into()).of("real module"));
+            extent += &format!(
+                "; {confirmed} of {} fail in the same way",
+                Count(tried.into()).of("real module")
+            );
         }
     }
     Ok(Exhibit {

@@ -64,6 +64,11 @@ pub(super) struct FunctionRow {
 }
 
 impl FunctionRow {
+    /// A figure that fell is then no gain.
+    fn is_failing(&self) -> bool {
+        self.is_pair && self.sampled.candidate.as_ref().is_some_and(|it| !it.row.status.passes())
+    }
+
     /// The base's outcome, if it is not the candidate's too.
     fn former(&self) -> Option<&Account> {
         let is_same =

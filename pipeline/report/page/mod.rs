@@ -6,7 +6,6 @@
 
 mod background;
 mod cause;
-mod commands;
 mod excerpt;
 mod figures;
 mod gallery;
@@ -17,13 +16,10 @@ mod picture;
 mod sample;
 mod text;
 
-use std::path::Path;
-
 use askama::Template;
 
 use self::background::{Category, Grounds, History};
 use self::cause::Cause;
-use self::commands::Commands;
 use self::gallery::Gallery;
 use self::games::Games;
 use self::listing::Listing;
@@ -31,7 +27,9 @@ use self::overview::{Banner, Breakdown, Tile};
 pub(crate) use self::sample::Sample;
 use self::text::Capped;
 pub(crate) use self::text::Escaper;
+use super::commands::{Commands, RunPair, Setting};
 use super::graph::svg;
+use super::remedy::Remedy;
 use super::standing;
 use crate::case::Case;
 use crate::compare::gate::{Standing, Verdict};
@@ -59,33 +57,24 @@ pub(crate) type Answer<'a> = &'a dyn Fn(&StoredRun, &Case) -> Result<(Outcome, V
 pub(crate) struct Options<'a> {
     /// Whether to show instructions, control flow, and messages that may quote either.
     pub(crate) with_code: bool,
-    /// The file that commands have to name.
-    pub(crate) config: Option<&'a Path>,
+    pub(crate) setting: Setting<'a>,
     pub(crate) answer: Answer<'a>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Base<'a> {
-    Run(&'a StoredRun),
-    Baseline(&'a Path),
 }
 
 /// The page for a pair of runs.
 pub(crate) fn pair(
-    (base, candidate): (Base, &StoredRun),
+    pair: RunPair,
     comparison: &Comparison,
     verdict: &Verdict,
     sample: Sample,
     options: Options,
 ) -> Result<String, Error> {
-    let pair_arguments = commands::pair(base, candidate, comparison.matching);
-    let base = if let Base::Run(run) = base { Some(run) } else { None };
-    let sides = comparison.sides().into_iter().zip([base, Some(candidate)]);
+    let sides = comparison.sides().into_iter().zip([pair.stored_base(), Some(pair.candidate)]);
     let runs = sides.map(|(side, stored)| ShownRun::new(side, stored, options));
     let runs = runs.collect::<Result<_, _>>()?;
     render(
-        &Context { runs, gate: Some((comparison, verdict)), pair_arguments, options },
-        candidate,
+        &Context { runs, gate: Some((comparison, verdict)), pair: Some(pair), options },
+        pair.candidate,
         sample,
     )
 }
@@ -99,7 +88,7 @@ pub(crate) fn single(
 ) -> Result<String, Error> {
     let about = Provenance::of(run);
     let runs = vec![ShownRun::new((Role::Candidate, &about, totals), Some(run), options)?];
-    render(&Context { runs, gate: None, pair_arguments: None, options }, run, sample)
+    render(&Context { runs, gate: None, pair: None, options }, run, sample)
 }
 
 /// What the page is about.
@@ -107,8 +96,7 @@ struct Context<'a> {
     /// The base if there is one, and the candidate. A single run is a candidate.
     runs: Vec<ShownRun<'a>>,
     gate: Option<(&'a Comparison, &'a Verdict<'a>)>,
-    /// What names the two runs in a command.
-    pair_arguments: Option<String>,
+    pair: Option<RunPair<'a>>,
     options: Options<'a>,
 }
 
@@ -118,7 +106,7 @@ struct ShownRun<'a> {
     totals: &'a Totals,
     /// This and `commands` are `None` for a baseline, which cannot lead back to the dump.
     stored: Option<&'a StoredRun>,
-    commands: Option<Commands>,
+    commands: Option<Commands<'a>>,
     bugs: Vec<Bug>,
 }
 
@@ -126,9 +114,9 @@ impl<'a> ShownRun<'a> {
     fn new(
         (role, about, totals): (Role, &'a Provenance, &'a Totals),
         stored: Option<&'a StoredRun>,
-        options: Options,
+        options: Options<'a>,
     ) -> Result<Self, store::Error> {
-        let commands = stored.map(|it| Commands::new(it, options.config)).transpose()?;
+        let commands = stored.map(|it| Commands::new(it, options.setting)).transpose()?;
         let bugs = stored.map(|it| it.store.bugs(it.run.id)).transpose()?.unwrap_or_default();
         Ok(Self { role, about, totals, stored, commands, bugs })
     }
@@ -170,11 +158,9 @@ impl Context<'_> {
 
     /// The command that lists every function that the page could.
     fn everything(&self) -> Option<String> {
-        match self.is_pair() {
-            true => {
-                Some(format!("spvsweep compare {} --format csv", self.pair_arguments.as_ref()?))
-            }
-            false => self.candidate().commands.as_ref().map(Commands::failures),
+        match self.pair.zip(self.gate) {
+            Some((pair, (comparison, _))) => pair.compare(comparison.matching),
+            None => self.candidate().commands.as_ref().map(Commands::failures),
         }
     }
 }
@@ -187,6 +173,7 @@ struct Body {
     /// The base's if there is one, and the candidate's.
     labels: Vec<String>,
     banner: Banner,
+    remedies: Vec<Remedy>,
     tiles: Vec<Tile>,
     breakdown: Option<Breakdown>,
     standings: Capped<Standing>,
@@ -216,13 +203,17 @@ fn render(context: &Context, candidate: &StoredRun, mut sample: Sample) -> Resul
     let games = Games::new(context, &sample, focus);
     let mut listing = Listing::new(context, &sample, kept, &games)?;
     let standings = Standing::all(candidate)?;
-    let mut banner = Banner::new(context);
+    let mut banner = Banner::new(context, &sample);
     banner.remarks.extend(standing::counts(&standings));
     let body = Body {
         is_pair: context.is_pair(),
         with_code: context.options.with_code,
         labels: context.runs.iter().map(|run| text::name(&run.about.label)).collect(),
         banner,
+        remedies: match context.pair.zip(context.gate) {
+            Some((pair, (comparison, verdict))) => Remedy::all(pair, comparison, verdict)?,
+            None => Vec::new(),
+        },
         tiles: overview::tiles(context, &sample),
         breakdown: Breakdown::new(context, &sample, focus, &listing, &games),
         standings: Capped::new(MAX_STANDINGS, standings.into_iter()),

@@ -15,7 +15,6 @@ use crate::compare::gate::{Concern, Ruling, Verdict};
 use crate::compare::{Change, Comparison, Role};
 use crate::outcome::Status;
 use crate::report::verdict;
-use crate::store::PassCount;
 
 /// Besides the one that decided the verdict. The grounds have them all.
 const MAX_CHECKS: usize = 3;
@@ -31,7 +30,7 @@ pub(super) struct Banner {
 }
 
 impl Banner {
-    pub(super) fn new(context: &Context) -> Self {
+    pub(super) fn new(context: &Context, sample: &Sample) -> Self {
         let run = context.candidate();
         let count = run.totals.all;
         let extent = format!(
@@ -40,7 +39,7 @@ impl Banner {
             Count::from(run.totals.games.len()).of("game")
         );
         if let Some((comparison, verdict)) = context.gate {
-            return Self::of_pair(comparison, verdict, &extent);
+            return Self::of_pair(comparison, verdict, sample, &extent);
         }
         let mut share = format!(
             "{} of {} {}s pass",
@@ -71,18 +70,29 @@ impl Banner {
         Self { class, word, grounds, remarks: Vec::from_iter(remark) }
     }
 
-    fn of_pair(comparison: &Comparison, verdict: &Verdict, extent: &str) -> Self {
+    fn of_pair(comparison: &Comparison, verdict: &Verdict, sample: &Sample, extent: &str) -> Self {
         let (ruling, grounds) = (verdict.ruling(), verdict::grounds(verdict, comparison));
-        let rate = |count: PassCount| count.percent().map_or("none".into(), |it| format!("{it}%"));
-        let [old, new] = comparison.sides().map(|(.., totals)| rate(totals.all));
-        let rates = match old == new {
-            true => format!("The pass rate stays at {new}, over {extent}."),
-            false => format!("The pass rate went from {old} to {new}, over {extent}."),
+        // A function that only one run has would move the rate, though nothing changed.
+        let is_all_paired = sample.paired[0].functions == sample.sums.functions;
+        let (counts, extent) = if is_all_paired {
+            (comparison.sides().map(|(.., totals)| totals.all), extent.to_owned())
+        } else {
+            let paired = Count(sample.paired[0].functions).of(comparison.candidate.unit());
+            (sample.paired, format!("the {paired} that both runs have"))
+        };
+        let rates = match counts.map(|count| count.percent()) {
+            [Some(old), Some(new)] if old == new => {
+                Some(format!("The pass rate stays at {new}%, over {extent}."))
+            }
+            [Some(old), Some(new)] => {
+                Some(format!("The pass rate went from {old}% to {new}%, over {extent}."))
+            }
+            _ => None,
         };
         let others = verdict.checks.iter().filter(|check| check.ruling != Ruling::Pass);
         let others = others.filter(|check| !grounds.starts_with(&check.message));
         let others = others.take(MAX_CHECKS).map(|check| format!("Also: {}.", check.message));
-        let remarks = [rates].into_iter().chain(others).chain(comparison.remarks());
+        let remarks = rates.into_iter().chain(others).chain(comparison.remarks());
         Self {
             class: ruling.into(),
             word: verdict::ruling_word(ruling).to_owned(),

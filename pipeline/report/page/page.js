@@ -69,6 +69,7 @@ class Listing {
     this.form = section.querySelector("form");
     this.table = section.querySelector("table");
     this.headings = Array.from(this.table.tHead.rows[0].cells);
+    this.isSample = "sampled" in this.table.dataset;
     this.state = new URLSearchParams();
 
     const games = new Map(all("option", this.form.game).map((it) => [it.value, it.textContent]));
@@ -105,7 +106,10 @@ class Listing {
     const { form } = this;
     form.addEventListener("submit", (event) => event.preventDefault());
     form.addEventListener("input", ({ target }) => {
-      this.change({ [target.name]: target.value, open: "", rows: "" }, target !== form.words);
+      // All that is typed in one go is one step for Back.
+      const isTyping = target === form.words;
+      this.change({ [target.name]: target.value, open: "", rows: "" }, !(isTyping && this.isTyping));
+      this.isTyping = isTyping;
       this.reveal();
     });
     form.addEventListener("reset", (event) => {
@@ -118,7 +122,7 @@ class Listing {
         const first = heading.cellIndex < Listing.FIRST_NUMBER ? "ascending" : "descending";
         const second = first === "ascending" ? "descending" : "ascending";
         const order = heading.ariaSort === first ? second : first;
-        this.change({ sort: `${heading.cellIndex}-${order}`, open: "", rows: "" });
+        this.change({ sort: `${heading.cellIndex}-${order}`, open: "", rows: "" }, true);
         this.reveal();
       });
     }
@@ -142,11 +146,20 @@ class Listing {
       this.go(new URLSearchParams(link.hash.slice(1)), true);
       this.arrive();
     });
+    for (const link of all("nav a")) {
+      link.addEventListener("click", (event) => {
+        if (!String(this.with({})) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+        event.preventDefault();
+        this.remember(this.with({ section: link.hash.slice(1) }), true);
+        this.arrive();
+      });
+    }
     addEventListener("popstate", () => this.restore());
   }
 
   // A link to a section has no state of its own, and keeps the present one.
   restore() {
+    this.isTyping = false;
     const hash = location.hash.slice(1);
     const isLinked = history.state === null && hash.includes("=");
     this.state = new URLSearchParams(history.state ?? (isLinked || !hash ? hash : this.state));
@@ -156,12 +169,13 @@ class Listing {
   }
 
   with(changes) {
-    const entries = Object.entries({ ...Object.fromEntries(this.state), ...changes });
+    const entries = Object.entries({ ...Object.fromEntries(this.state), section: "", ...changes });
     return new URLSearchParams(entries.filter(([, value]) => value !== ""));
   }
 
   remember(state, isStep) {
     this.state = state;
+    if (isStep) this.isTyping = false;
     const address = `#${String(state) || this.section.id}`;
     history[isStep ? "pushState" : "replaceState"](String(state), "", address);
   }
@@ -176,24 +190,30 @@ class Listing {
   }
 
   arrive() {
-    this.section.scrollIntoView();
-    this.section.querySelector("h2").focus({ preventScroll: true });
+    const section = document.getElementById(this.state.get("section")) ?? this.section;
+    section.scrollIntoView();
+    section.querySelector("h2")?.focus({ preventScroll: true });
   }
 
   reveal() {
     if (this.form.getBoundingClientRect().top < 0) this.section.scrollIntoView();
   }
 
-  // Words that spell a whole name match only that name, so `portal` is not `portal2`.
+  // Words that spell a whole name match only that name, so `portal` is not `portal2`. A longer name
+  // still matches if it also has one of the other words, so `portal stories` is `Portal Stories Mel`.
   tests(typed) {
-    const words = Listing.normal(typed).split(" ");
-    const tests = [];
+    const words = Listing.normal(typed).split(" ").filter(Boolean);
+    const terms = [];
     while (words.length > 0) {
       const length = 1 + words.findLastIndex((_, at) => this.names.has(words.slice(0, at + 1).join(" ")));
-      const term = words.splice(0, length || 1).join(" ");
-      if (term) tests.push((row) => (length ? row.names : row.text).includes(term));
+      terms.push(words.splice(0, length || 1).join(" "));
     }
-    return tests;
+    return terms.map((term) => {
+      if (!this.names.has(term)) return (row) => row.text.includes(term);
+      const others = terms.filter((other) => !term.includes(other));
+      const fits = (name) => name === term || (name.includes(term) && others.some((it) => name.includes(it)));
+      return (row) => row.names.some(fits);
+    });
   }
 
   show() {
@@ -222,7 +242,7 @@ class Listing {
     this.more.textContent = rest > Listing.MORE_ROWS
       ? `Show ${Listing.MORE_ROWS} more, of ${digits(rest)}`
       : `Show ${rest} more`;
-    form.shown.value = `${digits(rows.length)} of ${counted(this.rows.length, "row")}`;
+    form.shown.value = `${digits(rows.length)} of ${counted(this.rows.length, this.isSample ? "sampled row" : "row")}`;
     form.querySelector("[type=reset]").hidden = tests.length === 0;
     this.sum(rows, tests.length > 0);
   }
@@ -237,10 +257,10 @@ class Listing {
       const text = (row) => row.tr.cells[column].textContent;
       return rows.sort((a, b) => sign * compare(text(a), text(b)));
     }
-    // What was not measured comes last, either way.
+    // A difference counts by its size. What was not measured comes last, either way.
     const key = ({ tr: { cells: { [column]: cell } } }) => {
       const number = parseInt(cell.dataset.n ?? cell.textContent.replace(/[,±]/g, ""));
-      return Number.isNaN(number) ? Number.MAX_VALUE : sign * number;
+      return Number.isNaN(number) ? Number.MAX_VALUE : sign * Math.abs(number);
     };
     return rows.map((row) => [key(row), row]).sort(([a], [b]) => a - b).map(([, row]) => row);
   }
@@ -251,7 +271,7 @@ class Listing {
     if (!isFiltered) return;
     this.subtotal = this.table.tFoot.rows[0].cloneNode(true);
     const [heading, ...cells] = this.subtotal.cells;
-    heading.textContent = `Matching: ${counted(rows.length, "function")}`;
+    heading.textContent = `Matching${this.isSample ? " in the sample" : ""}: ${counted(rows.length, "function")}`;
     const total = (data) => {
       const numbers = data.filter((datum) => /\d/.test(datum));
       if (numbers.length === 0) return data.includes("?") ? NaN : null;
@@ -268,9 +288,15 @@ class Listing {
       if (was !== null && !Object.is(was, now)) {
         cell.append(element("small", { textContent: `was ${written(was)}` }));
       }
-      const rise = now - was;
-      cells[at + 1].textContent = Number.isNaN(rise) ? "" : (rise > 0 ? "+" : rise < 0 ? "" : "±") + digits(rise);
-      cells[at + 1].className = rise > 0 ? "up" : rise < 0 ? "down" : "";
+      const measured = data.map((it) => [it.was ?? it.n, it.n].map((datum) => parseInt(datum)));
+      const shared = measured.filter((both) => both.every(Number.isFinite));
+      const rise = shared.reduce((sum, [old, now]) => sum + now - old, 0);
+      const difference = cells[at + 1];
+      difference.textContent = shared.length ? (rise > 0 ? "+" : rise < 0 ? "" : "±") + digits(rise) : "";
+      difference.className = rise > 0 ? "up" : rise < 0 ? "down" : "";
+      if (shared.length && measured.filter((both) => both.some(Number.isFinite)).length > shared.length) {
+        difference.append(element("small", { textContent: `over ${digits(shared.length)}` }));
+      }
     });
     this.table.tFoot.prepend(this.subtotal);
   }
@@ -299,6 +325,9 @@ class Listing {
     const holder = document.getElementById(`picture-${data.own ?? data.other}`);
     const remark = data.own ? "past" in data && "past" : holder ? "other" : "none";
     all("[data-for]", tr).forEach((it) => it.dataset.for === remark || it.remove());
+    const show = ("past" in data && data.baseCommand) || data.candidateCommand || data.baseCommand;
+    if (data.own || !show?.includes("spvsweep show ")) tr.querySelector(".draw").remove();
+    else tr.querySelector(".draw code").textContent = `${show} -o ${data.module}.svg`;
     if (holder) cell.append(pictures.get(holder).cloneNode(true));
     if (data.own) cell.querySelector("figcaption").remove();
     return tr;

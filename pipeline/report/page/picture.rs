@@ -148,7 +148,8 @@ impl<'a> Artist<'a> {
     }
 
     fn panels(&self, example: &Example) -> Result<Vec<Panel>, String> {
-        let stored = self.run.stored.ok_or("a baseline does not lead back to the dump")?;
+        let stored =
+            self.run.stored.ok_or("a baseline file does not hold the shader, or the way to it")?;
         let (StoredRun { store, run }, Example { digest, row, .. }) = (stored, example);
         if let Some(skeleton) = self.skeleton(row) {
             let skeleton = store.skeleton(skeleton).map_err(|error| error.to_string())?;

@@ -7,6 +7,7 @@ use super::cause::{Cause, Kind, Severity};
 use super::figures::Sums;
 use crate::compare::{Change, Entry, Example, Pair, Role};
 use crate::corpus::Digest;
+use crate::store::PassCount;
 
 const MAX_FUNCTIONS: usize = 5000;
 /// The surplus is dropped each time that this many more were taken.
@@ -66,6 +67,8 @@ pub(crate) struct Sample {
     pub(super) cohorts: BTreeMap<(Kind, Cause), Cohort>,
     /// Of every function, changed or not.
     pub(super) sums: Sums,
+    /// In the base and in the candidate, of the functions that both have.
+    pub(super) paired: [PassCount; 2],
     taken: usize,
 }
 
@@ -74,6 +77,11 @@ impl Sample {
     pub(crate) fn see_pair(&mut self, pair: Pair<'_>) {
         let (base, candidate) = (pair.base(), pair.candidate());
         self.sums.add(base.map(|it| it.row), candidate.map(|it| it.row));
+        if let Pair::Both { base, candidate } = pair {
+            for (count, entry) in self.paired.iter_mut().zip([base, candidate]) {
+                count.add(PassCount::of([entry.row.status].into_iter()));
+            }
+        }
         let kind = match (pair.change(), pair) {
             (Some(change), _) => Kind::Change(change),
             (None, Pair::Ambiguous(..)) => Kind::Ambiguous,

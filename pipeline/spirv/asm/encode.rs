@@ -185,7 +185,7 @@ impl<'a> Encoder<'a> {
             LiteralString => self.string(token),
             LiteralContextDependentNumber => {
                 let numeric = self.first_operand_in(&self.numeric_types).ok_or_else(|| {
-                    self.error(token, "the type of this constant is no known number type".into())
+                    self.error(token, "the type of this constant is not a known number type".into())
                 })?;
                 self.number(numeric, token)
             }
@@ -193,7 +193,10 @@ impl<'a> Encoder<'a> {
                 self.expected.push(then(IdRef));
                 match self.first_operand_in(&self.numeric_values) {
                     Some(numeric @ Numeric::Integer { .. }) => self.number(numeric, token),
-                    _ => Err(self.error(token, "the selector is no integer defined above".into())),
+                    _ => {
+                        Err(self
+                            .error(token, "the selector is not an integer defined above".into()))
+                    }
                 }
             }
             PairIdRefLiteralInteger | PairIdRefIdRef => {
