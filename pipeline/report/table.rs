@@ -6,6 +6,7 @@ use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use super::escape;
+use crate::plural::plural;
 
 /// Column widths come from this many rows, so that a longer table streams in bounded memory.
 const MEASURED_ROWS: usize = 2000;
@@ -155,8 +156,9 @@ impl Table {
                 dropped.insert(0, self.columns.remove(at));
             }
         }
-        (!dropped.is_empty())
-            .then(|| format!("Figures that were not measured: {}.", dropped.join(", ")))
+        let (noun, verb) = plural(dropped.len() as u64, ("figure", "was"), ("figures", "were"));
+        let names = dropped.join("`, `");
+        (!dropped.is_empty()).then(|| format!("The {noun} `{names}` {verb} not measured."))
     }
 
     pub(super) fn into_objects(self) -> impl Iterator<Item = Value> {

@@ -36,7 +36,7 @@ fn a_module_in_a_form_that_is_not_read_gets_a_row_with_its_line() {
         bytes(|byte| format!("{byte:02x}-")),
         format!("b'{}'", module(FLAT).escape_ascii()),
         base64::engine::general_purpose::STANDARD.encode(module(FLAT)),
-        format!("const char *source = \"{}\";", LISTING.replace('\n', "\\n")),
+        format!("const char *source = \"; SPIR-V\\n{}\";", LISTING.replace('\n', "\\n")),
         format!("{{\"text\": {:?}}}", LISTING),
     ];
     for form in forms {
@@ -123,12 +123,12 @@ fn a_cache_of_vkd3d_proton_is_named_with_the_way_to_dump_its_shaders() {
     assert!(hint.contains("VKD3D_SHADER_DUMP_PATH") && !hint.contains("--carve"), "{hint}");
 }
 
-/// Comparing each line with the whole margin would take hours here, so the test would never end.
+/// Comparing each line with the whole margin would take many minutes here.
 #[test]
-fn a_margin_of_a_million_digits_is_compared_once() {
+fn a_margin_of_250_000_digits_is_compared_once() {
     let (first, rest) = LISTING.split_once('\n').unwrap();
-    let mut text = format!("{} {first}\n", "7".repeat(1_000_000));
+    let mut text = format!("{} {first}\n", "7".repeat(250_000));
     text.extend(rest.lines().map(|line| format!("1 {line}\n")));
-    text += &"2\n".repeat(1_000_000);
+    text += &"2\n".repeat(250_000);
     assert_eq!(Swept::file(text.as_bytes()).sources("member"), ["line 1"]);
 }

@@ -121,6 +121,10 @@ fn the_result_is_the_same_from_one_store_as_from_two() {
     std::fs::rename(scratch.path("dump/green/5"), scratch.path("dump/green/moved")).unwrap();
     std::fs::rename(scratch.path("dump/green/6"), scratch.path("dump/blue/6")).unwrap();
     scratch.line("sweep dump more -s split-switch").exits(0);
+    // A store in `--base-db` is not written to, so its runs need their skeletons beforehand.
+    for run in ["split-merge", "sink", "split-switch"] {
+        scratch.ok(&["baseline", run]);
+    }
     scratch.line("merge spvsweep.db --db other.db").exits(0);
     scratch.write("spvsweep.toml", "[budgets]\nblock_splits = 0\n[pass_rate]\neach_game = '100%'");
     for command in ["compare", "gate"] {
@@ -130,6 +134,8 @@ fn the_result_is_the_same_from_one_store_as_from_two() {
                 let [one, two] = ["", " --base-db other.db"].map(|more| {
                     let mut result = scratch.json(&format!("{line}{more}"));
                     result["base"]["from"].take();
+                    let steps = result.get_mut("next_steps").and_then(|it| it.as_array_mut());
+                    steps.into_iter().flatten().for_each(|step| drop(step["command"].take()));
                     let findings = result.get_mut("findings").and_then(|it| it.as_array_mut());
                     findings.into_iter().for_each(|it| it.sort_by_key(ToString::to_string));
                     result

@@ -58,7 +58,7 @@ fn a_new_function_that_hangs_or_is_flaky_blocks_and_one_that_fails_is_counted() 
         scratch
             .line("gate one two")
             .exits(1)
-            .says("1 function new and")
+            .says("1 new function with the status")
             .says(&format!("{status} ("));
     }
 }

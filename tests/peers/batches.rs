@@ -80,7 +80,7 @@ fn a_tool_that_fails_the_batch_probe_runs_each_skeleton_alone() {
     let scratch = dump(&[]);
     let (alone, _) = run(&scratch, "leaky", &["--batch", "1"]);
     let ran = scratch.run(&["sweep", "dump", "-s", "leaky"]).exits(0);
-    assert!(ran.stderr.contains("failed the batch probe"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("a process of its own"), "{}", ran.stderr);
     assert_eq!(latest_rows(&scratch), alone);
 }
 
@@ -93,7 +93,7 @@ fn a_refusal_that_another_member_caused_is_not_taken() {
     for mode in ["tired-batch", "dazed-batch"] {
         scratch.write("spvsweep.toml", PRESETS.replace("leaky-batch", mode));
         let ran = scratch.run(&["sweep", "dump", "-s", "leaky", "--jobs", "1"]).exits(0);
-        assert!(!ran.stderr.contains("batch probe"), "{}", ran.stderr);
+        assert!(!ran.stderr.contains("a process of its own"), "{}", ran.stderr);
         assert_eq!(latest_rows(&scratch), alone, "{mode}");
     }
 }

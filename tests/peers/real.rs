@@ -58,7 +58,7 @@ fn batches_change_no_row_of_mlir_22_and_fail_their_probe_with_19() {
     let probe_fails = |program: &str, input: &str, flags: &[&str]| {
         let spec = format!("mlir:{program}");
         let ran = scratch.run(&[&["sweep", input, "-s", &spec], flags].concat()).exits(0);
-        ran.stderr.contains("failed the batch probe")
+        ran.stderr.contains("a process of its own")
     };
     assert!(probe_fails("mlir-translate-19", DIAMOND, &[]));
     assert!(!probe_fails("mlir-translate-22", &cases, &[]));

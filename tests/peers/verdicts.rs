@@ -15,7 +15,7 @@ fn a_result_is_ok_only_if_it_was_run_and_behaved_alike() {
         scratch.rows("SELECT note, coverage FROM results ORDER BY run_id"),
         [
             "|1",
-            "the tool is not asked for SPIR-V|",
+            "the tool's command has no {out}, so there is no SPIR-V to check|",
             "the output runs OpUAverageINTEL, which the check cannot follow|1",
         ]
     );
@@ -106,7 +106,7 @@ fn a_kind_that_a_tool_refuses_in_one_block_is_left_out_and_named() {
     let scratch = mock::scratch();
     let ran =
         scratch.run(&["sweep", &case("kinds/image_out_of_if"), "-s", &spec("no-images")]).exits(0);
-    assert!(ran.stderr.contains("one block: image, image-array"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("left out of its skeletons: image, image-array"), "{}", ran.stderr);
     assert_eq!(
         scratch.rows("SELECT status, note FROM results"),
         ["ok|the skeleton does without image"]

@@ -139,7 +139,7 @@ fn triage_gate_and_report_take_a_run_of_whole_modules() {
         assert!(issue.contains("--whole-modules") && issue.contains("some of its code"), "{issue}");
     }
     let verdict = scratch.run(&["gate", "old", "new"]).exits(1).stdout;
-    for part in ["Modules: ", "modules regressed", "OpFSub", "show MODULE --whole-modules -s"] {
+    for part in ["Modules: ", "modules regressed", "OpFSub", " --whole-modules -s "] {
         assert!(verdict.contains(part), "{verdict}");
     }
     scratch.ok(&["report", "old", "new", "--tools", "all", "-o", "page.html"]);
@@ -200,7 +200,7 @@ fn only_a_sweep_of_skeletons_speaks_of_the_kinds_that_they_lack() {
     let (scratch, tool) = (mock::scratch(), spec("refuse-extract"));
     let said = [&[][..], &WHOLE].map(|flags| {
         let ran = scratch.run(&[&["sweep", LIGHTING, "-s", &tool], flags].concat()).exits(0);
-        ran.stderr.contains("skeletons do without")
+        ran.stderr.contains("left out of its skeletons")
     });
     assert_eq!(said, [true, false]);
 }

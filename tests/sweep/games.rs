@@ -41,7 +41,10 @@ fn a_folder_of_samples_can_be_named_or_parted() {
     assert_eq!(games(&scratch, "samples --game-depth 2"), parted);
     let named = "samples --game All=samples --game Blur=samples/shaders/blur";
     assert_eq!(games(&scratch, named), ["All", "Blur"]);
-    says(&scratch.run(&["sweep", "samples", "--game", "A=typo"]).exits(0).stderr, "no typo");
+    says(
+        &scratch.run(&["sweep", "samples", "--game", "A=typo"]).exits(0).stderr,
+        "typo of the game `A` does not exist",
+    );
     scratch.write("spvsweep.toml", "game_depth = 2");
     assert_eq!(games(&scratch, "samples"), parted);
 }

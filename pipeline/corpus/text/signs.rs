@@ -106,7 +106,7 @@ fn judge(line: usize, text: &str) -> Sign {
     if let Some(rest) = text.strip_prefix(MEMORY_MODEL) {
         let has_operand =
             ["Logical", "Physical"].iter().any(|it| rest.trim_start().starts_with(it));
-        let has_module = has_operand && rest.contains("OpFunction");
+        let has_module = has_operand && rest.contains("OpType") && rest.contains("OpFunction");
         return Sign { line, what: "an OpMemoryModel", has_module };
     }
     let (digits, within) = DIGITS_OF_A_MODULE;

@@ -5,7 +5,8 @@ SELECT status, category, functions, {figures} FROM totals WHERE run_id = ?1;
 SELECT reason, count(*) FROM skip WHERE sweep = ?1 GROUP BY reason;
 
 -- name: skips_saying
-SELECT count(*) FROM skip WHERE sweep = ?1 AND instr(detail, ?2);
+SELECT count(*) FROM skip JOIN detail ON detail.id = skip.detail
+WHERE sweep = ?1 AND instr(detail.text, ?2);
 
 -- name: copies
 SELECT count(*), count(DISTINCT module) FROM copy WHERE sweep = ?1;
