@@ -1,4 +1,4 @@
-//! Prints a table of two builds' times, beside their peers and beside merely reading the files.
+//! Prints a table of spvsweep's times, beside its peers and beside merely reading the files.
 
 mod contenders;
 mod timing;
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 use contenders::{Build, each_file};
-use timing::{Cores, medians};
+use timing::{Contender, Cores, medians};
 
 // The allocator of the `spvsweep` binary. The peers get it too.
 #[global_allocator]
@@ -20,7 +20,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const VARIANTS: u32 = 10;
 const GENERATOR_BYTES: std::ops::Range<usize> = 8..12;
 
-/// Times two builds of spvsweep beside rspirv's loader, SPIR-T, and reading and hashing the files.
+/// Times spvsweep beside rspirv's loader, SPIR-T, and reading and hashing the files.
 #[derive(Parser)]
 struct Args {
     /// A folder of binary SPIR-V modules
@@ -28,9 +28,9 @@ struct Args {
     /// The executable to measure
     #[arg(long, default_value = "target/release/spvsweep")]
     new: PathBuf,
-    /// An earlier release to measure beside it
+    /// Another build to measure beside it, such as an earlier release
     #[arg(long)]
-    old: PathBuf,
+    old: Option<PathBuf>,
     /// Also time a sweep of the whole folder with this structurizer. Repeat it for more
     #[arg(short, long)]
     structurizer: Vec<String>,
@@ -47,68 +47,61 @@ struct Args {
 
 fn main() -> Result<()> {
     let Args { folder, new, old, structurizer, graphics, large, rounds } = Args::parse();
-    let builds = [Build(new), Build(old)];
-    println!("| | New | Old | Old / new |\n|---|--:|--:|--:|");
+    let builds = Vec::from_iter([new].into_iter().chain(old).map(Build));
+    match builds.len() {
+        1 => println!("| | spvsweep |\n|---|--:|"),
+        _ => println!("| | New | Old | Old / new |\n|---|--:|--:|--:|"),
+    }
     beside_peers(&builds, &folder, rounds)?;
-    let sweeps = |dump: &Path, options: &[&str]| {
-        let [new, old] =
-            builds.each_ref().map(|build| |store: &Path| build.sweep(dump, options, store));
-        medians(rounds, Cores::All, [&new, &old])
-    };
+    let sweeps =
+        |dump: &Path, options: &[&str]| medians(rounds, Cores::All, sweeps(&builds, dump, options));
     for spec in &structurizer {
-        print_times(&format!("The whole folder, `-s {spec}`"), sweeps(&folder, &["-s", spec])?);
+        print_times(&format!("The whole folder, `-s {spec}`"), &sweeps(&folder, &["-s", spec])?);
     }
     if let Some(dump) = graphics {
         let times = sweeps(&dump, &["--whole-modules", "-s", "cmd:spirv-opt -O {in} -o {out}"])?;
-        print_times("Graphics shaders as whole modules, through `spirv-opt -O`", times);
+        print_times("Graphics shaders as whole modules, through `spirv-opt -O`", &times);
     }
     large.map_or(Ok(()), |dump| gates(&builds, &dump, rounds))
 }
 
-fn beside_peers(builds: &[Build; 2], folder: &Path, rounds: u32) -> Result<()> {
+fn sweeps<'a>(builds: &'a [Build], dump: &'a Path, options: &'a [&str]) -> Vec<Contender<'a>> {
+    let sweep = |build: &'a Build| -> Contender {
+        Box::new(move |store| build.sweep(dump, options, store))
+    };
+    builds.iter().map(sweep).collect()
+}
+
+fn beside_peers(builds: &[Build], folder: &Path, rounds: u32) -> Result<()> {
     let common = tempfile::tempdir()?;
     let (modules, bytes) = vary_what_peers_read(folder, common.path())?;
     ensure!(modules > 0, "{} holds no module that both peers read", folder.display());
     let common = common.path();
-    let sweeps = |jobs| {
-        builds
-            .each_ref()
-            .map(|build| move |store: &Path| build.sweep(common, &["--jobs", jobs], store))
-    };
-    let peer = |work| move |_: &Path| each_file(common, work);
-    let ([new, old], [new_two, old_two]) = (sweeps("1"), sweeps("2"));
+    let peer = |work| -> Contender { Box::new(move |_| each_file(common, work)) };
+    let one_job = || sweeps(builds, common, &["--jobs", "1"]);
 
-    let [floor, rspirv, spirt] =
-        [contenders::hash, contenders::rspirv, contenders::spirt].map(peer);
-    let [floor, rspirv, spirt, own @ ..] =
-        medians(rounds, Cores::One, [&floor, &rspirv, &spirt, &new, &old])?;
+    let peers = [contenders::hash, contenders::rspirv, contenders::spirt].map(peer);
+    let times = medians(rounds, Cores::One, peers.into_iter().chain(one_job()).collect())?;
+    let (&[floor, rspirv, spirt], own) = times.split_first_chunk().expect("each has a time");
     print_times(&format!("{modules} modules, {:.0} MB, on one core", bytes as f64 / 1e6), own);
-    print_ratios(&format!("Times as fast as SPIR-T ({})", shown(spirt)), own.map(|it| spirt / it));
-    print_ratios(
-        &format!("Times as fast as rspirv only loading ({})", shown(rspirv)),
-        own.map(|it| rspirv / it),
-    );
-    print_ratios(
-        &format!("Times the floor of reading and hashing ({})", shown(floor)),
-        own.map(|it| it / floor),
-    );
+    print_ratios(&format!("Times as fast as SPIR-T ({})", shown(spirt)), own, |it| spirt / it);
+    let loading = format!("Times as fast as rspirv only loading ({})", shown(rspirv));
+    print_ratios(&loading, own, |it| rspirv / it);
+    let hashing = format!("Times as long as only reading and hashing ({})", shown(floor));
+    print_ratios(&hashing, own, |it| it / floor);
 
-    let [floor, spirt, new, old, new_two, old_two] = medians(
-        rounds,
-        Cores::All,
-        [&peer(contenders::hash), &peer(contenders::spirt), &new, &old, &new_two, &old_two],
-    )?;
-    let own = [new, old];
-    print_times("The same with one job, and the writer on another core", own);
-    print_ratios("Times as fast as SPIR-T", own.map(|it| spirt / it));
-    print_ratios("Times the floor", own.map(|it| it / floor));
-    print_times("The same with two jobs", [new_two, old_two]);
-    print_ratios("Times as fast as one job", [new / new_two, old / old_two]);
+    let mut contenders = vec![peer(contenders::spirt)];
+    contenders.extend(one_job().into_iter().chain(sweeps(builds, common, &["--jobs", "2"])));
+    let times = medians(rounds, Cores::All, contenders)?;
+    let (one, two) = times[1..].split_at(builds.len());
+    print_times("The same with one job, and the writer on another core", one);
+    print_ratios("Times as fast as SPIR-T", one, |it| times[0] / it);
+    print_times("The same with two jobs", two);
     Ok(())
 }
 
 /// Each build reads a store that it wrote. The two runs differ only on a dead continue construct.
-fn gates(builds: &[Build; 2], dump: &Path, rounds: u32) -> Result<()> {
+fn gates(builds: &[Build], dump: &Path, rounds: u32) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let stores = ["new.db", "old.db"].map(|name| folder.path().join(name));
     for (build, store) in builds.iter().zip(&stores) {
@@ -116,23 +109,30 @@ fn gates(builds: &[Build; 2], dump: &Path, rounds: u32) -> Result<()> {
         build.sweep(dump, &["-s", "next=split-switch"], store)?;
     }
     for command in ["gate", "gate --match path", "compare --format json"] {
-        let arguments = Vec::from_iter(command.split(' ').chain(["base", "next"]));
-        let [new, old] = [0, 1].map(|at| {
-            let (build, store, arguments) = (&builds[at], &stores[at], &arguments);
-            move |_: &Path| build.read(arguments, store)
-        });
-        let times = medians(rounds, Cores::All, [&new, &old])?;
-        print_times(&format!("The large dump, `{command}`"), times);
+        let arguments = &Vec::from_iter(command.split(' ').chain(["base", "next"]));
+        let reads = builds
+            .iter()
+            .zip(&stores)
+            .map(|(build, store)| -> Contender { Box::new(move |_| build.read(arguments, store)) });
+        let times = medians(rounds, Cores::All, reads.collect())?;
+        print_times(&format!("The large dump, `{command}`"), &times);
     }
     Ok(())
 }
 
-fn print_times(what: &str, [new, old]: [f64; 2]) {
-    println!("| {what} | {} | {} | {:.2} |", shown(new), shown(old), old / new);
+/// `times` has one for each build.
+fn print_times(what: &str, times: &[f64]) {
+    match *times {
+        [new, old] => println!("| {what} | {} | {} | {:.2} |", shown(new), shown(old), old / new),
+        _ => println!("| {what} | {} |", shown(times[0])),
+    }
 }
 
-fn print_ratios(what: &str, [new, old]: [f64; 2]) {
-    println!("| ↳ {what} | {new:.2} | {old:.2} | |");
+fn print_ratios(what: &str, times: &[f64], ratio: impl Fn(f64) -> f64) {
+    match *times {
+        [new, old] => println!("| ↳ {what} | {:.2} | {:.2} | |", ratio(new), ratio(old)),
+        _ => println!("| ↳ {what} | {:.2} |", ratio(times[0])),
+    }
 }
 
 fn shown(seconds: f64) -> String {

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 
 /// The work that is timed. It is given a path where it may make a store.
-pub type Contender<'a> = &'a (dyn Fn(&Path) -> Result<()> + Sync);
+pub type Contender<'a> = Box<dyn Fn(&Path) -> Result<()> + Sync + 'a>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cores {
@@ -18,16 +18,12 @@ pub enum Cores {
 }
 
 /// Each contender's median time, in seconds.
-pub fn medians<const N: usize>(
-    rounds: u32,
-    cores: Cores,
-    contenders: [Contender; N],
-) -> Result<[f64; N]> {
+pub fn medians(rounds: u32, cores: Cores, contenders: Vec<Contender>) -> Result<Vec<f64>> {
     let measure = || {
         if cores == Cores::One {
             pin_to_this_core()?;
         }
-        let mut times = [const { Vec::new() }; N];
+        let mut times = vec![Vec::new(); contenders.len()];
         let mut turns = Vec::from_iter(contenders.iter().zip(&mut times));
         for _ in 0..rounds {
             // Whoever follows a peer finds the caches cold.
@@ -39,7 +35,8 @@ pub fn medians<const N: usize>(
                 times.push(start.elapsed());
             }
         }
-        Ok(times.map(|mut times| times.select_nth_unstable(rounds as usize / 2).1.as_secs_f64()))
+        let middle = rounds as usize / 2;
+        Ok(times.iter_mut().map(|it| it.select_nth_unstable(middle).1.as_secs_f64()).collect())
     };
     // On a thread of its own, which takes the pinning with it when it ends.
     thread::scope(|scope| scope.spawn(measure).join())

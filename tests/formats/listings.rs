@@ -169,7 +169,10 @@ fn prose_and_fragments_are_no_modules() {
          ```\nOpCapability Int64\nOpMemoryModel Logical GLSL450\n```\nThen\n```\n{function}```\n{patterns}"
     );
     assert_eq!(Swept::file(fragments.as_bytes()).skipped("reason"), ["other-text"]);
-    gives(&format!("{fragments}{}", headless("main")), &headless("main"), &["line 32"]);
+    let swept = Swept::file(format!("{fragments}{}", headless("main")).as_bytes());
+    let module = Swept::file(headless("main").as_bytes()).sources("module").remove(0);
+    assert_eq!(swept.sources("member, module"), [format!("line 32|{module}")]);
+    assert_eq!(swept.skipped("member, reason"), ["line 3|other-text"]);
 }
 
 #[test]

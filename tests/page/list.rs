@@ -177,7 +177,7 @@ fn words_find_a_longer_name_that_starts_with_another_games_name() {
     scratch.sweep("dump", &["scoped", "split"]);
     Page::of(&scratch, "scoped split");
     at_both_widths(&scratch, |browser| {
-        for words in ["portal stories", "portal st", "mel portal", "Portal Stories Mel"] {
+        for words in ["portal stories", "portal sto", "mel portal", "Portal Stories Mel"] {
             browser.filter(words);
             assert_eq!(browser.functions(), ["second"], "{words}");
         }

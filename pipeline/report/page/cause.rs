@@ -47,10 +47,10 @@ impl Kind {
     pub(super) fn meaning(self) -> &'static str {
         match self {
             Self::Change(Change::Regressed) => {
-                "has a worse status, or uses a feature that the tool now fails on"
+                "fell to a lower status, or lost a kind"
             }
             Self::Change(Change::Missing) => "only in the base",
-            Self::Change(Change::Changed) => "another status or category, and no worse",
+            Self::Change(Change::Changed) => "another status or category, not lower",
             Self::Change(Change::Worse) => "still passes, but a figure rose",
             Self::Change(Change::Fixed) => "failed, and now passes",
             Self::Change(Change::Better) => "still passes, and a figure fell",
