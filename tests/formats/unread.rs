@@ -66,6 +66,12 @@ fn a_module_in_the_comments_of_a_listing_or_beside_an_array_gets_a_row_too() {
 }
 
 #[test]
+fn one_text_gets_at_most_a_thousand_such_rows() {
+    let swept = report(&format!("{}\n", words(|word| format!("'{word}' "))).repeat(1001));
+    assert_eq!(swept.skipped("count(*)"), ["1000"]);
+}
+
+#[test]
 fn a_mention_is_recorded_once_and_is_no_loss() {
     let swept = report("The magic number is 0x07230203.\nOpMemoryModel comes later.");
     assert_eq!(swept.skipped("member, reason"), [format!("line {SECOND}|other-text")]);

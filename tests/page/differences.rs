@@ -22,7 +22,7 @@ fn missing_functions_neither_save_splits_nor_raise_the_pass_rate() {
     let page = Page::of(&scratch, "split new");
     page.says("The pass rate stays at 100%, over the 1 function that both runs have.");
     assert_eq!(savings(&page), [""; 0]);
-    page.says("1,200was 1,731±0over 1");
+    page.says("In all: 9 functions1,200±01 in both");
 }
 
 /// Rebuilds a function as `split` does, unless it is large.
@@ -48,7 +48,7 @@ fn functions_that_now_fail_are_no_savings() {
     sweep.run(scratch.path("spvsweep.db")).unwrap();
     let page = Page::of(&scratch, "split new");
     assert_eq!(savings(&page), [""; 0]);
-    page.says("11was 1,731±0over 6");
+    page.says("In all: 9 functions11±06 in both");
     assert!(savings(&Page::of(&scratch, "split scoped")).contains(&"-1,200".to_owned()));
 }
 

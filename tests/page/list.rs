@@ -233,4 +233,10 @@ fn a_filtered_difference_leaves_out_what_only_one_run_measured() {
         assert_eq!(splits(browser, "tfoot")[0], "– was 1,722 ");
         assert!(browser.texts("#listing .down").is_empty());
     });
+    scratch.sweep("dump/portal", &["old=scoped"]);
+    Page::of(&scratch, "old split");
+    at_both_widths(&scratch, |browser| {
+        browser.filter("spvasm");
+        assert_eq!(splits(browser, "tfoot")[0], "1,731 +92 in both");
+    });
 }

@@ -16,8 +16,8 @@ const BINARY: &str = "SPIR-V's magic number in binary";
 /// How the magic number starts in Base64, in either byte order.
 const BASE_64: [&str; 2] = ["AwIjB", "ByMCA"];
 
-/// After those: as a word in hex or decimal, as two halves, as four bytes in either order, as
-/// Python prints it, and raw.
+/// The instruction, or the magic number: in Base64, as a word in hex or decimal, as two halves, as
+/// four bytes in either order, as Python prints bytes, and in binary.
 static SIGN: LazyLock<Regex> = LazyLock::new(|| {
     let between = r"(?:[^0-9a-z]{0,16}(?:0?x)?0{0,3})";
     let pattern = format!(
@@ -29,6 +29,9 @@ static SIGN: LazyLock<Regex> = LazyLock::new(|| {
     );
     Regex::new(&format!("(?x){pattern}")).expect("the pattern is valid")
 });
+
+/// Of one text. More rows would say nothing new, and would each take memory.
+const MAX_SIGNS: usize = 1000;
 
 /// A module's numbers follow its magic number: this many digits within so many bytes.
 const DIGITS_OF_A_MODULE: (usize, usize) = (24, 400);
@@ -66,7 +69,7 @@ pub(super) fn unread(text: &str, mut read: Vec<RangeInclusive<usize>>) -> Vec<Si
     let (mut line, mut counted_to, mut is_comment) = (1, 0, text.starts_with(';'));
     // The last line of the modules that start above `line`, and of all that were seen.
     let (mut read_from_above, mut read_to) = (0, 0);
-    while let Some(found) = matches.next() {
+    while let Some(found) = matches.next().filter(|_| signs.len() < MAX_SIGNS) {
         let passed = &text[counted_to..found.start()];
         if let Some((_, start)) = passed.rsplit_once('\n') {
             line += passed.matches('\n').count();

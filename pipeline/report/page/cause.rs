@@ -46,9 +46,7 @@ impl Kind {
 
     pub(super) fn meaning(self) -> &'static str {
         match self {
-            Self::Change(Change::Regressed) => {
-                "fell to a lower status, or lost a kind"
-            }
+            Self::Change(Change::Regressed) => "fell to a lower status, or lost a kind",
             Self::Change(Change::Missing) => "only in the base",
             Self::Change(Change::Changed) => "another status or category, not lower",
             Self::Change(Change::Worse) => "still passes, but a figure rose",

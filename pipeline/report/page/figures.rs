@@ -70,9 +70,11 @@ impl Movement {
         self.base.measured + self.candidate.measured > 0
     }
 
-    /// Whether the base has something else to say.
+    /// Whether the base has something else to say. Its sum over other functions would only mislead.
     pub(super) fn shows_base(self) -> bool {
-        self.base.functions > 0 && self.base.datum() != self.candidate.datum()
+        self.base.functions > 0
+            && self.base.datum() != self.candidate.datum()
+            && self.partly_shared().is_none()
     }
 
     /// `+3`, `-1,200` or `±0`, and nothing if no function has the figure in both runs.

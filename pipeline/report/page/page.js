@@ -285,9 +285,6 @@ class Listing {
       cell.textContent = written(now);
       cell.dataset.n = Number.isNaN(now) ? "?" : now;
       if (!this.table.matches(".pair")) return;
-      if (was !== null && !Object.is(was, now)) {
-        cell.append(element("small", { textContent: `was ${written(was)}` }));
-      }
       const measured = data.map((it) => [it.was ?? it.n, it.n].map((datum) => parseInt(datum)));
       const shared = measured.filter((both) => both.every(Number.isFinite));
       const rise = shared.reduce((sum, [old, now]) => sum + now - old, 0);
@@ -295,7 +292,9 @@ class Listing {
       difference.textContent = shared.length ? (rise > 0 ? "+" : rise < 0 ? "" : "±") + digits(rise) : "";
       difference.className = rise > 0 ? "up" : rise < 0 ? "down" : "";
       if (shared.length && measured.filter((both) => both.some(Number.isFinite)).length > shared.length) {
-        difference.append(element("small", { textContent: `over ${digits(shared.length)}` }));
+        difference.append(element("small", { textContent: `${digits(shared.length)} in both` }));
+      } else if (was !== null && !Object.is(was, now)) {
+        cell.append(element("small", { textContent: `was ${written(was)}` }));
       }
     });
     this.table.tFoot.prepend(this.subtotal);
