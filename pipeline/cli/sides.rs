@@ -14,6 +14,9 @@ use crate::report::commands::{Base, RunPair, Setting};
 use crate::report::output::note;
 use crate::store::{self, Sweeps};
 
+/// The most functions whose skeletons are made unasked. That takes a few seconds.
+const MAX_TRIED: u64 = 20_000;
+
 #[derive(clap::Args)]
 pub(super) struct Runs {
     /// The run to compare with: its id or label, or a baseline file (- is standard input)
@@ -84,8 +87,17 @@ impl Sides {
         let is_needed = comparison.lacks_skeletons
             && comparison.matching != Match::Skeleton
             && comparison.alternatives.iter().all(|it| it.left_over > 0);
+        // A run of whole modules never has any.
+        if !is_needed || comparison.base.whole_modules || comparison.candidate.whole_modules {
+            return Ok(comparison);
+        }
+        let is_large = comparison.sides().iter().any(|(.., it)| it.all.functions > MAX_TRIED);
+        if is_large && self.own_runs().any(|it| !it.run.has_own_skeletons()) {
+            comparison.are_skeletons_untried = true;
+            return Ok(comparison);
+        }
         // In a store that cannot be written to, `--match skeleton` would not work either.
-        if !is_needed || self.own_runs().any(|run| make_skeletons(run).is_err()) {
+        if self.own_runs().any(|run| make_skeletons(run).is_err()) {
             return Ok(comparison);
         }
         let matching = comparison.matching;

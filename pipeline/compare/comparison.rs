@@ -19,6 +19,8 @@ pub(crate) struct Comparison {
     pub(crate) alternatives: Vec<Alternative>,
     /// Whether both runs have functions left over, whose skeletons are not there to be tried.
     pub(crate) lacks_skeletons: bool,
+    /// Whether those could be made, but would have taken too long.
+    pub(crate) are_skeletons_untried: bool,
     /// Whether each run's structurizer was tried on any function of several blocks.
     pub(crate) tested_a_branch: [bool; 2],
     /// By skeleton: the base's functions that were left out, since they can have none.
@@ -160,6 +162,10 @@ impl Comparison {
             }
             remark
         }));
+        if self.are_skeletons_untried {
+            remarks
+                .push("Pairing by skeleton was not tried, because the runs are large.".to_owned());
+        }
         for ((role, run, _), count) in self.sides().into_iter().zip(self.skeletons_unknown) {
             remarks.extend((count > 0).then(|| {
                 let functions = counted(count, "function");

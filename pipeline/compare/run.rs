@@ -123,6 +123,7 @@ fn compare_rest<E: From<store::Error>>(
         alternatives: alternatives::find([base, candidate], matching, &leftovers, &unsettled)?,
         lacks_skeletons: leftovers.iter().all(|side| side.count() > 0)
             && !leftovers.iter().all(|side| side.have_a_skeleton),
+        are_skeletons_untried: false,
         tested_a_branch: [base.has_tested_a_branch()?, candidate.has_tested_a_branch()?],
         shapeless,
         skeletons_unknown,

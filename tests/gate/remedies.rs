@@ -1,6 +1,6 @@
 //! What the gate advises when it has no verdict. Each command that it gives must lead to one.
 
-use crate::fixture::{case, six_cases};
+use crate::fixture::{case, module, six_cases};
 use crate::support::Scratch;
 
 /// The advice and the command of the only next step, which the table shows too.
@@ -76,6 +76,18 @@ fn no_match_is_suggested_where_none_pairs_anything() {
         scratch.shell(&remedy(&scratch, "gate 1 2").1).exits(0);
         scratch.line("gate 3 2").exits(0);
     }
+}
+
+#[test]
+fn a_large_dump_is_not_read_again_unasked() {
+    let scratch = Scratch::new();
+    let names = vec!["f"; 20_001];
+    scratch.write("large/a.spvasm", module(0, &names));
+    scratch.write("small/b.spvasm", module(1, &["g"]));
+    scratch.sweep("large", &["old=scoped"]);
+    scratch.sweep("small", &["new=scoped"]);
+    scratch.line("gate old new").exits(3).says("Pairing by skeleton was not tried");
+    assert_eq!(scratch.rows("SELECT count(skeleton) FROM results"), ["0"]);
 }
 
 #[test]
