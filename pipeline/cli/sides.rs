@@ -87,12 +87,12 @@ impl Sides {
         let is_needed = comparison.lacks_skeletons
             && comparison.matching != Match::Skeleton
             && comparison.alternatives.iter().all(|it| it.left_over > 0);
-        // A run of whole modules never has any.
-        if !is_needed || comparison.base.whole_modules || comparison.candidate.whole_modules {
+        // A run of whole modules never has any, and that of a tool has all that it can get.
+        let is_whole = comparison.base.whole_modules || comparison.candidate.whole_modules;
+        if !is_needed || is_whole || self.own_runs().all(|it| it.run.has_own_skeletons()) {
             return Ok(comparison);
         }
-        let is_large = comparison.sides().iter().any(|(.., it)| it.all.functions > MAX_TRIED);
-        if is_large && self.own_runs().any(|it| !it.run.has_own_skeletons()) {
+        if comparison.sides().iter().any(|(.., it)| it.all.functions > MAX_TRIED) {
             comparison.are_skeletons_untried = true;
             return Ok(comparison);
         }

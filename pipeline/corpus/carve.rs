@@ -52,23 +52,18 @@ pub(super) fn advise(stream: &mut Stream<'_>, mut problem: Problem) -> Problem {
     if !matches!(problem.reason, Reason::Executable | Reason::OtherBinary | Reason::OtherText) {
         return problem;
     }
-    while stream.position() < limits::PIECE as u64 {
-        let window = stream.peek(CHUNK);
-        match find_header(window) {
-            Some(offset) => stream.consume(offset),
-            None if window.len() < CHUNK => return problem,
-            None => {
-                stream.consume(CHUNK - SIGNATURE);
-                continue;
-            }
-        }
+    let end = limits::PIECE as u64;
+    while stream.skip_to_before(end, SIGNATURE, find_header) {
         if measure(stream).length > 0 {
             problem.detail += &format!("; {CARVING_FINDS} at {:#x}", stream.position());
             return problem;
         }
         stream.consume(SIGNATURE);
     }
-    problem.detail += &format!("; no module is embedded in its first {} MiB", limits::PIECE / MIB);
+    if stream.position() >= end {
+        problem.detail +=
+            &format!("; no module is embedded in its first {} MiB", limits::PIECE / MIB);
+    }
     problem
 }
 

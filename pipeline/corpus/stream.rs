@@ -140,7 +140,17 @@ impl<'a> Stream<'a> {
     /// Consumes bytes up to the first match, or to the end. `find` gives the offset of a match of
     /// `length` bytes that lies wholly in its argument.
     pub(super) fn skip_to(&mut self, length: usize, find: impl Fn(&[u8]) -> Option<usize>) -> bool {
-        loop {
+        self.skip_to_before(u64::MAX, length, find)
+    }
+
+    /// The same, but it gives up once the position has reached `end`.
+    pub(super) fn skip_to_before(
+        &mut self,
+        end: u64,
+        length: usize,
+        find: impl Fn(&[u8]) -> Option<usize>,
+    ) -> bool {
+        while self.position < end {
             let window = self.peek(CHUNK);
             let (found, size) = (find(window), window.len());
             match found {
@@ -153,6 +163,7 @@ impl<'a> Stream<'a> {
             }
             return found.is_some();
         }
+        false
     }
 
     /// All the rest, if it is sound and within the limit. `what` names it for the message.

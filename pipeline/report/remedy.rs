@@ -128,9 +128,7 @@ impl Adviser<'_> {
         if is_missing || comparison.summary.paired == 0 {
             return Some(if old == new { self.for_changed_dump() } else { sweep_as_the_base() });
         }
-        let is_unsettled = self.is_undecided(Topic::Functions(Concern::Ambiguous))
-            || self.is_undecided(Topic::OtherMatch);
-        is_unsettled.then(|| {
+        self.is_undecided(Topic::Functions(Concern::Ambiguous)).then(|| {
             let advice = format!(
                 "Paired by {}, some functions have several possible counterparts. Sweep both \
                  structurizers on one dump, or add a waiver with covers = [\"ambiguous\"] once you \
@@ -145,7 +143,8 @@ impl Adviser<'_> {
     fn deciding_match(&self) -> Option<Match> {
         let mut alternatives = self.comparison.alternatives.iter();
         let found = alternatives.find(|it| {
-            it.left_over == 0 && it.compared > 0 || self.verdict.regresses_by(it.matching)
+            it.left_over == 0 && it.compared > 0
+                || self.is_undecided(Topic::OtherMatch(it.matching))
         });
         found.map(|it| it.matching)
     }

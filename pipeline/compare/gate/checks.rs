@@ -22,7 +22,8 @@ pub(crate) struct Check {
 pub(crate) enum Topic {
     Runs,
     Functions(Concern),
-    OtherMatch,
+    /// Another way of matching, which shows a regression that is not waived.
+    OtherMatch(Match),
     /// A budget or a pass rate of the policy.
     Limit,
 }
@@ -48,7 +49,7 @@ pub(super) fn all(policy: &Policy, comparison: &Comparison, tallies: &Tallies) -
         let message =
             format!("--match {matching} finds {regressions} among the functions that were not paired one to one");
         let name = format!("pairing by {matching}");
-        Check { topic: Topic::OtherMatch, name, ruling: Ruling::NoVerdict, message }
+        Check { topic: Topic::OtherMatch(*matching), name, ruling: Ruling::NoVerdict, message }
     }));
 
     let summary = &comparison.summary;

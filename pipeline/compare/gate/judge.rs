@@ -12,7 +12,6 @@ use super::standing::Standing;
 use super::waiver::{Harm, Waiver};
 use crate::compare::change::Pair;
 use crate::compare::comparison::Comparison;
-use crate::compare::pairing::Match;
 use crate::compare::record::Example;
 use crate::compare::summary::Groups;
 use crate::store::Row;
@@ -72,17 +71,11 @@ pub(crate) struct Verdict<'p> {
     pub(crate) standings: Vec<Standing>,
     /// Whether the policy has known bugs, and some failure that blocks was not held against them.
     pub(crate) lacks_triage: bool,
-    /// The other ways of matching that show a regression which is not waived.
-    regressing_matches: Vec<Match>,
 }
 
 impl Verdict<'_> {
     pub(crate) fn ruling(&self) -> Ruling {
         self.checks.iter().map(|check| check.ruling).max().unwrap_or(Ruling::NoVerdict)
-    }
-
-    pub(crate) fn regresses_by(&self, matching: Match) -> bool {
-        self.regressing_matches.contains(&matching)
     }
 }
 
@@ -168,7 +161,6 @@ impl<'p> Judge<'p> {
                 alternative.regressions().filter(|&pair| self.waive(pair).is_none()).count();
             self.tallies.unseen.extend((count > 0).then_some((alternative.matching, count as u64)));
         }
-        self.verdict.regressing_matches = self.tallies.unseen.iter().map(|it| it.0).collect();
         let coverage = comparison.summary.coverage;
         self.verdict.not_compared = coverage.functions - coverage.compared;
         self.verdict.new_failures = self.tallies.new_failures;
